@@ -1,0 +1,30 @@
+"""GloVe word vectors for gensim: change ``Word2Vec(...)`` to ``GloVe(...)``."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gensim_glove._counts.cooccurrence import Cooccurrence
+    from gensim_glove._formats.vectors import load_vectors, save_vectors
+    from gensim_glove._model.glove import GloVe
+
+__version__ = "0.1.0"
+__all__ = ["Cooccurrence", "GloVe", "load_vectors", "save_vectors"]
+
+# Importing gensim takes a second, which `gensim-glove --help` should not pay.
+_HOMES = {
+    "Cooccurrence": "_counts.cooccurrence",
+    "GloVe": "_model.glove",
+    "load_vectors": "_formats.vectors",
+    "save_vectors": "_formats.vectors",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

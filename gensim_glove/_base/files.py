@@ -1,0 +1,104 @@
+"""Opening users' files, and writing so that a failure leaves nothing behind."""
+
+import codecs
+import io
+import lzma
+import os
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from gzip import BadGzipFile
+from pathlib import Path
+from typing import IO, Any
+
+import smart_open
+
+PathLike = str | os.PathLike[str]
+DEFAULT_ENCODING = "utf-8-sig"
+
+# No valid text decodes to a lone surrogate, so one can stand in for the undecodable bytes.
+_UNDECODABLE = "\udfff"
+codecs.register_error("gensim_glove.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+
+
+@contextmanager
+def reading(
+    path: PathLike, encoding: str = DEFAULT_ENCODING, opener: Callable[[], IO[bytes]] | None = None
+) -> Iterator[IO[bytes]]:
+    """Open `path` for bytes, decompressed, and explain any decoding or decompression error raised in the block.
+
+    `opener` replaces the opening step, for a member of an archive. It is called again to find an undecodable line.
+    """
+    open_bytes = opener or (lambda: smart_open.open(os.fspath(path), "rb"))
+    try:
+        with open_bytes() as stream:
+            yield stream
+    except UnicodeError as error:
+        name = "UTF-8" if is_utf8(encoding) else encoding
+        raise ValueError(
+            f"{path} is not {name} text{_find_undecodable_line(open_bytes, encoding)}. "
+            "Pass the file's real encoding, such as encoding='latin-1' or 'utf-16'."
+        ) from error
+    except EOFError as error:
+        raise ValueError(f"{path}: the compressed file ends early. Download or compress it again.") from error
+    except (zlib.error, lzma.LZMAError, OSError) as error:
+        # bz2 reports bad data as a plain OSError without a number.
+        if isinstance(error, OSError) and not isinstance(error, BadGzipFile) and error.errno is not None:
+            raise
+        raise ValueError(f"{path} cannot be decompressed ({error}). Check its suffix, or fetch it again.") from error
+
+
+@contextmanager
+def reading_text(path: PathLike, encoding: str = DEFAULT_ENCODING) -> Iterator[IO[str]]:
+    """Like `reading`, for text in which LF, CRLF and CR all end a line."""
+    with reading(path, encoding) as stream:
+        yield io.TextIOWrapper(stream, encoding=encoding)
+
+
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+
+
+def _find_undecodable_line(open_bytes: Callable[[], IO[bytes]], encoding: str) -> str:
+    try:
+        with io.TextIOWrapper(open_bytes(), encoding=encoding, errors="gensim_glove.mark") as lines:
+            return next((f": see line {n}" for n, line in enumerate(lines, 1) if _UNDECODABLE in line), "")
+    except UnicodeError:  # UTF-16 without its byte order mark fails before any handler is asked.
+        return ": see line 1"
+
+
+@contextmanager
+def staging(path: PathLike) -> Iterator[Path]:
+    """Yield a stand-in for `path` in a temporary folder; on success, rename all that was written there into place.
+
+    The stand-in has the same file name, so suffixes and gensim's side files come out right. It is renamed last.
+    """
+    target = Path(path)
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot write {target}: it is a folder. Name a file.")
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {target}: the folder {target.parent} does not exist. Create it first.")
+    with naming_folder(target.parent), tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
+        yield Path(folder, target.name)
+        for written in sorted(Path(folder).iterdir(), key=lambda file: file.name == target.name):
+            written.replace(target.with_name(written.name))
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[IO[Any]]:
+    """Open `path` for bytes, compressed as its suffix says. It appears only if the block succeeds."""
+    with staging(path) as staged, smart_open.open(str(staged), "wb") as stream:
+        yield stream
+
+
+@contextmanager
+def naming_folder(folder: PathLike) -> Iterator[None]:
+    """Add the folder to the errors of a full disk, which come without a file name."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None or error.filename is not None:
+            raise
+        message = f"{error.strerror}. Free some space or choose another folder than"
+        raise OSError(error.errno, message, os.fspath(folder)) from error
