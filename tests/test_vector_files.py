@@ -1,0 +1,295 @@
+import gzip
+import os
+import pickle
+import re
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.corpora import Dictionary
+from gensim.models import KeyedVectors, Word2Vec
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from gensim_glove import load_vectors, save_vectors
+from gensim_glove._formats.vectors import check_output
+
+DATA = Path(__file__).parent / "data"
+SAMPLES = DATA / "awkward" / "vectors"
+CLEAN_BYTES = (SAMPLES / "clean.txt").read_bytes()
+KEYS = ["the", "cat", "café", "2010", "dog"]
+KEY_PIECES = [*"a1. \t\n\r\0\x85\xa0\ufeff\ud800é", "nan", "<unk>", " 2 "]
+VALUES = [[0.5, -0.25, 0.125], [1, 2, -3], [-1.5, 0.75, 0.25], [4, 0, -0.5], [0.25, -2, 1.5]]
+
+
+def keyed(keys=KEYS, values=VALUES):
+    vectors = KeyedVectors(len(values[0]))
+    vectors.index_to_key, vectors.vectors = list(keys), np.array(values, np.float32)
+    vectors.key_to_index = {key: index for index, key in enumerate(keys)}
+    return vectors
+
+
+def assert_holds(vectors, keys=KEYS, values=VALUES):
+    assert type(vectors) is KeyedVectors
+    assert vectors.index_to_key == keys
+    assert vectors.key_to_index == {key: index for index, key in enumerate(keys)}
+    assert_array_equal(vectors.vectors, np.array(values, np.float32), strict=True)
+
+
+def written(path, content):
+    path.write_bytes(content)
+    return path
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["clean", "header", "bom", "bom-header", "crlf", "trailing-space", "blank-last-line", "no-final-newline", "tabs"],
+)
+def test_ordinary_files_load_like_the_clean_one(name):
+    assert_holds(load_vectors(SAMPLES / f"{name}.txt"))
+
+
+@pytest.mark.parametrize("old, new", [(b"\n", b"\r"), (b"\n", b"\n \n\t"), (b" ", b" \t ")])
+def test_other_blanks_and_line_ends_change_nothing(tmp_path, old, new):
+    assert_holds(load_vectors(written(tmp_path / "v.txt", (b"\n5 3\n" + CLEAN_BYTES).replace(old, new))))
+
+
+def test_stanfords_header_does_not_hide_its_last_row():
+    assert_holds(load_vectors(SAMPLES / "stanford-header.txt"), [*KEYS, "<unk>"], [*VALUES, [0.85, 0.1, -0.325]])
+
+
+@pytest.mark.parametrize(
+    "name, n_keys, odd", [("space-keys", 8, ". . ."), ("space-key-first", 6, ". . ."), ("nel-keys", 8, "\x85")]
+)
+def test_keys_with_blanks_stay_intact(name, n_keys, odd):
+    lines = (SAMPLES / f"{name}.txt").read_bytes().splitlines()
+    vectors = load_vectors(SAMPLES / f"{name}.txt")
+    assert vectors.index_to_key == [line.rsplit(b" ", 3)[0].decode() for line in lines]
+    assert vectors.vectors.shape == (n_keys, 3)
+    assert vectors[odd].tolist() == [7, 8, 9]
+
+
+def test_first_of_duplicate_keys_wins_with_a_warning(caplog):
+    assert_holds(load_vectors(SAMPLES / "duplicate-key.txt"))
+    assert "line 4: duplicate key 'cat'" in caplog.text
+
+
+def test_one_dimensional_files():
+    assert_holds(load_vectors(SAMPLES / "1d-numeric-keys.txt"), ["10", "20", "30"], [[3], [5], [7]])
+    assert_holds(load_vectors(SAMPLES / "1d-ambiguous.txt", header=True), ["cat", "dog"], [[0.5], [0.25]])
+    assert_holds(load_vectors(SAMPLES / "1d-ambiguous.txt", header=False), ["2", "cat", "dog"], [[1], [0.5], [0.25]])
+
+
+def test_encoding_is_an_argument(tmp_path):
+    assert_holds(load_vectors(SAMPLES / "latin1.txt", encoding="latin-1"))
+    path = written(tmp_path / "v.txt", CLEAN_BYTES.decode().encode("utf-16"))
+    assert_holds(load_vectors(path, encoding="utf-16"))
+    with pytest.raises(ValueError, match="not UTF-8.*line 1.*encoding"):
+        load_vectors(path)
+
+
+@pytest.mark.parametrize(
+    "name, message",
+    [
+        ("1d-ambiguous.txt", "line 1 is ambiguous.*header=True"),
+        ("truncated-row.txt", "line 5 has 2 values, expected 3"),
+        ("header-missing-rows.txt", "line 1 promises 5 rows, found 3"),
+        ("extra-value.txt", "line 2 has 4 values, expected 3"),
+        ("header-wrong-width.txt", "line 2 has 8 values, expected 3"),
+        ("nan.txt", "line 3 has the non-finite value"),
+        ("inf.txt", "line 4 has a value out of range"),
+        ("latin1.txt", "not UTF-8.*line 3.*encoding"),
+        ("empty.txt", "no vectors"),
+    ],
+)
+def test_broken_samples_are_explained(name, message):
+    with pytest.raises(ValueError, match=f"{name}.*{message}"):
+        load_vectors(SAMPLES / name)
+
+
+@pytest.mark.parametrize(
+    "content, message",
+    [
+        (b"a 1 2\n" + CLEAN_BYTES, "line 1 has 2 values, expected 3"),
+        (b"a 1 nan 2\n" + CLEAN_BYTES, "line 1 has the non-finite"),
+        (b"a -nan -nan\nb -nan -nan\n", "line 1 has the non-finite"),
+        (CLEAN_BYTES + b"a 1 2,5 3\n", "line 6 has '2,5' where a number"),
+        (CLEAN_BYTES + b"a 1 2 3b 4 5 6\n", "line 6 has too many fields"),
+        (CLEAN_BYTES + b"a\n", "line 6 has 0 values"),
+        (b"4 3\n" + CLEAN_BYTES, "promises 4 rows, but line 6"),
+        (b"999999999999999 3\n" + CLEAN_BYTES, "found 5"),
+        (b"5 999999999999999\n" + CLEAN_BYTES, "line 2 has 3 values"),
+        (b"0 3\n", "no vectors"),
+        (b"gensim_glove counts\x00\x01\xff", "counts file"),
+        (gzip.compress(CLEAN_BYTES, mtime=0), "gzip"),
+        (b"<!DOCTYPE html>\n<html>", "web page"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_other_faults_are_explained(tmp_path, content, message):
+    with pytest.raises(ValueError, match=message):
+        load_vectors(written(tmp_path / "v.txt", content))
+
+
+@pytest.mark.parametrize(
+    "name, kind",
+    [
+        ("vectors.bin", "raw parameters"),
+        ("gradsq.bin", "raw parameters"),
+        ("cooccurrence.shuf.bin", "co-occurrence records"),
+        ("corpus.txt", "a corpus"),
+        ("vocab.txt", "a vocabulary"),
+    ],
+)
+def test_stanfords_other_files_are_named(name, kind):
+    with pytest.raises(ValueError, match=f"{name}.*{kind}"):
+        load_vectors(DATA / "golden" / name)
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.pkl", "v"])
+def test_only_gensims_suffixes_are_unpickled(tmp_path, name):
+    keyed().save(str(tmp_path / name))
+    with pytest.raises(ValueError, match="a pickle"):
+        load_vectors(tmp_path / name)
+
+
+def test_saved_models_give_their_vectors(tmp_path):
+    model = Word2Vec([KEYS], min_count=1, vector_size=4, workers=1)
+    model.save(str(tmp_path / "w.model"))
+    assert_holds(load_vectors(tmp_path / "w.model"), model.wv.index_to_key, model.wv.vectors)
+    Dictionary([KEYS]).save(str(tmp_path / "d.model"))
+    with pytest.raises(ValueError, match="Dictionary"):
+        load_vectors(tmp_path / "d.model")
+    for content in pickle.dumps({}), (tmp_path / "w.model").read_bytes()[:200]:
+        with pytest.raises(ValueError, match="cut short or was not saved by gensim"):
+            load_vectors(written(tmp_path / "x.kv", content))
+
+
+def test_zip_members(tmp_path):
+    path = tmp_path / "glove.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("glove/a.txt", CLEAN_BYTES)
+        archive.writestr("__MACOSX/glove/._a.txt", b"\0")
+    assert_holds(load_vectors(path))
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr("b.txt.gz", gzip.compress(CLEAN_BYTES))
+        archive.write(SAMPLES / "latin1.txt", "c.txt")
+    for member in "glove/a.txt", "a.txt", "b.txt.gz":
+        assert_holds(load_vectors(path, member=member))
+    for member in None, "d.txt":
+        with pytest.raises(ValueError, match="member=: glove/a.txt, b.txt.gz, c.txt"):
+            load_vectors(path, member=member)
+    with pytest.raises(ValueError, match="c.txt is not UTF-8.*line 3"):
+        load_vectors(path, member="c.txt")
+    with pytest.raises(ValueError, match="cannot be read as a zip"):
+        load_vectors(written(path, path.read_bytes()[:100]))
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs paths for pipes")
+def test_a_pipe_loses_nothing():
+    read_end, write_end = os.pipe()
+    with open(write_end, "wb") as pipe:
+        pipe.write(CLEAN_BYTES)
+    with open(read_end, "rb"):
+        assert_holds(load_vectors(f"/dev/fd/{read_end}"))
+
+
+def test_cut_gzip_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="ends early"):
+        load_vectors(written(tmp_path / "v.txt.gz", gzip.compress(CLEAN_BYTES)[:-12]))
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.bin", "v.kv", "v.txt.gz", "v.bin.gz", "v.kv.gz", "v.VEC.bz2"])
+def test_round_trip_and_limit(tmp_path, name):
+    save_vectors(keyed(), tmp_path / name)
+    assert [file.name for file in tmp_path.iterdir()] == [name]
+    assert_holds(load_vectors(tmp_path / name, limit=99))
+    assert_holds(load_vectors(tmp_path / name, limit=2), KEYS[:2], VALUES[:2])
+
+
+@pytest.mark.parametrize("name, options", [("v.txt", {"no_header": True}), ("v.vec", {}), ("v.bin", {"binary": True})])
+def test_gensim_reads_our_files_and_we_read_its(tmp_path, name, options):
+    keys, values = [f"w{n}" for n in range(600)], np.random.default_rng(0).normal(size=(600, 500))
+    path = str(tmp_path / name)
+    save_vectors(keyed(keys, values), path)
+    assert_holds(KeyedVectors.load_word2vec_format(path, **options), keys, values)
+    keyed(keys, values).save_word2vec_format(path, binary=name == "v.bin", write_header=name != "v.txt")
+    assert_holds(load_vectors(path), keys, values)
+
+
+def test_loaded_vectors_can_be_changed():
+    vectors = load_vectors(SAMPLES / "clean.txt")
+    vectors["dog"] = np.array([-1, -2, 3])
+    vectors.add_vectors(["kitten"], [[1, 2, -3.1]])
+    assert vectors.most_similar("cat")[0][0] == "kitten"
+
+
+def test_damaged_and_misnamed_binary_files(tmp_path):
+    save_vectors(keyed(), path := tmp_path / "v.bin")
+    whole = path.read_bytes()
+    for content, message in [
+        (whole[:-3], "vector 5 is cut short"),
+        (whole[:-17], "promises 5 rows, found 4"),
+        (b"4" + whole[1:], "promises 4 rows, but more"),
+        (whole[:-5] + b"\xff" * 4, "vector 5 has a non-finite"),
+        (whole.replace("é".encode(), b"\xe9"), "vector 3.*not UTF-8"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            load_vectors(written(path, content))
+    with pytest.raises(ValueError, match="word2vec's binary format"):
+        load_vectors(written(tmp_path / "v.txt", whole))
+    assert_holds(load_vectors(written(path, b"5 3\n" + CLEAN_BYTES)))
+
+
+@settings(derandomize=True, deadline=None, max_examples=400, database=None)
+@given(
+    keys=st.lists(
+        st.lists(st.sampled_from(KEY_PIECES), max_size=4).map("".join),
+        min_size=1,
+        max_size=3,
+        unique=True,
+    ),
+    width=st.integers(1, 3),
+    suffix=st.sampled_from([".txt", ".vec", ".bin", ".kv"]),
+)
+def test_a_key_survives_or_is_refused_by_name(tmp_path_factory, keys, width, suffix):
+    path = tmp_path_factory.mktemp("keys") / f"v{suffix}"
+    values = np.arange(len(keys) * width, 0, -1).reshape(-1, width)
+    try:
+        save_vectors(keyed(keys, values), path)
+    except ValueError as error:
+        assert suffix != ".kv" and any(repr(key) in str(error) for key in keys)
+        assert not list(path.parent.iterdir())
+    else:
+        assert_holds(load_vectors(path), keys, values)
+
+
+@pytest.mark.parametrize("key", [". . .", "top 10 list", "to infinity", "gensim_glove", "\x85"])
+def test_odd_keys_survive_in_text(tmp_path, key):
+    save_vectors(keyed([key, *KEYS[1:]]), tmp_path / "v.txt")
+    assert_holds(load_vectors(tmp_path / "v.txt"), [key, *KEYS[1:]])
+
+
+@pytest.mark.parametrize("key, value", [(7, 0), ("route 66", 0), ("the", 0), ("x", np.nan)])
+def test_a_refusal_leaves_the_old_file(tmp_path, key, value):
+    path = written(tmp_path / "v.txt", b"old")
+    with pytest.raises(ValueError, match=re.escape(repr(key))):
+        save_vectors(keyed(["the", key], [[1, 2], [3, value]]), path)
+    assert path.read_bytes() == b"old"
+
+
+def test_output_is_checked_without_writing(tmp_path):
+    assert check_output(tmp_path / "v.model.gz", [".model"]) == ".model"
+    with pytest.raises(ValueError, match=".txt, .vec, .bin, .kv"):
+        check_output(tmp_path / "v.csv")
+    with pytest.raises(FileNotFoundError, match="does not exist"):
+        check_output(tmp_path / "missing" / "v.txt")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("options", [{"limit": 0}, {"limit": 1.5}, {"member": "a.txt"}, {"header": True}])
+def test_bad_options_are_named(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        load_vectors(SAMPLES / "clean.txt", **options)
