@@ -1,0 +1,134 @@
+"""Every test in one call."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from gensim.models import KeyedVectors
+
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
+from gensim_glove.evaluate._analogies import METHODS, AnalogyResult, read_questions, score_questions
+from gensim_glove.evaluate._lookup import Lookup, check_restrict_vocab
+from gensim_glove.evaluate._ner import NerResult, evaluate_ner
+from gensim_glove.evaluate._similarity import SHIPPED_SETS, SimilarityResult, read_pairs, score_pairs
+from gensim_glove.evaluate._table import format_table, percent
+
+GROUPS = ("semantic", "syntactic", "total")
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """What `evaluate` found. It prints as a table, with scores multiplied by 100.
+
+    Attributes
+    ----------
+    analogies : dict of str to AnalogyResult
+        By method: "3CosAdd" and "3CosMul".
+    similarity : dict of str to SimilarityResult
+        By the name of the set: its file name without the suffix.
+    ner : NerResult or None
+    """
+
+    analogies: dict[str, AnalogyResult]
+    similarity: dict[str, SimilarityResult]
+    ner: NerResult | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the scores and coverage, without the single answers, as plain Python values."""
+        analogies = {
+            method: {group: asdict(getattr(result, group)) for group in GROUPS}
+            | {"sections": {name: asdict(tally) for name, tally in result.sections.items()}}
+            for method, result in self.analogies.items()
+        }
+        similarity = {name: asdict(result) for name, result in self.similarity.items()}
+        return {"analogies": analogies, "similarity": similarity, "ner": asdict(self.ner) if self.ner else None}
+
+    def to_json(self) -> str:
+        """Return `to_dict` as JSON. A score that is undefined is ``null``."""
+        return json.dumps(self.to_dict(), indent=2)
+
+    def __repr__(self) -> str:
+        rows = [["test", "score", "covered", "of"]]
+
+        def add(name: str, score: float | None, coverage: Any) -> None:
+            rows.append([name, percent(score), f"{coverage.covered:,}", f"{coverage.total:,}"])
+
+        for method, result in self.analogies.items():
+            for group in GROUPS:
+                tally = getattr(result, group)
+                add(f"analogies, {method}, {group}", tally.accuracy, tally)
+        for name, pairs in self.similarity.items():
+            add(f"similarity, {name}", pairs.spearman, pairs)
+        if self.ner:
+            rows.append(["entities, discrete features", percent(self.ner.discrete_f1), "", ""])
+            add("entities, with vectors", self.ner.vectors_f1, self.ner)
+        return format_table(rows)
+
+
+class Suite:
+    """Test sets, read once, so that a bad file is refused before any slow work."""
+
+    def __init__(
+        self, questions: PathLike | None, pairs: PathLike | Iterable[PathLike] | None, encoding: str = DEFAULT_ENCODING
+    ) -> None:
+        self._questions = read_questions(questions, encoding)
+        if isinstance(pairs, str | os.PathLike):
+            pairs = [pairs]
+        paths = list(SHIPPED_SETS if pairs is None else pairs)
+        stems = [Path(path).stem for path in paths]
+        self._pairs = {
+            stem if stems.count(stem) == 1 else os.fspath(path): read_pairs(path, encoding)
+            for stem, path in zip(stems, paths)
+        }
+
+    def score(
+        self, vectors: KeyedVectors, restrict_vocab: int | None, case_insensitive: bool, ner: NerResult | None = None
+    ) -> Evaluation:
+        frequent = Lookup(vectors, restrict_vocab, case_insensitive)
+        whole = Lookup(vectors, None, case_insensitive)
+        return Evaluation(
+            analogies={method: score_questions(vectors, frequent, self._questions, method) for method in METHODS},
+            similarity={name: score_pairs(vectors, whole, pairs) for name, pairs in self._pairs.items()},
+            ner=ner,
+        )
+
+
+def evaluate(
+    vectors: KeyedVectors,
+    *,
+    questions: PathLike | None = None,
+    pairs: PathLike | Iterable[PathLike] | None = None,
+    conll: PathLike | None = None,
+    restrict_vocab: int | None = 300_000,
+    case_insensitive: bool = True,
+    encoding: str = DEFAULT_ENCODING,
+) -> Evaluation:
+    """Score vectors on analogies, word similarity and, given a tagged file, named entities.
+
+    Parameters
+    ----------
+    vectors : KeyedVectors
+    questions : path, optional
+        Analogies; see `evaluate_analogies`. Default: Google's questions.
+    pairs : path or list of paths, optional
+        Similarity sets; see `evaluate_similarity`. Default: ``["wordsim353", "simlex999"]``.
+    conll : path, optional
+        Tagged text; see `evaluate_ner`.
+    restrict_vocab : int or None, default=300000
+        Use only this many of the first words for analogies. The other tests use every word.
+    case_insensitive : bool, default=True
+        Ignore case in analogies and pairs.
+    encoding : str, default="utf-8-sig"
+        Of the files given.
+
+    Returns
+    -------
+    Evaluation
+    """
+    check_restrict_vocab(restrict_vocab)
+    suite = Suite(questions, pairs, encoding)
+    ner = None if conll is None else evaluate_ner(vectors, conll, encoding=encoding)
+    return suite.score(vectors, restrict_vocab, case_insensitive, ner)
