@@ -11,6 +11,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
+from gensim_glove._base import checks
 from gensim_glove.evaluate._lookup import check_vectors, unit_rows
 
 try:
@@ -43,8 +44,7 @@ def plot_neighbors(vectors: KeyedVectors, word: str, *, topn: int = 20, ax: Axes
     matplotlib.axes.Axes
     """
     _check_words(vectors, [word])
-    if topn < 1:
-        raise ValueError(f"topn must be at least 1; got {topn}.")
+    topn = checks.integer("topn", topn)
     with np.errstate(invalid="ignore"):  # gensim divides by the length of zero vectors, then ranks them last.
         words = [word, *(neighbor for neighbor, _ in vectors.most_similar(word, topn=topn))]
     ax, labels = _draw_words(vectors, words, ["C3"] + ["C0"] * (len(words) - 1), [], ax)

@@ -61,9 +61,10 @@ def test_a_wider_file_needs_its_columns_named(vectors, tmp_path):
 
 
 @pytest.mark.parametrize("line", ["cat\tdog\thigh", "cat\tdog\tnan", "cat\t\t3", "cat\tdog"])
-def test_a_broken_pair_is_not_skipped(vectors, tmp_path, line):
-    with pytest.raises(ValueError, match="pairs.txt, line 6"):
-        evaluate_similarity(vectors, save(tmp_path, CLEAN + line))
+def test_a_broken_pair_is_not_skipped_nor_taken_for_a_header(vectors, tmp_path, line):
+    for text, number in ((CLEAN + line, 6), (f"{line}\n{CLEAN}", 1)):
+        with pytest.raises(ValueError, match=f"pairs.txt, line {number}"):
+            evaluate_similarity(vectors, save(tmp_path, text))
 
 
 def test_the_report_holds_each_test_as_a_table_and_as_json(vectors, tmp_path):

@@ -26,8 +26,8 @@ def task(tmp_path):
     is_person = rng.random(len(names)) < 0.5
     lines = [f"see/O {name.title()}/I-{'PER' if person else 'LOC'} now/O" for name, person in zip(names, is_person)]
     vectors = KeyedVectors(2)
-    # Coordinates that are never positive would be dropped by CRFsuite's default settings.
-    vectors.add_vectors(names, -np.column_stack([is_person, ~is_person]).astype(float))
+    # Coordinates that are always negative would be dropped by CRFsuite's default settings.
+    vectors.add_vectors(names, -0.1 - np.column_stack([is_person, ~is_person]))
     return vectors, write_conll(tmp_path / "tagged.txt", [lines[n : n + 10] * 3 for n in range(0, 120, 10)])
 
 

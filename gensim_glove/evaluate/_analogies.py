@@ -9,6 +9,7 @@ from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 from numpy.typing import NDArray
 
+from gensim_glove._base import checks
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, reading_text
 from gensim_glove.evaluate._lookup import Lookup, unit_rows
 
@@ -99,8 +100,7 @@ def evaluate_analogies(
     -------
     AnalogyResult
     """
-    if method not in METHODS:
-        raise ValueError(f"method must be one of {METHODS}; got {method!r}.")
+    checks.choice("method", method, METHODS)
     lookup = Lookup(vectors, restrict_vocab, case_insensitive)
     return score_questions(vectors, lookup, read_questions(questions, encoding), method)
 

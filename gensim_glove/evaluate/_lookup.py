@@ -6,15 +6,16 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
+from gensim_glove._base import checks
+
 
 class Lookup:
     """The rows of each word among the first `restrict_vocab`, with case folded as gensim folds it."""
 
     def __init__(self, vectors: KeyedVectors, restrict_vocab: int | None, case_insensitive: bool) -> None:
         check_vectors(vectors)
-        check_restrict_vocab(restrict_vocab)
         self._case_insensitive = case_insensitive
-        self.keys = vectors.index_to_key[:restrict_vocab]
+        self.keys = vectors.index_to_key[: check_restrict_vocab(restrict_vocab)]
         self._rows: dict[str, list[int]] = {}
         for row, key in enumerate(self.keys):
             self._rows.setdefault(self.fold(key), []).append(row)
@@ -37,9 +38,8 @@ def check_vectors(vectors: KeyedVectors) -> None:
         raise TypeError(f"Expected KeyedVectors, got {type(vectors).__name__}. For a model, pass model.wv.")
 
 
-def check_restrict_vocab(restrict_vocab: int | None) -> None:
-    if restrict_vocab is not None and restrict_vocab < 1:
-        raise ValueError(f"restrict_vocab must be at least 1, or None for every word; got {restrict_vocab}.")
+def check_restrict_vocab(restrict_vocab: int | None) -> int | None:
+    return None if restrict_vocab is None else checks.integer("restrict_vocab", restrict_vocab)
 
 
 def unit_rows(matrix: NDArray[np.floating]) -> NDArray[np.float32]:

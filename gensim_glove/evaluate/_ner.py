@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 from gensim.models import KeyedVectors
 
+from gensim_glove._base import checks
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove.evaluate._conll import Sentence, find_entities, iob2_tags, read_conll
 from gensim_glove.evaluate._lookup import Lookup, unit_rows
@@ -28,7 +29,7 @@ _CRF_SETTINGS = {
     # CRFsuite drops a feature whose values sum to less than this. Its default, 0, would drop half of each vector.
     "feature.minfreq": -1e30,
 }
-# At length 1 a vector's coordinates are so small that the penalty all but silences them.
+# A common length keeps the penalty equal for all models. At 1, it would favour the discrete features.
 _VECTOR_LENGTH = 3.0
 
 
@@ -84,8 +85,7 @@ def evaluate_ner(
     NerResult
     """
     lookup = Lookup(vectors, None, case_insensitive=True)
-    if folds < 2 or window < 0:
-        raise ValueError(f"folds must be at least 2 and window at least 0; got folds={folds}, window={window}.")
+    folds, window = checks.integer("folds", folds, 2), checks.integer("window", window, 0)
     sentences = read_conll(conll, encoding)
     documents, unit_of = np.unique([sentence.document for sentence in sentences], return_inverse=True)
     split_by: Literal["document", "sentence"] = "document"

@@ -3,6 +3,7 @@
 import csv
 import logging
 import math
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from gensim_glove.evaluate._lookup import Lookup, unit_rows
 logger = logging.getLogger(__name__)
 
 SHIPPED_SETS = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
+# A first row that only lacks a number may be a broken pair, so a header must also look like one.
+_SCORE_HEADING = re.compile("score|sim|related|rating|human|mean|gold", re.IGNORECASE)
 
 
 class Pair(NamedTuple):
@@ -105,14 +108,14 @@ def read_pairs(path: PathLike, encoding: str, columns: tuple[int, int, int] | No
         try:
             score = float(text.replace(",", "."))
         except ValueError:
-            if position == 0 and text[:1].isalpha():
+            if position == 0 and (first.endswith("1") or _SCORE_HEADING.search(text)):
                 logger.info("%s: taking line %d as the header", path, number)
                 continue
             score = math.nan
         if not (first and second and math.isfinite(score)):
             raise ValueError(
                 f"{path}, line {number}: {first!r}, {second!r} and {text!r} are not two words and a number. "
-                "Correct the line or remove it."
+                "Correct the line, or start it with '# ' to skip it."
             )
         pairs.append(Pair((first, second), score))
     if not pairs:
