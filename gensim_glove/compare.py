@@ -1,0 +1,213 @@
+"""Train GloVe, Word2Vec and the count-based relatives on one corpus, and score them side by side."""
+
+import json
+import logging
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.models.word2vec import MAX_WORDS_IN_BATCH
+
+from gensim_glove import Cooccurrence, GloVe, relatives
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
+from gensim_glove._base.resources import usable_cores
+from gensim_glove._text.files import CorpusFiles, FileSentences, list_files
+from gensim_glove.evaluate._lookup import check_restrict_vocab
+from gensim_glove.evaluate._report import GROUPS, Evaluation, Suite
+from gensim_glove.evaluate._table import format_table, percent
+
+__all__ = ["METHODS", "Comparison", "compare"]
+
+logger = logging.getLogger(__name__)
+
+_PAPER_COUNTS = {"window": 10}
+_FROM_COUNTS: dict[str, tuple[Callable[..., KeyedVectors], dict[str, Any]]] = {
+    "svd": (relatives.svd, _PAPER_COUNTS),
+    "svd-s": (partial(relatives.svd, transform="sqrt"), _PAPER_COUNTS),
+    "svd-l": (partial(relatives.svd, transform="log"), _PAPER_COUNTS),
+    "ppmi-svd": (relatives.ppmi_svd, _PAPER_COUNTS),
+    "hal": (relatives.hal, {"window": 10, "distance_weighting": "linear", "symmetric": False}),
+    "coals": (relatives.coals, {"window": 4, "distance_weighting": "linear"}),
+}
+#: The names that `compare` accepts, in the order in which it runs them by default.
+METHODS = ("glove", "glove-paper", "cbow", "skip-gram", *_FROM_COUNTS, "lsa")
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """What `compare` found. It prints as a table, with scores multiplied by 100 and analogies by 3CosAdd.
+
+    Attributes
+    ----------
+    evaluations : dict of str to Evaluation
+        By method.
+    seconds : dict of str to float
+        Wall time from text to vectors. Counts that several methods share are charged to each in full.
+    vocabulary_size : int
+    """
+
+    evaluations: dict[str, Evaluation]
+    seconds: dict[str, float]
+    vocabulary_size: int
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every method's seconds, scores and coverage as plain Python values."""
+        methods = {name: {"seconds": self.seconds[name], **found.to_dict()} for name, found in self.evaluations.items()}
+        return {"vocabulary_size": self.vocabulary_size, "methods": methods}
+
+    def to_json(self) -> str:
+        """Return `to_dict` as JSON. A score that is undefined is ``null``."""
+        return json.dumps(self.to_dict(), indent=2)
+
+    def __repr__(self) -> str:
+        rows = []
+        for name, found in self.evaluations.items():
+            tallies = [getattr(found.analogies["3CosAdd"], group) for group in GROUPS]
+            scores = [tally.accuracy for tally in tallies] + [pairs.spearman for pairs in found.similarity.values()]
+            rows.append([name, *map(percent, scores), f"{self.seconds[name]:.1f}"])
+        tests = [*tallies, *found.similarity.values()]  # One vocabulary, so one coverage.
+        header = ["method", "semantic", "syntactic", "analogies", *found.similarity, "seconds"]
+        covered = ["covered", *(f"{test.covered:,}" for test in tests), ""]
+        return format_table([header, *rows, covered, ["of", *(f"{test.total:,}" for test in tests), ""]])
+
+
+def compare(
+    sentences: Iterable[Sequence[str]] | None = None,
+    corpus_file: CorpusFiles | None = None,
+    *,
+    methods: Iterable[str] = METHODS,
+    vector_size: int = 100,
+    window: int | None = None,
+    min_count: int = 5,
+    epochs: int | None = None,
+    workers: int | None = None,
+    seed: int = 1,
+    questions: PathLike | None = None,
+    pairs: PathLike | Iterable[PathLike] | None = None,
+    restrict_vocab: int | None = 300_000,
+    encoding: str = DEFAULT_ENCODING,
+) -> Comparison:
+    """Train several methods on one vocabulary, and measure the quality and time of each.
+
+    Parameters
+    ----------
+    sentences : iterable of lists of str, optional
+        Read many times, so not a generator. LSA takes each as a document.
+    corpus_file : path, folder or list of paths, optional
+        Instead of `sentences`: a sentence a line.
+    methods : list of str, default=METHODS
+        Any of "glove", "glove-paper", "cbow", "skip-gram", "svd", "svd-s", "svd-l", "ppmi-svd", "hal", "coals", "lsa".
+    vector_size : int, default=100
+    window : int, optional
+        One window for all. By default each method has its own.
+    min_count : int, default=5
+    epochs : int, optional
+        One number of epochs for both GloVes and both Word2Vecs. By default each has its own.
+    workers : int, optional
+        Threads for counting and training. Default: one for each processor.
+    seed : int, default=1
+    questions, pairs, restrict_vocab
+        As in `gensim_glove.evaluate.evaluate`. These files are UTF-8.
+    encoding : str, default="utf-8-sig"
+        Of `corpus_file`.
+
+    Returns
+    -------
+    Comparison
+    """
+    chosen = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
+    if not chosen or not set(chosen) <= set(METHODS):
+        raise ValueError(f"methods must be some of {', '.join(METHODS)}; got {chosen}.")
+    check_restrict_vocab(restrict_vocab)
+    suite = Suite(questions, pairs)
+    shared = {"min_count": min_count, "workers": usable_cores() if workers is None else workers}
+    trainer = _Trainer(sentences, corpus_file, encoding, shared | _given(window=window), vector_size, epochs, seed)
+
+    evaluations, seconds = {}, {}
+    for method in chosen:
+        logger.info("training %s", method)
+        vectors, seconds[method] = trainer.train(method)
+        evaluations[method] = suite.score(vectors, restrict_vocab, case_insensitive=True)
+        logger.info("%s took %.1f s\n%s", method, seconds[method], evaluations[method])
+    return Comparison(evaluations, seconds, len(vectors))
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+class _Trainer:
+    """Trains any method on one corpus, keeping the latest counts for the next method that can use them."""
+
+    def __init__(
+        self,
+        sentences: Iterable[Sequence[str]] | None,
+        corpus_file: CorpusFiles | None,
+        encoding: str,
+        shared: dict[str, Any],
+        vector_size: int,
+        epochs: int | None,
+        seed: int,
+    ) -> None:
+        if (sentences is None) == (corpus_file is None):
+            raise TypeError("Pass either sentences or corpus_file, but not both.")
+        if isinstance(sentences, str | os.PathLike):
+            raise TypeError(f"sentences must be lists of words. To read a file, pass corpus_file={sentences!r:.80}.")
+        if isinstance(sentences, Iterator):
+            raise TypeError("compare reads the corpus many times, but a generator runs once. Pass a list or a file.")
+        self._source: dict[str, Any] = {"sentences": sentences}
+        if corpus_file is not None:
+            paths = list_files(corpus_file)
+            self._source = {"corpus_file": paths, "encoding": encoding}
+            sentences = FileSentences(paths, encoding)
+        assert sentences is not None
+        self._sentences, self._shared, self._vector_size, self._seed = sentences, shared, vector_size, seed
+        self._model_options = shared | _given(vector_size=vector_size, epochs=epochs, seed=seed)
+        self._latest: tuple[dict[str, Any], Cooccurrence, float] | None = None
+
+    def train(self, method: str) -> tuple[KeyedVectors, float]:
+        if method in _FROM_COUNTS:
+            factorise, settings = _FROM_COUNTS[method]
+            counts, counting_seconds = self._count(settings | self._shared)
+            vectors, seconds = _timed(partial(factorise, counts, vector_size=self._vector_size))
+            return vectors, counting_seconds + seconds
+        self._latest = None
+        return _timed(partial(self._train_from_text, method))
+
+    def _count(self, settings: dict[str, Any]) -> tuple[Cooccurrence, float]:
+        if self._latest is None or self._latest[0] != settings:
+            self._latest = None  # Free the old counts first.
+            self._latest = (settings, *_timed(partial(Cooccurrence.from_corpus, **self._source, **settings)))
+        return self._latest[1:]
+
+    def _train_from_text(self, method: str) -> KeyedVectors:
+        if method == "lsa":
+            # The narrowest window is the quickest way to the common vocabulary.
+            keys = Cooccurrence.from_corpus(**self._source, **self._shared | {"window": 1}).index_to_key
+            return relatives.lsa(self._sentences, keys, vector_size=self._vector_size, seed=self._seed)
+        if method in ("cbow", "skip-gram"):
+            return Word2Vec(_Pieces(self._sentences), sg=int(method == "skip-gram"), **self._model_options).wv
+        return (GloVe if method == "glove" else GloVe.paper)(**self._source, **self._model_options).wv
+
+
+def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return work(), time.perf_counter() - start
+
+
+@dataclass
+class _Pieces:
+    """Sentences cut to the length past which Word2Vec would ignore their words."""
+
+    sentences: Iterable[Sequence[str]]
+
+    def __iter__(self) -> Iterator[Sequence[str]]:
+        for sentence in self.sentences:
+            if isinstance(sentence, str):  # Word2Vec would learn vectors for its letters.
+                raise TypeError(f"Each sentence must be a list of words, not a string: {sentence[:40]!r}. Split it.")
+            for start in range(0, len(sentence), MAX_WORDS_IN_BATCH):
+                yield sentence[start : start + MAX_WORDS_IN_BATCH]

@@ -1,0 +1,274 @@
+"""GloVe's count-based relatives. Each reweights a matrix of counts, takes one SVD and returns ``KeyedVectors``."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from gensim.matutils import Sparse2Corpus
+from gensim.models import KeyedVectors, LsiModel
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, svds
+
+from gensim_glove._base import checks
+
+if TYPE_CHECKING:
+    from gensim_glove import Cooccurrence
+
+__all__ = ["coals", "hal", "lsa", "ppmi_svd", "svd"]
+
+_TRANSFORMS = {"raw": np.positive, "sqrt": np.sqrt, "log": np.log1p}
+
+
+def svd(
+    counts: "Cooccurrence",
+    *,
+    vector_size: int = 100,
+    transform: Literal["raw", "sqrt", "log"] = "raw",
+    cap: float | None = None,
+    max_contexts: int | None = 10_000,
+    stopwords: Iterable[str] = (),
+    singular_power: float = 0.5,
+) -> KeyedVectors:
+    """Factorise the counts X, their square roots (the paper's SVD-S) or log(1 + X) (its SVD-L).
+
+    Parameters
+    ----------
+    counts : Cooccurrence
+        For a ramped window, count with ``distance_weighting="linear"``.
+    vector_size : int, default=100
+    transform : {"raw", "sqrt", "log"}, default="raw"
+    cap : float, optional
+        Lower every larger count to this, before the transform.
+    max_contexts : int or None, default=10000
+        Keep only the columns of this many most frequent words.
+    stopwords : iterable of str, optional
+        Words to drop as contexts, before `max_contexts` applies. They still get vectors.
+    singular_power : float, default=0.5
+        The vectors are the rows of ``U @ S ** singular_power``. Use 1 for the textbook projection.
+
+    Returns
+    -------
+    KeyedVectors
+    """
+    checks.choice("transform", transform, _TRANSFORMS)
+    cap = np.inf if cap is None else checks.number("cap", cap, zero=False)
+    matrix = counts.to_scipy()[:, _contexts(counts, max_contexts, stopwords)]
+    matrix.data = _TRANSFORMS[transform](np.minimum(matrix.data, cap))
+    return _factorise(counts, matrix, vector_size, singular_power)
+
+
+def ppmi_svd(
+    counts: "Cooccurrence",
+    *,
+    vector_size: int = 100,
+    smoothing: float = 0.75,
+    max_contexts: int | None = 10_000,
+    stopwords: Iterable[str] = (),
+    singular_power: float = 0.5,
+) -> KeyedVectors:
+    """Factorise the positive pointwise mutual information, ``max(0, log(P(k | w) / P(k)))``.
+
+    Parameters
+    ----------
+    counts : Cooccurrence
+    smoothing : float, default=0.75
+        P(k) is proportional to the column's sum raised to this power. Use 1 for plain PPMI.
+    vector_size, max_contexts, stopwords, singular_power
+        As in `svd`. The probabilities are taken before any column is dropped.
+
+    Returns
+    -------
+    KeyedVectors
+    """
+    checks.number("smoothing", smoothing, high=1)
+    contexts = _contexts(counts, max_contexts, stopwords)
+    matrix = counts.to_scipy()
+    row_sums, prior = _sums(matrix, axis=1), _sums(matrix, axis=0) ** smoothing
+    matrix, prior = matrix[:, contexts], prior[contexts] / prior.sum()
+    matrix.data = np.log(np.maximum(matrix.data / (_per_cell(matrix, row_sums) * prior[matrix.indices]), 1))
+    return _factorise(counts, matrix, vector_size, singular_power)
+
+
+def hal(
+    counts: "Cooccurrence",
+    *,
+    vector_size: int = 100,
+    max_contexts: int | None = 10_000,
+    stopwords: Iterable[str] = (),
+    singular_power: float = 0.5,
+) -> KeyedVectors:
+    """Factorise HAL's rows: each word's left and right contexts side by side, scaled to length 1.
+
+    Parameters
+    ----------
+    counts : Cooccurrence
+        Counted with ``symmetric=False``. HAL's own window is ``window=10, distance_weighting="linear"``.
+    vector_size, max_contexts, stopwords, singular_power
+        As in `svd`. Each side has `max_contexts` columns.
+
+    Returns
+    -------
+    KeyedVectors
+    """
+    if counts.settings.get("symmetric"):
+        raise ValueError("HAL tells left contexts from right, but these counts add them. Count with symmetric=False.")
+    contexts = _contexts(counts, max_contexts, stopwords)
+    matrix = counts.to_scipy()
+    matrix = sparse.hstack([matrix[contexts].T.tocsr(), matrix[:, contexts]], format="csr")
+    return _factorise(counts, _unit_rows(matrix), vector_size, singular_power)
+
+
+def coals(
+    counts: "Cooccurrence",
+    *,
+    vector_size: int = 100,
+    max_contexts: int | None = 10_000,
+    stopwords: Iterable[str] = (),
+    singular_power: float = 0.5,
+) -> KeyedVectors:
+    """Factorise COALS's matrix: the square roots of the positive correlations between words and contexts.
+
+    Parameters
+    ----------
+    counts : Cooccurrence
+        COALS's own window is ``window=4, distance_weighting="linear"``.
+    vector_size, max_contexts, stopwords, singular_power
+        As in `svd`. The correlations are taken after columns are dropped.
+
+    Returns
+    -------
+    KeyedVectors
+    """
+    matrix = counts.to_scipy()[:, _contexts(counts, max_contexts, stopwords)]
+    total = matrix.data.sum()
+    word, context = _per_cell(matrix, _sums(matrix, axis=1)) / total, _sums(matrix, axis=0)[matrix.indices] / total
+    covariance = matrix.data / total - word * context
+    variances = word * (1 - word) * context * (1 - context)
+    keep = (covariance > 0) & (variances > 0)
+    matrix.data[~keep] = 0
+    matrix.data[keep] = np.sqrt(covariance[keep] / np.sqrt(variances[keep]))
+    return _factorise(counts, matrix, vector_size, singular_power)
+
+
+def lsa(
+    documents: Iterable[Sequence[str]],
+    keys: Sequence[str],
+    *,
+    vector_size: int = 100,
+    weighting: Literal["log-entropy", "raw"] = "log-entropy",
+    singular_power: float = 0.5,
+    seed: int = 1,
+) -> KeyedVectors:
+    """Factorise the term-document matrix with gensim's ``LsiModel``.
+
+    Parameters
+    ----------
+    documents : iterable of lists of str
+        Read once.
+    keys : list of str
+        The vocabulary, such as ``counts.index_to_key``. Other words are ignored.
+    weighting : {"log-entropy", "raw"}, default="log-entropy"
+        Weight as gensim's ``LogEntropyModel`` does, with documents scaled to length 1, or use the counts as they are.
+    seed : int, default=1
+        For ``LsiModel``'s randomised SVD.
+    vector_size, singular_power
+        As in `svd`.
+
+    Returns
+    -------
+    KeyedVectors
+    """
+    checks.choice("weighting", weighting, ("log-entropy", "raw"))
+    matrix = _document_term_matrix(documents, keys)
+    _check_svd(matrix, vector_size, singular_power)
+    frequencies = _sums(matrix, axis=0)
+    if weighting == "log-entropy":
+        share = matrix.data / frequencies[matrix.indices]
+        entropy = -np.bincount(matrix.indices, share * np.log(share), len(keys))
+        matrix.data = np.log1p(matrix.data) * (1 - entropy / np.log(matrix.shape[0] + 1))[matrix.indices]
+        matrix = _unit_rows(matrix)
+    # LsiModel would take the sparse matrix itself, but then ignores the seed.
+    corpus = Sparse2Corpus(matrix, documents_columns=False)
+    model = LsiModel(corpus, vector_size, dict(enumerate(keys)), onepass=False, dtype=np.float32, random_seed=seed)
+    left, singular_values = model.projection.u, model.projection.s
+    left[frequencies == 0] = 0  # Rounding noise would give an unseen word a direction.
+    return _keyed_vectors(keys, frequencies, left * singular_values**singular_power, vector_size)
+
+
+def _document_term_matrix(documents: Iterable[Sequence[str]], keys: Sequence[str]) -> sparse.csr_matrix:
+    column_of = {key: column for column, key in enumerate(keys)}
+    if len(column_of) < len(keys):
+        raise ValueError(f"{Counter(keys).most_common(1)[0][0]!r} is in keys more than once. List each word once.")
+    rows = []
+    for document in documents:
+        if isinstance(document, str):
+            raise TypeError(f"Each document must be a list of words, not a string: {document[:40]!r}. Split it first.")
+        if columns := [column_of[word] for word in document if word in column_of]:
+            rows.append(np.array(columns, dtype=np.int32))
+    if not rows:
+        raise ValueError("No document holds any of the keys. Pass the corpus from which the keys were taken.")
+    starts = np.cumsum([0, *map(len, rows)])
+    matrix = sparse.csr_matrix((np.ones(starts[-1]), np.concatenate(rows), starts), shape=(len(rows), len(keys)))
+    matrix.sum_duplicates()
+    return matrix
+
+
+def _contexts(counts: "Cooccurrence", max_contexts: int | None, stopwords: Iterable[str]) -> NDArray[np.intp]:
+    if max_contexts is not None:
+        max_contexts = checks.integer("max_contexts", max_contexts)
+    if isinstance(stopwords, str):
+        raise TypeError(f"stopwords must be a list of words, not the string {stopwords!r}. Try gensim's STOPWORDS.")
+    dropped = [counts.key_to_index[word] for word in stopwords if word in counts]
+    by_frequency = np.argsort(-counts.frequencies, kind="stable")
+    return np.sort(by_frequency[~np.isin(by_frequency, dropped)][:max_contexts])
+
+
+def _sums(matrix: sparse.csr_matrix, axis: int) -> NDArray[np.float64]:
+    return np.asarray(matrix.sum(axis=axis)).ravel()
+
+
+def _per_cell(matrix: sparse.csr_matrix, per_row: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.repeat(per_row, np.diff(matrix.indptr))
+
+
+def _unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
+    matrix.data /= _per_cell(matrix, np.sqrt(_sums(matrix.power(2), axis=1)))
+    return matrix
+
+
+def _check_svd(matrix: sparse.csr_matrix, vector_size: int, singular_power: float) -> None:
+    checks.number("singular_power", singular_power)
+    if checks.integer("vector_size", vector_size) > min(matrix.shape):
+        raise ValueError(
+            f"vector_size={vector_size} does not fit a matrix of {matrix.shape[0]} x {matrix.shape[1]} counts. "
+            f"Choose from 1 to {min(matrix.shape)}, or use more text and contexts."
+        )
+
+
+def _factorise(counts: "Cooccurrence", matrix: sparse.csr_matrix, vector_size: int, power: float) -> KeyedVectors:
+    _check_svd(matrix, vector_size, power)
+    matrix = matrix.astype(np.float32)
+    matrix.eliminate_zeros()
+    if matrix.nnz == 0:
+        raise ValueError("Every weighted count is zero, so there is nothing to factorise. Use more text or contexts.")
+    if min(matrix.shape) <= 4 * vector_size:  # Lanczos needs room to work in, and saves nothing here.
+        _, singular_values, right = np.linalg.svd(matrix.toarray(), full_matrices=False)
+    else:
+        # Given the matrix itself, svds would copy it to transpose it.
+        operator = LinearOperator(matrix.shape, matrix.dot, matrix.T.dot, matrix.dot, np.float32, matrix.T.dot)
+        start = np.random.default_rng(0).standard_normal(min(matrix.shape), dtype=np.float32)
+        _, singular_values, right = svds(operator, vector_size, v0=start)
+    largest = np.argsort(-singular_values, kind="stable")[:vector_size]
+    largest = largest[singular_values[largest] > 1e-6 * singular_values.max()]  # The rest is float32's noise.
+    # M V = U S, and unlike the solver's U it is exactly zero for a word that has no contexts.
+    vectors = matrix @ right[largest].T * singular_values[largest] ** (power - 1)
+    return _keyed_vectors(counts.index_to_key, counts.frequencies, vectors, vector_size)
+
+
+def _keyed_vectors(keys: Sequence[str], frequencies: NDArray[Any], vectors: NDArray[Any], size: int) -> KeyedVectors:
+    keyed = KeyedVectors(size)
+    keyed.add_vectors(list(keys), np.pad(vectors, ((0, 0), (0, size - vectors.shape[1]))))  # The rank may be lower.
+    keyed.expandos["count"] = frequencies.astype(np.int64)
+    return keyed
