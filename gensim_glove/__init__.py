@@ -1,5 +1,6 @@
 """GloVe word vectors for gensim: change ``Word2Vec(...)`` to ``GloVe(...)``."""
 
+import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["Cooccurrence", "GloVe", "load_vectors", "save_vectors"]
+
+logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 # Importing gensim takes a second, which `gensim-glove --help` should not pay.
 _HOMES = {

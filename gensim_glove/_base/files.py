@@ -8,6 +8,7 @@ import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from gzip import BadGzipFile
 from pathlib import Path
 from typing import IO, Any
@@ -30,16 +31,14 @@ def reading(
 
     `opener` replaces the opening step, for a member of an archive. It is called again to find an undecodable line.
     """
-    open_bytes = opener or (lambda: smart_open.open(os.fspath(path), "rb"))
+    open_bytes = opener or partial(_open_bytes, path)
     try:
         with open_bytes() as stream:
             yield stream
+    except UnicodeEncodeError:
+        raise
     except UnicodeError as error:
-        name = "UTF-8" if is_utf8(encoding) else encoding
-        raise ValueError(
-            f"{path} is not {name} text{_find_undecodable_line(open_bytes, encoding)}. "
-            "Pass the file's real encoding, such as encoding='latin-1' or 'utf-16'."
-        ) from error
+        raise undecodable(path, encoding, open_bytes) from error
     except EOFError as error:
         raise ValueError(f"{path}: the compressed file ends early. Download or compress it again.") from error
     except (zlib.error, lzma.LZMAError, OSError) as error:
@@ -58,6 +57,19 @@ def reading_text(path: PathLike, encoding: str = DEFAULT_ENCODING) -> Iterator[I
 
 def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
+
+
+def undecodable(path: PathLike, encoding: str, opener: Callable[[], IO[bytes]] | None = None) -> ValueError:
+    """The error for a file that does not decode. It is read again to find the line, which a pipe does not allow."""
+    line = _find_undecodable_line(opener or partial(_open_bytes, path), encoding) if not Path(path).is_fifo() else ""
+    return ValueError(
+        f"{path} is not {'UTF-8' if is_utf8(encoding) else encoding} text{line}. "
+        "Pass the file's real encoding, such as encoding='latin-1' or 'utf-16'."
+    )
+
+
+def _open_bytes(path: PathLike) -> IO[bytes]:
+    return smart_open.open(os.fspath(path), "rb")
 
 
 def _find_undecodable_line(open_bytes: Callable[[], IO[bytes]], encoding: str) -> str:

@@ -1,0 +1,327 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+"""Bytes to token ids. In every array of ids, -1 ends a sentence and never follows another -1."""
+
+from bits cimport mix, prefetch
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_Check, PyUnicode_DecodeUTF8
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdlib cimport calloc, free, realloc
+from libc.string cimport memcmp, memcpy
+
+import numpy as np
+
+cdef enum:
+    END = -1
+    # What a byte is to the tokeniser.
+    LETTER = 0
+    SPACE = 1
+    LINE_END = 2
+    MAYBE_SPACE = 3
+    # Bytes that UTF-8 never uses frame the tokens of a Packer, which may therefore contain spaces.
+    PACKED_OBJECT = 0xFD
+    PACKED_SPACE = 0xFE
+    PACKED_LINE_END = 0xFF
+    HEAD = 8  # Bytes of a word that its slot holds; most words are compared without a second cache miss.
+    MAX_WORDS = 0x7FFFFFFE
+
+cdef uint8_t[256] TEXT_KINDS, PACKED_KINDS
+for byte in bytearray(b" \t\v\f\x1c\x1d\x1e\x1f"):
+    TEXT_KINDS[byte] = SPACE
+for byte in bytearray(b"\n\r"):
+    TEXT_KINDS[byte] = LINE_END
+for byte in bytearray(b"\xc2\xe1\xe2\xe3"):
+    TEXT_KINDS[byte] = MAYBE_SPACE
+PACKED_KINDS[<int>PACKED_SPACE] = SPACE
+PACKED_KINDS[<int>PACKED_LINE_END] = LINE_END
+
+
+cdef struct Buffer:
+    uint8_t *data
+    size_t size
+    size_t capacity
+
+
+cdef struct Slot:
+    uint64_t head
+    uint32_t length  # 0 in an empty slot
+    int32_t word
+
+
+cdef struct Word:
+    int64_t start
+    int64_t count
+
+
+cdef inline int append(Buffer *buffer, const void *data, size_t size) except -1 nogil:
+    cdef void *grown
+    if buffer.size + size > buffer.capacity:
+        grown = realloc(buffer.data, 2 * (buffer.size + size))
+        if grown == NULL:
+            raise MemoryError("No memory left for the words of the corpus.")
+        buffer.data = <uint8_t *>grown
+        buffer.capacity = 2 * (buffer.size + size)
+    memcpy(buffer.data + buffer.size, data, size)
+    buffer.size += size
+    return 0
+
+
+cdef inline int append_byte(Buffer *buffer, uint8_t byte) except -1 nogil:
+    return append(buffer, &byte, 1)
+
+
+cdef inline int unicode_space(const uint8_t *text, const uint8_t *end) noexcept nogil:
+    """Length of the non-ASCII white space, as str.split knows it, that starts here; otherwise 0."""
+    cdef uint32_t code
+    if text[0] == 0xC2:
+        return 2 if end - text >= 2 and (text[1] == 0x85 or text[1] == 0xA0) else 0
+    if end - text < 3:
+        return 0
+    code = <uint32_t>text[0] << 16 | <uint32_t>text[1] << 8 | text[2]
+    if 0xE28080 <= code <= 0xE2808A or code in (0xE19A80, 0xE280A8, 0xE280A9, 0xE280AF, 0xE2819F, 0xE38080):
+        return 3
+    return 0
+
+
+cdef inline uint64_t head_of(const uint8_t *word, size_t length) noexcept nogil:
+    cdef uint64_t head = 0
+    cdef size_t i
+    for i in range(min(length, <size_t>HEAD)):
+        head = head << 8 | word[i]
+    return head
+
+
+cdef inline uint64_t hash_of(const uint8_t *word, size_t length, uint64_t head) noexcept nogil:
+    cdef uint64_t tail
+    cdef size_t start = HEAD
+    while start < length:
+        memcpy(&tail, word + min(start, length - HEAD), HEAD)
+        head = mix(head) ^ tail
+        start += HEAD
+    return mix(head + length)
+
+
+cdef class WordTable:
+    """Numbers distinct words in order of first appearance, and counts them."""
+
+    cdef Slot *slots
+    cdef size_t n_slots
+    cdef Buffer spellings  # every word, each followed by a space
+    cdef Buffer words  # of Word
+    cdef readonly Py_ssize_t n_words
+
+    def __cinit__(self):
+        self.rehash(1 << 12)
+
+    def __dealloc__(self):
+        free(self.slots)
+        free(self.spellings.data)
+        free(self.words.data)
+
+    cdef inline Word *word(self, Py_ssize_t i) noexcept nogil:
+        return <Word *>self.words.data + i
+
+    cdef inline const uint8_t *spelling(self, Py_ssize_t i) noexcept nogil:
+        return self.spellings.data + self.word(i).start
+
+    cdef inline size_t length(self, Py_ssize_t i) noexcept nogil:
+        return (self.word(i + 1).start if i + 1 < self.n_words else <int64_t>self.spellings.size) - self.word(i).start - 1
+
+    cdef inline Slot *find(self, const uint8_t *word, size_t length, uint64_t head) noexcept nogil:
+        """The slot that holds the word, or the empty one where it belongs."""
+        cdef size_t at = hash_of(word, length, head)
+        cdef Slot *slot
+        while True:
+            slot = self.slots + (at & (self.n_slots - 1))
+            if slot.length == 0:
+                return slot
+            if slot.head == head and slot.length == length:
+                if length <= HEAD or memcmp(self.spelling(slot.word), word, length) == 0:
+                    return slot
+            at += 1
+
+    cdef int rehash(self, size_t n_slots) except -1 nogil:
+        cdef Slot *slots = <Slot *>calloc(n_slots, sizeof(Slot))
+        cdef Py_ssize_t i
+        cdef uint64_t head
+        if slots == NULL:
+            raise MemoryError("No memory left for the words of the corpus.")
+        free(self.slots)
+        self.slots, self.n_slots = slots, n_slots
+        for i in range(self.n_words):
+            head = head_of(self.spelling(i), self.length(i))
+            self.find(self.spelling(i), self.length(i), head)[0] = Slot(head, self.length(i), i)
+        return 0
+
+    cdef inline int32_t add(self, const uint8_t *word, size_t length, uint64_t head, int64_t count) except -1 nogil:
+        cdef Slot *slot = self.find(word, length, head)
+        cdef Word entry
+        if slot.length:
+            self.word(slot.word).count += count
+            return slot.word
+        if self.n_words == MAX_WORDS or length > 0xFFFFFFFFU:
+            raise ValueError("The corpus has over 2**31 distinct words, or a word of over 4 GiB.")
+        entry = Word(self.spellings.size, count)
+        append(&self.spellings, word, length)
+        append_byte(&self.spellings, b" ")
+        append(&self.words, &entry, sizeof(Word))
+        slot[0] = Slot(head, length, self.n_words)
+        self.n_words += 1
+        if 3 * <size_t>self.n_words > 2 * self.n_slots:  # Linear probing slows down beyond two thirds full.
+            self.rehash(2 * self.n_slots)
+        return self.n_words - 1
+
+    def tokenize(self, const uint8_t[::1] text not None, *, bint packed):
+        """Count the words of UTF-8 text, or of a Packer's output, and return their ids.
+
+        A line end before the first word is kept, since it may close a sentence that an earlier block began.
+        """
+        ids = np.empty(text.shape[0], dtype=np.int32)
+        if text.shape[0] == 0:
+            return ids
+        cdef int32_t[::1] out = ids
+        cdef const uint8_t *kinds = PACKED_KINDS
+        cdef const uint8_t *at = &text[0]
+        cdef const uint8_t *end = at + text.shape[0]
+        cdef const uint8_t *word
+        cdef uint64_t head
+        cdef Py_ssize_t n = 0
+        cdef uint8_t kind = LETTER
+        if not packed:
+            kinds = TEXT_KINDS
+        with nogil:
+            while at < end:
+                word, head = at, 0
+                while at < end:
+                    kind = kinds[at[0]]
+                    if kind != LETTER and (kind != MAYBE_SPACE or unicode_space(at, end)):
+                        break
+                    head = head << 8 | at[0] if at - word < HEAD else head
+                    at += 1
+                if at > word:
+                    out[n] = self.add(word, at - word, head, 1)
+                    n += 1
+                if at == end:
+                    break
+                if kind == LINE_END and (n == 0 or out[n - 1] != END):
+                    out[n] = END
+                    n += 1
+                at += unicode_space(at, end) if kind == MAYBE_SPACE else 1
+        return ids[:n].copy()
+
+    def absorb(self, WordTable other not None, int32_t[::1] ids not None):
+        """Add the words of `other`, and renumber `ids`, which it gave out, in place. Return how many are not ends."""
+        cdef int32_t[::1] renumbered = np.empty(other.n_words + 1, dtype=np.int32)
+        cdef Py_ssize_t i, n_tokens = 0
+        cdef const uint8_t *word
+        renumbered[0] = END
+        with nogil:
+            for i in range(other.n_words):
+                word = other.spelling(i)
+                renumbered[i + 1] = self.add(word, other.length(i), head_of(word, other.length(i)), other.word(i).count)
+                n_tokens += other.word(i).count
+            for i in range(ids.shape[0]):
+                ids[i] = renumbered[ids[i] + 1]
+        return n_tokens
+
+    def check_utf8(self):
+        """Raise UnicodeDecodeError unless every word is UTF-8. All that lies between words is known to be."""
+        PyUnicode_DecodeUTF8(<char *>self.spellings.data, self.spellings.size, NULL)
+
+    def counts(self):
+        counts = np.empty(self.n_words, dtype=np.int64)
+        cdef int64_t[::1] out = counts
+        for i in range(self.n_words):
+            out[i] = self.word(i).count
+        return counts
+
+    def keys(self, const int64_t[::1] ids not None, list objects not None):
+        """The words with these ids. `objects` holds the tokens that a Packer could not spell."""
+        cdef list keys = []
+        cdef const uint8_t *word
+        cdef int64_t i
+        for i in ids:
+            if not 0 <= i < self.n_words:
+                raise IndexError(i)
+            word = self.spelling(i)
+            if word[0] == PACKED_OBJECT:
+                keys.append(objects[int(word[1:self.length(i)])])
+            else:
+                keys.append(PyUnicode_DecodeUTF8(<char *>word, self.length(i), NULL))
+        return keys
+
+
+cdef class Packer:
+    """Copies sentences of Python tokens into bytes, so that other threads can do the hashing."""
+
+    cdef Buffer buffer
+    cdef dict spellings
+    cdef readonly list objects
+
+    def __cinit__(self):
+        self.spellings = {}
+        self.objects = []
+
+    def __dealloc__(self):
+        free(self.buffer.data)
+
+    def add(self, sentence):
+        """Pack one sentence and return the number of bytes now waiting."""
+        cdef const char *utf8 = NULL
+        cdef Py_ssize_t length
+        cdef bytes spelling
+        for token in sentence:
+            length = 0
+            if PyUnicode_Check(token):
+                try:
+                    utf8 = PyUnicode_AsUTF8AndSize(token, &length)
+                except UnicodeEncodeError:
+                    length = 0
+            if length == 0:  # Not a string, an empty one, or one with a lone surrogate.
+                spelling = self.spellings.get(token)
+                if spelling is None:
+                    spelling = self.spellings[token] = b"%c%d" % (PACKED_OBJECT, len(self.objects))
+                    self.objects.append(token)
+                utf8, length = spelling, len(spelling)
+            append(&self.buffer, utf8, length)
+            append_byte(&self.buffer, PACKED_SPACE)
+        append_byte(&self.buffer, PACKED_LINE_END)
+        return self.buffer.size
+
+    def take(self):
+        packed = PyBytes_FromStringAndSize(<char *>self.buffer.data, self.buffer.size)
+        self.buffer.size = 0
+        return packed
+
+
+def select(
+    const int32_t[::1] ids not None,
+    const int32_t[::1] index_of not None,
+    const uint32_t[::1] keep not None,
+    uint64_t position,
+):
+    """Turn token ids into vocabulary indices, without the words whose index is -1 and those thinned out.
+
+    A word stays if a hash of its position in the corpus is at most `keep[index]`, so the result does not depend on
+    where the corpus was cut into pieces. Return the indices, and this piece's term of the corpus's digest.
+    """
+    selected = np.empty(ids.shape[0], dtype=np.int32)
+    cdef int32_t[::1] out = selected
+    cdef Py_ssize_t i, n = 0
+    cdef int32_t index
+    cdef uint64_t noise, digest = 0
+    with nogil:
+        for i in range(ids.shape[0]):
+            if i + 16 < ids.shape[0] and ids[i + 16] != END:
+                prefetch(&index_of[ids[i + 16]])
+            noise = mix(position)
+            index = END if ids[i] == END else index_of[ids[i]]
+            out[n] = index
+            if ids[i] == END:
+                digest += noise >> 1
+                n += 1
+                continue
+            position += 1
+            if index >= 0:
+                digest += noise * (2 * <uint64_t>index + 1)
+                n += noise >> 32 <= keep[index]
+    return selected[:n], digest

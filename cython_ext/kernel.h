@@ -1,0 +1,115 @@
+/* AdaGrad over one block of cells, in a variant for each instruction set.
+ *
+ * simd.h defines the vector operations of one instruction set and kernel_body.h is the algorithm in terms of them;
+ * both are included once per variant. docs/method.md gives the mathematics.
+ */
+#ifndef GLOVE_KERNEL_H
+#define GLOVE_KERNEL_H
+
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "bits.h"
+
+#define GLOVE_ROW_PADDING 16 /* floats; a multiple of every vector width */
+#define GLOVE_MAX_ZERO_PAIRS 20
+
+typedef struct {
+    uint16_t row, column;
+    float count;
+} glove_cell;
+
+/* AdaGrad's sums leave out their starting values, beside which float32 would round small terms away. */
+typedef struct {
+    float bias, bias_sum, row_sum, norm2;
+} glove_scalars;
+
+typedef struct {
+    float rate;   /* multiplies the steps of the vector; 0 freezes it */
+    float anchor; /* strength of the pull towards its anchor */
+} glove_controls;
+
+/* One stripe of the word side or of the context side. */
+typedef struct {
+    float *rows; /* a row is `width` values, followed by `width` sums under per-coordinate AdaGrad */
+    glove_scalars *scalars;
+    const glove_controls *controls; /* NULL on both sides or on neither */
+    const float *anchors;           /* likewise; `width` values a row */
+} glove_stripe;
+
+typedef struct {
+    int per_coordinate, size, width, height;
+    float rate, bias_rate, sum_start, clip, decay;
+    float x_max, exponent;
+    float zero_pairs, zero_weight, zero_target;
+    float k1, k2, k3;
+} glove_settings;
+
+typedef struct {
+    const glove_cell *cells; /* in a run of one row, columns are distinct */
+    const float *weights;    /* NULL for the paper's weighting function */
+    int64_t n_cells;
+    glove_stripe words, contexts;
+    uint64_t seed;
+    int fresh;        /* measure the contexts' norm2 first; the updates carry it from then on */
+    uint32_t *stamps; /* `height` zeros, used as scratch space */
+} glove_block;
+
+/* Over observed cells: sum of f e^2 / 2, of f target^2 / 2 and of f / 2. */
+typedef struct {
+    double loss, null_loss, weight;
+} glove_totals;
+
+typedef glove_totals (*glove_fit)(const glove_block *, const glove_settings *);
+
+#define GLOVE_PASTE(name, variant) glove_##name##_##variant
+#define GLOVE_EXPAND(name, variant) GLOVE_PASTE(name, variant)
+#define NAMED(name) GLOVE_EXPAND(name, VARIANT)
+
+#include "pairs.h"
+
+#define VARIANT portable
+#include "kernel_body.h"
+
+#if defined(__x86_64__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#define GLOVE_X86
+#include <immintrin.h>
+#define VARIANT avx2
+#define SIMD_AVX2
+#include "kernel_body.h"
+#undef SIMD_AVX2
+#define VARIANT avx512
+#define SIMD_AVX512
+#include "kernel_body.h"
+#undef SIMD_AVX512
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define GLOVE_ARM
+#include <arm_neon.h>
+#define VARIANT neon
+#define SIMD_NEON
+#include "kernel_body.h"
+#undef SIMD_NEON
+#endif
+
+#include "cpu.h"
+
+/* The variant with this name, or NULL if this CPU cannot run it. */
+static glove_fit glove_find_variant(const char *name) {
+#if defined(GLOVE_X86)
+    if (!strcmp(name, "avx512") && glove_has_avx512()) return glove_fit_avx512;
+    if (!strcmp(name, "avx2") && glove_has_avx2()) return glove_fit_avx2;
+#elif defined(GLOVE_ARM)
+    if (!strcmp(name, "neon")) return glove_fit_neon;
+#endif
+    return strcmp(name, "portable") ? NULL : glove_fit_portable;
+}
+
+static glove_totals glove_run(glove_fit fit, const glove_block *block, const glove_settings *settings) {
+    uint64_t mode = glove_flush_subnormals();
+    glove_totals totals = fit(block, settings);
+    glove_restore_mode(mode);
+    return totals;
+}
+
+#endif

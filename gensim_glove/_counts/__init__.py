@@ -1,0 +1,1 @@
+"""Token ids to co-occurrence counts, laid out in stripes and blocks."""

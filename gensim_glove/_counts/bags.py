@@ -1,0 +1,61 @@
+"""Co-occurrence within documents, for bag-of-words corpora."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from gensim_glove._counts.triples import CHUNK_CELLS, Triples
+
+Bag = Iterable[tuple[int, float]]
+
+
+class BagCounter:
+    """Every two tokens of a document make a pair, as in a uniform window that spans it."""
+
+    def __init__(self, index_of_id: Mapping[int, int]) -> None:
+        self._index_of_id = index_of_id
+        self.frequencies = np.zeros(len(index_of_id))
+        self.n_documents = 0
+
+    def triples(self, corpus: Iterable[Bag]) -> Iterator[Triples]:
+        batch, n_pairs = [], 0
+        for bag in corpus:
+            self.n_documents += 1
+            batch.append(self._checked(bag))
+            n_pairs += len(batch[-1][0]) ** 2 + 1
+            if n_pairs >= 2 * CHUNK_CELLS:
+                yield from self._count(batch)
+                batch, n_pairs = [], 0
+        if batch:
+            yield from self._count(batch)
+
+    def _checked(self, bag: Bag) -> tuple[NDArray[Any], NDArray[Any]]:
+        try:
+            entries = np.array([(self._index_of_id[word_id], float(n)) for word_id, n in bag]).reshape(-1, 2)
+        except KeyError as error:
+            raise ValueError(
+                f"Document {self.n_documents} has the id {error}, which id2word lacks. Pass the corpus's own Dictionary."
+            ) from None
+        except (TypeError, ValueError) as error:
+            raise TypeError(
+                f"Document {self.n_documents} is not a list of (id, count) pairs. Count token lists with from_corpus."
+            ) from error
+        if not (np.isfinite(entries[:, 1]) & (entries[:, 1] >= 0)).all():
+            raise ValueError(f"Document {self.n_documents} has a negative or non-finite count.")
+        return entries[:, 0].astype(np.int32), entries[:, 1]
+
+    def _count(self, batch: list[tuple[NDArray[Any], NDArray[Any]]]) -> Iterator[Triples]:
+        words, amounts = map(np.concatenate, zip(*batch))
+        documents = np.repeat(np.arange(len(batch)), [len(bag[0]) for bag in batch])
+        bags = sparse.csr_matrix((amounts, (documents, words)), (len(batch), len(self.frequencies)))
+        self.frequencies += np.bincount(words, amounts, len(self.frequencies))
+        yield bags.indices, bags.indices, bags.data * np.maximum(bags.data - 1, 0)  # No token pairs with itself.
+        by_word, present = bags.T.tocsr(), np.unique(words)
+        n_slices = int((np.diff(bags.indptr).astype(np.int64) ** 2).sum()) // (4 * CHUNK_CELLS) + 1
+        for some_words in np.array_split(present, n_slices):
+            pairs = (by_word[some_words] @ bags).tocoo()
+            rows = some_words[pairs.row]
+            yield rows, pairs.col, np.where(rows == pairs.col, 0, pairs.data)

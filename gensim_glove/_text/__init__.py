@@ -1,0 +1,1 @@
+"""Text to token ids, and the vocabulary that follows from them."""

@@ -1,0 +1,87 @@
+"""One pass over a corpus, which leaves its token ids and a table of its words."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from itertools import repeat
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gensim_glove._base.files import undecodable
+from gensim_glove._base.progress import Stage
+from gensim_glove._base.resources import Resources
+from gensim_glove._base.scratch import Scratch, Stored
+from gensim_glove._base.threads import Threads
+from gensim_glove._text.corpus import Block, Corpus, IterableCorpus
+from gensim_glove._text.vocabulary import Census
+from gensim_glove._tokens import WordTable
+
+END = -1
+_MAX_BLOCK_BYTES = 4 << 20
+_WORDS_DECODED_AT_ONCE = 1 << 16
+
+
+class Piece(NamedTuple):
+    """Token ids, with END after each sentence. A sentence may go on in the next piece."""
+
+    ids: Stored
+    position: int  # Tokens that the corpus has before this piece.
+
+
+class TokenizedText:
+    """With `keep_ids=False` only the words are counted."""
+
+    def __init__(self, corpus: Corpus, resources: Resources, threads: Threads, keep_ids: bool = True) -> None:
+        self.pieces: list[Piece] = []
+        self.n_tokens = self.n_sentences = 0
+        self._table = WordTable()
+        self._objects = corpus.packer.objects if isinstance(corpus, IterableCorpus) else []
+        scratch = Scratch(resources.temp_dir, resources.memory // 4)
+        # A block in flight takes about eight times its size.
+        block_size = min(max(resources.memory // (16 * (threads.workers + 1)), 1 << 16), _MAX_BLOCK_BYTES)
+        in_sentence = False
+        with Stage("reading", None, "words", resources.progress) as stage:
+            for table, ids in threads.stream(_tokenize, corpus.blocks(block_size)):
+                n_tokens = self._table.absorb(table, ids)
+                if len(ids) and ids[0] == END and not in_sentence:
+                    ids = ids[1:]
+                if not len(ids):
+                    continue
+                in_sentence = ids[-1] != END
+                if keep_ids:
+                    self.pieces.append(Piece(scratch.keep(ids), self.n_tokens))
+                self.n_tokens += n_tokens
+                self.n_sentences += len(ids) - n_tokens
+                stage.advance(n_tokens)
+        if isinstance(corpus, IterableCorpus):
+            self.n_sentences = corpus.n_sentences  # Word2Vec counts empty sentences, but not empty lines.
+
+    def census(self, floor: float = 0) -> Census:
+        counts = self._table.counts()
+        listed = np.flatnonzero(counts >= floor)
+        keys = self._table.keys(listed, self._objects)
+        return Census(keys, counts[listed], len(counts), self.n_tokens, int(counts.max(initial=0)))
+
+    def look_up(self, key_to_index: Mapping[Hashable, int]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """Return the vocabulary index of each token id, or -1, and how often the text has each vocabulary word."""
+        index_of = np.fromiter(map(key_to_index.get, self._keys(), repeat(-1)), np.int32, self._table.n_words)
+        frequencies = np.zeros(len(key_to_index), dtype=np.int64)
+        frequencies[index_of[index_of >= 0]] = self._table.counts()[index_of >= 0]
+        return index_of, frequencies
+
+    def _keys(self) -> Iterator[Hashable]:
+        # Most distinct words are too rare to keep, and all of them as Python strings would take too much memory.
+        for start in range(0, self._table.n_words, _WORDS_DECODED_AT_ONCE):
+            stop = min(start + _WORDS_DECODED_AT_ONCE, self._table.n_words)
+            yield from self._table.keys(np.arange(start, stop, dtype=np.int64), self._objects)
+
+
+def _tokenize(block: Block) -> tuple[WordTable, NDArray[np.int32]]:
+    table = WordTable()
+    ids = table.tokenize(block.text, packed=block.source is None)
+    if block.source is not None:
+        try:
+            table.check_utf8()
+        except UnicodeError as error:
+            raise undecodable(block.source.path, block.source.encoding) from error
+    return table, ids

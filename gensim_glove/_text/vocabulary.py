@@ -1,0 +1,78 @@
+"""Which words are kept, in which order, and how they are thinned out: the same choices as Word2Vec's."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from gensim.utils import keep_vocab_item
+from numpy.typing import NDArray
+
+TrimRule = Callable[[Hashable, int, float], int]
+
+# Word2Vec draws a new sample every epoch; counts are made once. With no floor under the threshold, a small corpus
+# would lose most of its text for good.
+MIN_SAMPLE_THRESHOLD = 200
+
+
+class Census(NamedTuple):
+    """Words in order of first appearance. Those too rare to matter may be left out of all but the totals."""
+
+    keys: list[Hashable]
+    counts: NDArray[np.int64]
+    n_types: int
+    n_tokens: int
+    top_count: int
+
+    @classmethod
+    def of(cls, counts_by_key: Mapping[Hashable, int]) -> "Census":
+        counts = np.fromiter(counts_by_key.values(), np.int64, len(counts_by_key))
+        return cls(list(counts_by_key), counts, len(counts), int(counts.sum()), int(counts.max(initial=0)))
+
+
+class Vocabulary(NamedTuple):
+    keys: list[Hashable]
+    counts: NDArray[np.int64]
+    min_count: float  # Raised above the one asked for where max_final_vocab needs it.
+
+    def by_frequency(self) -> "Vocabulary":
+        """Most frequent first; among equals, the latest to appear."""
+        order = np.argsort(self.counts, kind="stable")[::-1]
+        return Vocabulary([self.keys[i] for i in order.tolist()], self.counts[order], self.min_count)
+
+
+def choose_vocabulary(
+    census: Census, min_count: float, max_final_vocab: int | None = None, trim_rule: TrimRule | None = None
+) -> Vocabulary:
+    if max_final_vocab is not None and max_final_vocab < len(census.counts):
+        min_count = max(min_count, int(np.sort(census.counts)[-1 - max_final_vocab]) + 1)
+    if trim_rule is None:
+        kept = np.flatnonzero(census.counts >= min_count).tolist()
+    else:
+        entries = enumerate(zip(census.keys, census.counts.tolist()))
+        kept = [i for i, (key, count) in entries if keep_vocab_item(key, count, min_count, trim_rule)]
+    return Vocabulary([census.keys[i] for i in kept], census.counts[kept], min_count)
+
+
+def empty_vocabulary_error(census: Census, min_count: float) -> RuntimeError:
+    """A RuntimeError, because Word2Vec raises one."""
+    if not census.n_tokens:
+        return RuntimeError("The corpus is empty, so there is no vocabulary. Check the file or the iterable.")
+    if census.top_count >= min_count:
+        return RuntimeError("The vocabulary is empty: trim_rule discards every word. Let it keep some.")
+    return RuntimeError(
+        f"The vocabulary is empty: no word reaches min_count={min_count}; the most frequent occurs "
+        f"{census.top_count} times. Lower min_count, raise any max_final_vocab, or use a larger corpus."
+    )
+
+
+def keep_probabilities(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.float64]:
+    """Word2Vec's chance for each word to survive subsampling. From 1 up, `sample` is the count where thinning starts."""
+    if not sample:
+        return np.ones(len(counts))
+    threshold = max(sample * counts.sum(), MIN_SAMPLE_THRESHOLD) if sample < 1 else sample * (3 + 5**0.5) // 2
+    ratio = threshold / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(ratio) + ratio, 1)
+
+
+def keep_thresholds(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.uint32]:
+    return (keep_probabilities(counts, sample) * (2**32 - 1)).astype(np.uint32)
