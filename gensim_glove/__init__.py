@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gensim_glove._counts.cooccurrence import Cooccurrence
+    from gensim_glove._model.cooccurrence import Cooccurrence
     from gensim_glove._formats.vectors import load_vectors, save_vectors
     from gensim_glove._model.glove import GloVe
 
@@ -16,7 +16,7 @@ logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 # Importing gensim takes a second, which `gensim-glove --help` should not pay.
 _HOMES = {
-    "Cooccurrence": "_counts.cooccurrence",
+    "Cooccurrence": "_model.cooccurrence",
     "GloVe": "_model.glove",
     "load_vectors": "_formats.vectors",
     "save_vectors": "_formats.vectors",

@@ -17,6 +17,7 @@ import smart_open
 
 PathLike = str | os.PathLike[str]
 DEFAULT_ENCODING = "utf-8-sig"
+STAGING_PREFIX = ".gensim_glove-partial-"
 
 # No valid text decodes to a lone surrogate, so one can stand in for the undecodable bytes.
 _UNDECODABLE = "\udfff"
@@ -91,7 +92,7 @@ def staging(path: PathLike) -> Iterator[Path]:
         raise IsADirectoryError(f"Cannot write {target}: it is a folder. Name a file.")
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot write {target}: the folder {target.parent} does not exist. Create it first.")
-    with naming_folder(target.parent), tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as folder:
+    with naming_folder(target.parent), tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=target.parent) as folder:
         yield Path(folder, target.name)
         for written in sorted(Path(folder).iterdir(), key=lambda file: file.name == target.name):
             written.replace(target.with_name(written.name))

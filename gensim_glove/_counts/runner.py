@@ -1,8 +1,7 @@
-"""Where the work happens. Counting and training are written against `Runner`; a cluster is the other one."""
+"""Where the work happens. Counting and training are written against `Runner`: these threads, or a cluster."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -39,6 +38,7 @@ class Text(Protocol):
 
 class Runner(Protocol):
     resources: Resources
+    threads: Threads  # For the work that stays in this process.
     is_local: bool  # Tasks share this process's memory and run exactly once, so they may change their arguments.
     stop: bytearray
 
@@ -67,25 +67,25 @@ class LocalRunner:
     is_local = True
 
     def __init__(self, resources: Resources, threads: Threads) -> None:
-        self.resources, self.stop, self._threads = resources, threads.stop, threads
+        self.resources, self.stop, self.threads = resources, threads.stop, threads
 
     def read(self, corpus: Corpus, keep_ids: bool = True) -> Text:
-        return LocalText(corpus, self.resources, self._threads, keep_ids)
+        return LocalText(corpus, self.resources, self.threads, keep_ids)
 
     def convert(self, function: Callable[[Any], Any], stripes: Sequence[Stripe]) -> list[Stripe]:
         scratch = Scratch(self.resources.temp_dir, self.resources.memory // 2)
-        return list(self._threads.map(lambda stripe: function(stripe.load()).kept(scratch), stripes))
+        return list(self.threads.map(lambda stripe: function(stripe.load()).kept(scratch), stripes))
 
     def count_groups(self) -> int:
         # Several tasks a thread absorb uneven cores, and keep a task's stripes within the last-level cache.
-        return 1 << (4 * self._threads.workers - 1).bit_length()
+        return 1 << (4 * self.threads.workers - 1).bit_length()
 
     def kernel_variants(self) -> list[str]:
         return variants()
 
     def submit(self, function: Callable[..., Any], *arguments: Any, group: int) -> Future[Any]:
         # Tasks start in order and depend only on earlier ones, so waiting inside a thread cannot deadlock.
-        return self._threads.submit(lambda: function(*map(_resolve, arguments)))
+        return self.threads.submit(lambda: function(*map(_resolve, arguments)))
 
     def part(self, future: Future[Any], index: int, group: int) -> "_Part":
         return _Part(future, index)
@@ -104,9 +104,3 @@ class _Part(NamedTuple):
 
 def _resolve(argument: Any) -> Any:
     return argument.result() if isinstance(argument, Future | _Part) else argument
-
-
-@contextmanager
-def local_runner(resources: Resources) -> Iterator[Runner]:
-    with Threads(resources.workers) as threads:
-        yield LocalRunner(resources, threads)

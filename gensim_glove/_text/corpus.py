@@ -35,6 +35,9 @@ class FileCorpus:
         for part in self.parts:
             yield from FileSentences([part.path], part.encoding)
 
+    def check_restart(self) -> None:
+        """Nothing to check: a file that is gone gives a clear error by itself."""
+
 
 @dataclass
 class IterableCorpus:

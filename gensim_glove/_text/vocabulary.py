@@ -1,5 +1,6 @@
 """Which words are kept, in which order, and how they are thinned out: the same choices as Word2Vec's."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
@@ -28,6 +29,9 @@ class Census(NamedTuple):
         counts = np.fromiter(counts_by_key.values(), np.int64, len(counts_by_key))
         return cls(list(counts_by_key), counts, len(counts), int(counts.sum()), int(counts.max(initial=0)))
 
+    def as_dict(self) -> dict[Hashable, int]:
+        return defaultdict(int, zip(self.keys, self.counts.tolist()))
+
 
 class Vocabulary(NamedTuple):
     keys: list[Hashable]
@@ -51,6 +55,15 @@ def choose_vocabulary(
         entries = enumerate(zip(census.keys, census.counts.tolist()))
         kept = [i for i, (key, count) in entries if keep_vocab_item(key, count, min_count, trim_rule)]
     return Vocabulary([census.keys[i] for i in kept], census.counts[kept], min_count)
+
+
+def frequent_words(
+    census: Census, min_count: float, max_final_vocab: int | None, trim_rule: TrimRule | None = None
+) -> list[Hashable]:
+    vocabulary = choose_vocabulary(census, min_count, max_final_vocab, trim_rule).by_frequency()
+    if not vocabulary.keys:
+        raise empty_vocabulary_error(census, vocabulary.min_count)
+    return vocabulary.keys
 
 
 def empty_vocabulary_error(census: Census, min_count: float) -> RuntimeError:

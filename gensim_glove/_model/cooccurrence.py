@@ -1,0 +1,300 @@
+"""The public face of the counts."""
+
+import operator
+import zlib
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from gensim_glove._base import checks
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, staging
+from gensim_glove._base.resources import Resources
+from gensim_glove._counts import triples
+from gensim_glove._counts.bags import Bag, BagCounter
+from gensim_glove._counts.count_file import read_counts, write_counts
+from gensim_glove._cluster import open_runner
+from gensim_glove._counts.runner import Runner, Text
+from gensim_glove._counts.settings import CountSettings
+from gensim_glove._counts.stripes import Blocks, Stripe, compact, count_stripes
+from gensim_glove._formats import stanford
+from gensim_glove._text.corpus import Sentences, open_corpus
+from gensim_glove._text.files import CorpusFiles
+from gensim_glove._text.vocabulary import TrimRule, frequent_words
+
+
+class Cooccurrence:
+    """How often each word occurs near each other word: a sparse matrix X with a key for each row and column.
+
+    Make one with a ``from_*`` method or `load`. It cannot be changed. Methods that take `memory` and `temp_dir`
+    keep what does not fit in the first in nameless files in the second, as `GloVe` does.
+
+    Attributes
+    ----------
+    index_to_key : list
+        The words; counted from text, the most frequent come first, in Word2Vec's order.
+    key_to_index : dict
+    frequencies : ndarray of shape (n_words,)
+        How often each word occurs. For `from_scipy`, the sum of its row, rounded up.
+    settings : dict
+        The ``source`` of the counts and, for text, the `window`, `distance_weighting`, `symmetric` and `sample`.
+    """
+
+    index_to_key: list[Hashable]
+    key_to_index: dict[Hashable, int]
+    frequencies: NDArray[np.int64]
+    settings: dict[str, Any]
+    _stripes: list[Stripe]
+    _n_tokens: int
+    _n_sentences: int
+    _resources: Resources
+
+    def __init__(self) -> None:
+        raise TypeError("Use Cooccurrence.from_corpus, from_bow, from_scipy, from_stanford or load.")
+
+    @classmethod
+    def from_corpus(
+        cls,
+        sentences: Sentences | None = None,
+        corpus_file: CorpusFiles | None = None,
+        *,
+        window: int = 10,
+        min_count: int = 5,
+        distance_weighting: str = "harmonic",
+        symmetric: bool = True,
+        sample: float | None = 0,
+        max_final_vocab: int | None = None,
+        trim_rule: TrimRule | None = None,
+        workers: int | None = None,
+        encoding: str = DEFAULT_ENCODING,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+        client: Any = None,
+        progress: bool = False,
+    ) -> "Cooccurrence":
+        """Count a corpus in one pass, so a generator will do.
+
+        The arguments are `GloVe`'s, but their defaults give the paper's counts. For those of the default recipe, or
+        of any model, call `GloVe.count`. With a `client`, the counts stay on the cluster until they are saved.
+        """
+        settings = CountSettings.check(window, distance_weighting, symmetric, sample)
+        checks.number("min_count", min_count)
+        corpus = open_corpus(sentences, corpus_file, encoding)
+        with open_runner(Resources.check(workers, memory, temp_dir, progress), client) as runner:
+            text = runner.read(corpus)
+            census = text.census(min_count if trim_rule is None else 0)
+            keys = frequent_words(census, min_count, max_final_vocab, trim_rule)
+            return cls._from_text(text, keys, settings, runner.resources)
+
+    @classmethod
+    def from_bow(
+        cls,
+        corpus: Iterable[Bag],
+        id2word: Mapping[int, Hashable],
+        *,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+    ) -> "Cooccurrence":
+        """Count the pairs of tokens that share a document, in a bag-of-words corpus such as an ``MmCorpus``.
+
+        A document with m of word i and n of word j adds m n to X[i, j], and m (m - 1) to X[i, i].
+        The words are those of `id2word` (a ``Dictionary`` or a dict), in the order of their ids.
+        """
+        resources, ids = Resources.check(None, memory, temp_dir), sorted(id2word.keys())
+        counter = BagCounter({word_id: index for index, word_id in enumerate(ids)})
+        stripes = triples.to_stripes(counter.triples(corpus), len(ids), resources)
+        keys, frequencies = [id2word[word_id] for word_id in ids], np.ceil(counter.frequencies)
+        return cls._of(keys, frequencies, stripes, resources, {"source": "bow"}, n_sentences=counter.n_documents)
+
+    @classmethod
+    def from_scipy(
+        cls, matrix: Any, keys: Sequence[Hashable], *, memory: int | str | None = None, temp_dir: PathLike | None = None
+    ) -> "Cooccurrence":
+        """Copy a square matrix, sparse or dense, whose rows and columns both stand for `keys`. Zeros are unobserved."""
+        resources, keys = Resources.check(None, memory, temp_dir), list(keys)
+        if np.shape(matrix) != (len(keys), len(keys)):
+            raise ValueError(f"The matrix has the shape {np.shape(matrix)}, but must be square with {len(keys)} keys.")
+        cells = sparse.coo_matrix(matrix)
+        if cells.dtype.kind not in "biuf":
+            raise TypeError(f"The counts must be real numbers, not {cells.dtype}.")
+        parts = (slice(start, start + triples.CHUNK_CELLS) for start in range(0, cells.nnz, triples.CHUNK_CELLS))
+        chunks = ((cells.row[part], cells.col[part], cells.data[part].astype(np.float64)) for part in parts)
+        stripes = triples.to_stripes(chunks, len(keys), resources)
+        frequencies = np.ceil(np.bincount(cells.row, cells.data, len(keys))).clip(max=2**53)
+        return cls._of(keys, frequencies, stripes, resources, {"source": "scipy"})
+
+    @classmethod
+    def from_stanford(
+        cls,
+        vocab_path: PathLike,
+        counts_path: PathLike,
+        *,
+        encoding: str = DEFAULT_ENCODING,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+    ) -> "Cooccurrence":
+        """Read Stanford's vocab.txt and cooccurrence.bin, shuffled or not. The words keep the file's order."""
+        resources = Resources.check(None, memory, temp_dir)
+        keys, frequencies = stanford.read_vocab(vocab_path, encoding)
+        chunks = ((part["i"] - 1, part["j"] - 1, part["x"]) for part in stanford.read_records(counts_path, len(keys)))
+        stripes = triples.to_stripes(chunks, len(keys), resources)
+        return cls._of(keys, frequencies, stripes, resources, {"source": "stanford"})
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Cooccurrence":
+        """Open what `save` wrote. The counts stay in the file, and are mapped into memory as they are needed."""
+        keys, frequencies, stripes, header = read_counts(path)
+        return cls._of(keys, frequencies, stripes, Resources.check(), **header)
+
+    def save(self, path: PathLike) -> None:
+        """Write one uncompressed file, at 12 bytes a cell. Keys may be strings, numbers, bytes or tuples of them."""
+        totals = {"n_tokens": self._n_tokens, "n_sentences": self._n_sentences}
+        write_counts(path, self.index_to_key, self.frequencies, self._stripes, settings=self.settings, **totals)
+
+    def to_scipy(self) -> sparse.csr_matrix:
+        """Copy the counts into a float64 matrix of shape (n_words, n_words)."""
+        return triples.to_matrix(self._stripes, len(self))
+
+    def to_stanford(self, vocab_path: PathLike, counts_path: PathLike, *, encoding: str = "utf-8") -> None:
+        """Write Stanford's vocab.txt and cooccurrence.bin, sorted as its ``cooccur`` leaves it."""
+        with staging(vocab_path) as staged_vocab:
+            stanford.write_vocab(staged_vocab, self.index_to_key, self.frequencies, encoding=encoding)
+            stanford.write_records(counts_path, self._records())
+
+    @property
+    def nnz(self) -> int:
+        """The number of cells that are not zero."""
+        return sum(stripe.n_cells for stripe in self._stripes)
+
+    def row(self, word: Hashable) -> NDArray[np.float64]:
+        """X[word, :], of shape (n_words,)."""
+        columns, counts = self._cells(word)
+        return np.bincount(columns, counts, len(self)).astype(np.float64, copy=False)
+
+    def probability(self, word: Hashable, given: Hashable) -> float:
+        """P(word | given): the share of `word` among the contexts of `given`, or 0 if that has none."""
+        count = self[given, word]
+        return count and count / float(self._cells(given)[1].sum())
+
+    def top_contexts(self, word: Hashable, topn: int = 10) -> list[tuple[Hashable, float]]:
+        """The contexts that have the largest counts with `word`, and those counts."""
+        columns, counts = self._cells(word)
+        best = np.argsort(-counts, kind="stable")[: checks.integer("topn", topn, low=0)]
+        return [(self.index_to_key[columns[i]], float(counts[i])) for i in best]
+
+    def __getitem__(self, pair: tuple[Hashable, Hashable]) -> float:
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise TypeError(f"Look up a count with two words, as in counts['ice', 'solid'], not with {pair!r}.")
+        columns, counts = self._cells(pair[0])
+        return float(counts[columns == self._index(pair[1])].sum())
+
+    def __len__(self) -> int:
+        return len(self.index_to_key)
+
+    def __contains__(self, word: Hashable) -> bool:
+        return word in self.key_to_index
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self.index_to_key)
+
+    def __repr__(self) -> str:
+        settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
+        return f"Cooccurrence<words={len(self)}, cells={self.nnz}{settings}>"
+
+    def __add__(self, other: "Cooccurrence") -> "Cooccurrence":
+        """Add counts that were made with the same settings. The result has the words of both, most frequent first."""
+        if not isinstance(other, Cooccurrence):
+            return NotImplemented
+        if self.settings != other.settings:
+            raise ValueError(
+                f"Counts made with different settings cannot be added: {self.settings} and {other.settings}. "
+                "Count both in the same way."
+            )
+        totals = dict(zip(self.index_to_key, self.frequencies.tolist()))
+        for key, frequency in zip(other.index_to_key, other.frequencies.tolist()):
+            totals[key] = totals.get(key, 0) + frequency
+        keys = sorted(totals, key=lambda key: -totals[key])
+        key_to_index = {key: index for index, key in enumerate(keys)}
+        chunks = chain(self._triples(key_to_index), other._triples(key_to_index))
+        stripes = triples.to_stripes(chunks, len(keys), self._resources)
+        sizes = self._n_tokens + other._n_tokens, self._n_sentences + other._n_sentences
+        return self._of(keys, [totals[key] for key in keys], stripes, self._resources, self.settings, *sizes)
+
+    @classmethod
+    def _of(
+        cls,
+        keys: Sequence[Hashable],
+        frequencies: Any,
+        stripes: list[Stripe],
+        resources: Resources,
+        settings: dict[str, Any],
+        n_tokens: int | None = None,
+        n_sentences: int = 0,
+    ) -> "Cooccurrence":
+        self = object.__new__(cls)
+        self.index_to_key, self.key_to_index = list(keys), {key: index for index, key in enumerate(keys)}
+        if len(self.key_to_index) < len(keys):
+            twice = next(key for index, key in enumerate(keys) if self.key_to_index[key] != index)
+            raise ValueError(f"The key {twice!r} occurs twice. Every word needs a key of its own.")
+        self.frequencies, self.settings = np.array(frequencies, dtype=np.int64), dict(settings)
+        self._stripes, self._resources, self._n_sentences = stripes, resources, n_sentences
+        self._n_tokens = int(self.frequencies.sum()) if n_tokens is None else n_tokens
+        return self
+
+    @classmethod
+    def _from_text(cls, text: Text, keys: list[Hashable], settings: CountSettings, resources: Resources) -> "Cooccurrence":
+        frequencies = text.restrict_to({key: index for index, key in enumerate(keys)})
+        stripes = text.count(settings, compact)
+        require_pairs(stripes)
+        described = {"source": "text", **asdict(settings)}
+        return cls._of(keys, frequencies, stripes, resources, described, text.n_tokens, text.n_sentences)
+
+    def _index(self, word: Hashable) -> int:
+        if word not in self.key_to_index:
+            raise KeyError(f"{word!r} is not among the {len(self)} words that were counted.")
+        return self.key_to_index[word]
+
+    def _cells(self, word: Hashable) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+        place, stripe = divmod(self._index(word), len(self._stripes))
+        rows = self._stripes[stripe].load(place, place + 1)
+        return rows.columns, rows.counts
+
+    def _new_indices(self, key_to_index: Mapping[Hashable, int]) -> NDArray[np.int32]:
+        return np.array([key_to_index.get(key, -1) for key in self.index_to_key], dtype=np.int32)
+
+    def _triples(self, key_to_index: Mapping[Hashable, int]) -> Iterator[triples.Triples]:
+        return triples.renumbered(self._stripes, self._new_indices(key_to_index))
+
+    def _records(self) -> Iterator[NDArray[np.void]]:
+        for rows, columns, counts in triples.in_order(self._stripes, len(self)):
+            yield np.rec.fromarrays([rows + 1, columns + 1, counts], dtype=stanford.RECORD).view(np.ndarray)
+
+    def _blocks(self, key_to_index: Mapping[Hashable, int], runner: Runner) -> list[Stripe]:
+        """The counts among a model's words, ready to train on."""
+        stripes, n_words = self._stripes, len(key_to_index)
+        if key_to_index != self.key_to_index or len(stripes) != count_stripes(n_words):
+            stripes = triples.to_stripes(self._triples(key_to_index), n_words, runner.resources)
+        return runner.convert(partial(Blocks.of, n_words=n_words), stripes)
+
+    def _digest(self) -> int:
+        checksum = zlib.crc32(repr(self.index_to_key).encode())
+        for stripe in self._stripes:
+            for array in operator.attrgetter("starts", "columns", "counts")(stripe.load()):
+                checksum = zlib.crc32(array, checksum)
+        return checksum
+
+
+def require_pairs(stripes: Sequence[Stripe]) -> None:
+    if not any(stripe.n_cells for stripe in stripes):
+        raise ValueError(
+            "There are no co-occurring pairs: no two words of the vocabulary share a sentence. "
+            "Check that each line or item is a whole sentence, or lower min_count."
+        )
+
+
+Cooccurrence.__module__ = "gensim_glove"

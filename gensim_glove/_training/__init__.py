@@ -1,0 +1,1 @@
+"""Counts to parameters: the recipe, the schedule of blocks, and checkpoints."""
