@@ -29,8 +29,7 @@ cdef extern from "kernel.h" nogil:
 
     ctypedef struct glove_settings:
         int per_coordinate, size, width, height
-        float rate, bias_rate, sum_start, clip, decay, x_max, exponent, zero_pairs, zero_weight, zero_target
-        float k1, k2, k3
+        float rate, bias_rate, sum_start, damping, clip, decay, x_max, exponent, zero_pairs, zero_weight, zero_target
 
     ctypedef struct glove_block:
         const glove_cell *cells

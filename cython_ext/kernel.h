@@ -40,10 +40,9 @@ typedef struct {
 
 typedef struct {
     int per_coordinate, size, width, height;
-    float rate, bias_rate, sum_start, clip, decay;
+    float rate, bias_rate, sum_start, damping, clip, decay;
     float x_max, exponent;
     float zero_pairs, zero_weight, zero_target;
-    float k1, k2, k3;
 } glove_settings;
 
 typedef struct {

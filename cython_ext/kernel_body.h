@@ -70,10 +70,8 @@ OP float NAMED(fit_pairs)(const glove_batch *batch, const glove_block *block, co
                 w_step = WIDE(fma)(w_decay, w_value, w_step);
                 c_step = WIDE(fma)(c_decay, c_value, c_step);
             }
-#ifndef NOPF
             glove_prefetch(later_c + d);
             glove_prefetch(later_c + width + d);
-#endif
             NAMED(step_coordinates)(w + d, w + width + d, w_value, WIDE(clip)(w_step, limit));
             NAMED(step_coordinates)(c + d, c + width + d, c_value, WIDE(clip)(c_step, limit));
         }
@@ -147,8 +145,8 @@ OP quad NAMED(decide)(NAMED(work) *work, const glove_batch *batch, int at, const
     c[ROW_SUM] = QUAD(fma)(mean_square, work->w_norm2, c[ROW_SUM]);
     c[BIAS] = QUAD(fms)(QUAD(mul)(bias_rate, gradient), QUAD(rsqrt)(QUAD(add)(one, c[BIAS_SUM])), c[BIAS]);
 
-    w_size = NAMED(step_size)(rate, QUAD(add)(start, w_sum), QUAD(total)(QUAD(mul)(weight, c[NORM2])), settings->k3);
-    c_size = NAMED(step_size)(rate, QUAD(add)(start, c[ROW_SUM]), QUAD(mul)(weight, work->w_norm2), settings->k3);
+    w_size = NAMED(step_size)(rate, QUAD(add)(start, w_sum), QUAD(total)(QUAD(mul)(weight, c[NORM2])), settings->damping);
+    c_size = NAMED(step_size)(rate, QUAD(add)(start, c[ROW_SUM]), QUAD(mul)(weight, work->w_norm2), settings->damping);
     if (block->words.controls) {
         float rates[4];
         FOUR(rates[k] = block->contexts.controls[columns[k]].rate;)
@@ -184,12 +182,10 @@ OP void NAMED(update)(const NAMED(work) *work, const NAMED(work) *later, int siz
     for (d = 0; d < size; d += LANES) {
         const wide old_w = WIDE(load)(w + d);
         wide new_w = WIDE(mul)(w_keep, old_w);
-#ifndef NOPF
         if (LANES == 16 || d % 16 == 0) {
             glove_prefetch(later_w + d);
             FOUR(glove_prefetch(later_c[k] + d);)
         }
-#endif
         FOUR(const wide old_c = WIDE(load)(c[k] + d);
              new_w = WIDE(fms)(w_step[k], old_c, new_w);
              WIDE(store)(c[k] + d, WIDE(fms)(c_step[k], old_w, WIDE(mul)(c_keep[k], old_c)));)

@@ -52,12 +52,12 @@ GLOVE_INLINE float glove_exp(float x) {
 GLOVE_INLINE void glove_decode(glove_reader *reader, const glove_block *block, const glove_settings *settings) {
     const glove_cell *cells = block->cells + reader->next;
     const int n = (int)(block->n_cells - reader->next < GLOVE_DECODED ? block->n_cells - reader->next : GLOVE_DECODED);
-    const float log_x_max = glove_log(settings->x_max), exponent = settings->exponent, shift = settings->k1;
+    const float log_x_max = glove_log(settings->x_max), exponent = settings->exponent;
     float *target = reader->target, *weight = reader->weight, squares[16] = {0}, weights[16] = {0};
     int i, lane;
     for (i = 0; i < n; i++) target[i] = cells[i].count;
-    for (i = 0; i < n; i++) weight[i] = exponent * (glove_log(target[i]) - log_x_max);
-    for (i = 0; i < n; i++) target[i] = glove_log(target[i] + shift);
+    for (i = 0; i < n; i++) target[i] = glove_log(target[i]);
+    for (i = 0; i < n; i++) weight[i] = exponent * (target[i] - log_x_max);
     /* In one loop, GCC turns these limits into branches and does not vectorise. */
     for (i = 0; i < n; i++) weight[i] = weight[i] < 0 ? weight[i] : 0;
     for (i = 0; i < n; i++) weight[i] = weight[i] > -80 ? weight[i] : -80;
@@ -80,13 +80,12 @@ GLOVE_INLINE void glove_decode(glove_reader *reader, const glove_block *block, c
 
 /* Take the columns of random cells of the block, so that a context is drawn in proportion to its number of cells.
  * Many are drawn at once, to overlap their cache misses. */
-GLOVE_INLINE void glove_draw_columns(glove_reader *reader, const glove_block *block, const glove_settings *settings) {
+GLOVE_INLINE void glove_draw_columns(glove_reader *reader, const glove_block *block) {
     uint64_t random = reader->random;
     int i;
     for (i = reader->n_drawn; i < GLOVE_DRAWN; i++) {
         random = random * 6364136223846793005ULL + 1442695040888963407ULL;
         reader->drawn[i] = block->cells[((random >> 32) * (uint64_t)block->n_cells) >> 32].column;
-        if (settings->k2 > 0 && (random >> 16 & 0xffff) < settings->k2 * 65536) reader->drawn[i] = ((random >> 32) * (settings->height - 1)) >> 32;
     }
     reader->random = random;
     reader->n_drawn = GLOVE_DRAWN;
@@ -107,7 +106,7 @@ GLOVE_INLINE int glove_draw_zero_pairs(glove_batch *batch, int n, int n_observed
     uint8_t is_new[GLOVE_DRAWN];
     const uint16_t *candidates;
     int i, lane;
-    if (reader->n_drawn < n_candidates) glove_draw_columns(reader, block, settings);
+    if (reader->n_drawn < n_candidates) glove_draw_columns(reader, block);
     reader->n_drawn -= n_candidates;
     candidates = reader->drawn + reader->n_drawn;
     for (i = n; i < n + n_candidates; i += 8) {

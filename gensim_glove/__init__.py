@@ -5,8 +5,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gensim_glove._model.cooccurrence import Cooccurrence
     from gensim_glove._formats.vectors import load_vectors, save_vectors
+    from gensim_glove._model.cooccurrence import Cooccurrence
     from gensim_glove._model.glove import GloVe
 
 __version__ = "0.1.0"

@@ -187,7 +187,8 @@ class _Trainer:
     def _train_from_text(self, method: str) -> KeyedVectors:
         if method == "lsa":
             # The narrowest window is the quickest way to the common vocabulary.
-            keys = Cooccurrence.from_corpus(**self._source, **self._shared | {"window": 1}).index_to_key
+            settings: dict[str, Any] = self._shared | {"window": 1}
+            keys = Cooccurrence.from_corpus(**self._source, **settings).index_to_key
             return relatives.lsa(self._sentences, keys, vector_size=self._vector_size, seed=self._seed)
         if method in ("cbow", "skip-gram"):
             return Word2Vec(_Pieces(self._sentences), sg=int(method == "skip-gram"), **self._model_options).wv

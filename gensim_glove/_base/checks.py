@@ -9,7 +9,7 @@ from typing import Any
 def integer(name: str, value: Any, low: int = 1, high: float = math.inf) -> int:
     if not isinstance(value, Real) or not float(value).is_integer():
         raise TypeError(f"{name} must be a whole number, not {value!r}.")
-    whole = math.floor(value)
+    whole = int(math.floor(value))
     if not low <= whole <= high:
         limits = f"at least {low}" if high == math.inf else f"between {low} and {high:,}"
         raise ValueError(f"{name} must be {limits}, not {value}.")

@@ -21,7 +21,7 @@ STAGING_PREFIX = ".gensim_glove-partial-"
 
 # No valid text decodes to a lone surrogate, so one can stand in for the undecodable bytes.
 _UNDECODABLE = "\udfff"
-codecs.register_error("gensim_glove.mark", lambda error: (_UNDECODABLE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("gensim_glove.mark", lambda error: (_UNDECODABLE, error.end))
 
 
 @contextmanager

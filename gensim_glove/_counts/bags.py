@@ -37,7 +37,7 @@ class BagCounter:
             entries = np.array([(self._index_of_id[word_id], float(n)) for word_id, n in bag]).reshape(-1, 2)
         except KeyError as error:
             raise ValueError(
-                f"Document {self.n_documents} has the id {error}, which id2word lacks. Pass the corpus's own Dictionary."
+                f"Document {self.n_documents} has the id {error}, which id2word lacks. Pass the corpus's Dictionary."
             ) from None
         except (TypeError, ValueError) as error:
             raise TypeError(

@@ -150,7 +150,9 @@ class LocalText:
 
     def _spill(self, summing: Summing, segments: list[Segment], runs: list[Run]) -> None:
         """Replace the segments with a run; and the runs too, when there are many."""
-        logger.info("the text outgrows memory=%i; writing counts to %s", self._resources.memory, self._resources.temp_dir)
+        logger.info(
+            "the text outgrows memory=%i; writing counts to %s", self._resources.memory, self._resources.temp_dir
+        )
         merged = runs[:] if len(runs) >= _MAX_RUNS else []
         scratch = Scratch(self._resources.temp_dir, 0)
 

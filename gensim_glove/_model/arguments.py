@@ -10,11 +10,11 @@ logger = logging.getLogger(__name__)
 
 _WITHOUT_EFFECT = (
     "min_alpha sg hs negative ns_exponent cbow_mean hashfxn null_word batch_words shrink_windows"
-).split()  # fmt: skip
+).split()
 _WORD2VEC_DEFAULTS = {name: argument.default for name, argument in inspect.signature(Word2Vec).parameters.items()}
 
 SMALLEST_ALPHA = 1e-9  # Subtracting steps from alpha seldom gives exactly 0.
-PAPER = {
+PAPER: dict[str, Any] = {
     "alpha": 0.05,
     "window": 10,
     "sample": 0,
@@ -48,7 +48,7 @@ def resolve_vector_size(vector_size: int, pretrained: Any) -> int:
         return int(vector_size) if vector_size is VECTOR_SIZE else vector_size
     if not hasattr(pretrained, "key_to_index") or not hasattr(pretrained, "vectors"):
         raise TypeError(
-            f"pretrained must be a KeyedVectors, not a {type(pretrained).__name__}. Pass model.wv or load_vectors(path)."
+            f"pretrained must be KeyedVectors, not a {type(pretrained).__name__}. Pass model.wv or load_vectors(path)."
         )
     if vector_size is not VECTOR_SIZE and vector_size != pretrained.vector_size:
         raise ValueError(

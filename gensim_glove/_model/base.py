@@ -18,6 +18,8 @@ _ARRAYS = tuple(Weights.__dataclass_fields__)
 
 class ModelBase(Word2Vec):
     wv: KeyedVectors
+    epochs: int
+    compute_loss: bool
     distance_weighting: str
     symmetric: bool
     tol: float | None
@@ -54,7 +56,7 @@ class ModelBase(Word2Vec):
         return _read_only(self._weights.biases[CONTEXT])
 
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
-        """Bytes that the model takes while it trains, by part and in ``total``. The counts come on top: see `memory`."""
+        """Bytes that the model takes in training, by part and in ``total``. The counts come on top: see `memory`."""
         n_words, report = vocab_size or len(self.wv), report or {}
         report["vocab"] = n_words * _VOCABULARY_BYTES_PER_WORD
         report["vectors"] = n_words * self.vector_size * 4
@@ -108,7 +110,9 @@ class ModelBase(Word2Vec):
         wv, weights = self.wv, self._weights
         n_old, n_words = len(weights), len(wv)
         if n_words < n_old or wv.vectors.shape[1] != self.vector_size:
-            raise RuntimeError("model.wv no longer fits the model's weights. Use pretrained= to start from other vectors.")
+            raise RuntimeError(
+                "model.wv no longer fits the model's weights. Use pretrained= to start from other vectors."
+            )
         if n_words == n_old:
             return
         count_stripes(n_words)
@@ -139,7 +143,9 @@ class ModelBase(Word2Vec):
         theirs = np.array([self._pretrained.key_to_index.get(key, -1) for key in self.wv.index_to_key])
         ours = np.flatnonzero(theirs >= 0)
         if not len(ours):
-            raise ValueError("The pretrained vectors have none of the corpus's words. Tokenise the corpus as theirs was.")
+            raise ValueError(
+                "The pretrained vectors have none of the corpus's words. Tokenise the corpus as theirs was."
+            )
         vectors = np.asarray(self._pretrained.vectors[theirs[ours]], dtype=np.float32)
         if not np.isfinite(vectors).all():
             raise ValueError("The pretrained vectors hold NaN or infinite values. Remove those words first.")

@@ -15,10 +15,10 @@ from scipy import sparse
 from gensim_glove._base import checks
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, staging
 from gensim_glove._base.resources import Resources
+from gensim_glove._cluster import open_runner
 from gensim_glove._counts import triples
 from gensim_glove._counts.bags import Bag, BagCounter
 from gensim_glove._counts.count_file import read_counts, write_counts
-from gensim_glove._cluster import open_runner
 from gensim_glove._counts.runner import Runner, Text
 from gensim_glove._counts.settings import CountSettings
 from gensim_glove._counts.stripes import Blocks, Stripe, compact, count_stripes
@@ -45,7 +45,7 @@ class Cooccurrence:
         The ``source`` of the counts and, for text, the `window`, `distance_weighting`, `symmetric` and `sample`.
     """
 
-    index_to_key: list[Hashable]
+    index_to_key: list[Any]
     key_to_index: dict[Hashable, int]
     frequencies: NDArray[np.int64]
     settings: dict[str, Any]
@@ -247,7 +247,9 @@ class Cooccurrence:
         return self
 
     @classmethod
-    def _from_text(cls, text: Text, keys: list[Hashable], settings: CountSettings, resources: Resources) -> "Cooccurrence":
+    def _from_text(
+        cls, text: Text, keys: list[Hashable], settings: CountSettings, resources: Resources
+    ) -> "Cooccurrence":
         frequencies = text.restrict_to({key: index for index, key in enumerate(keys)})
         stripes = text.count(settings, compact)
         require_pairs(stripes)

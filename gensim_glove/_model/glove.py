@@ -29,11 +29,16 @@ from gensim_glove._training.recipe import Recipe, Weighting
 
 logger = logging.getLogger(__name__)
 
-_WORD2VEC_ARGUMENTS = set(inspect.signature(Word2Vec).parameters) - {"sentences", "corpus_file", "trim_rule", "callbacks"}
+_WORD2VEC_ARGUMENTS = set(inspect.signature(Word2Vec).parameters) - {
+    "sentences",
+    "corpus_file",
+    "trim_rule",
+    "callbacks",
+}
 _OWN_ATTRIBUTES = (
     "x_max exponent weighting distance_weighting symmetric adagrad grad_clip zero_pairs zero_weight zero_count "
     "weight_decay anchor tol encoding memory temp_dir checkpoint client progress"
-).split()  # fmt: skip
+).split()
 
 
 class GloVe(VocabularyMethods, StorageMethods):
@@ -180,7 +185,7 @@ class GloVe(VocabularyMethods, StorageMethods):
         given["min_count"] = int(min_count) if min_count is arguments.MIN_COUNT else min_count
         # Without a corpus, or Word2Vec would train at once.
         super().__init__(**{name: given[name] for name in _WORD2VEC_ARGUMENTS})
-        vars(self).update({name: given[name] for name in _OWN_ATTRIBUTES})
+        self.__dict__.update({name: given[name] for name in _OWN_ATTRIBUTES})
         self._pretrained, self._keep_pretrained, self._stop_requested = pretrained, bool(keep_pretrained), False
         self._check_settings()
         self.init_weights()
@@ -206,7 +211,8 @@ class GloVe(VocabularyMethods, StorageMethods):
         chosen = given | kwargs
         size = arguments.resolve_vector_size(chosen.get("vector_size", arguments.VECTOR_SIZE), chosen.get("pretrained"))
         defaults = {**arguments.PAPER, "epochs": arguments.paper_epochs(checks.integer("vector_size", size))}
-        return cls(*args, **{name: value for name, value in defaults.items() if name not in chosen}, **kwargs)
+        kwargs |= {name: value for name, value in defaults.items() if name not in chosen}
+        return cls(*args, **kwargs)
 
     def train(
         self,
@@ -242,7 +248,9 @@ class GloVe(VocabularyMethods, StorageMethods):
                 self._adopt_words(cooccurrence, None, None)
             epochs = self.epochs if epochs is None else epochs
         if not len(self.wv) or not len(self.wv.vectors):
-            raise RuntimeError("The model has no vocabulary: you must first build vocabulary before training the model.")
+            raise RuntimeError(
+                "The model has no vocabulary: you must first build vocabulary before training the model."
+            )
         if cooccurrence is None and total_examples is None and total_words is None:
             raise ValueError("You must specify either total_examples or total_words, such as model.corpus_count.")
         if epochs is None:
@@ -268,7 +276,9 @@ class GloVe(VocabularyMethods, StorageMethods):
         corpus, settings = open_corpus(sentences, corpus_file, self.encoding), self._count_settings()
         with open_runner(self._resources(), self.client) as runner:
             text = runner.read(corpus)
-            keys = self.wv.index_to_key or frequent_words(text.census(self.min_count), self.min_count, self.max_final_vocab)
+            keys = self.wv.index_to_key or frequent_words(
+                text.census(self.min_count), self.min_count, self.max_final_vocab
+            )
             return Cooccurrence._from_text(text, keys, settings, runner.resources)
 
     def stop_training(self) -> None:

@@ -43,13 +43,14 @@ class StorageMethods(ModelBase):
     def __setstate__(self, state: dict[str, Any]) -> None:
         if (version := state.pop("format_version")) > _VERSION:
             raise ValueError(
-                f"This model has format version {version}, but this release reads up to {_VERSION}. Upgrade gensim_glove."
+                f"This model has format version {version}, but this release reads up to {_VERSION}. "
+                "Upgrade gensim_glove."
             )
-        vars(self).update(state, weighting=_thaw(state["weighting"]))
+        self.__dict__.update(state, weighting=_thaw(state["weighting"]))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "StorageMethods":
         copy = memo[id(self)] = object.__new__(type(self))
-        vars(copy).update(deepcopy({**vars(self), "client": None, "checkpoint": None}, memo), client=self.client)
+        copy.__dict__.update(deepcopy({**vars(self), "client": None, "checkpoint": None}, memo), client=self.client)
         return copy
 
 

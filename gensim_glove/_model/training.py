@@ -138,8 +138,10 @@ class Training:
     def _make_writable(self) -> None:
         """Copy what was mapped read-only, and take in words that were added to `wv` by hand."""
         model = self._model
-        model.wv.vectors = np.require(model.wv.vectors, np.float32, "CW")
-        model._weights = Weights(*(np.require(array, requirements="CW") for array in vars(model._weights).values()))
+        model.wv.vectors = np.require(model.wv.vectors, np.float32, ["C", "W"])
+        model._weights = Weights(
+            *(np.require(array, requirements=["C", "W"]) for array in vars(model._weights).values())
+        )
         model._grow_weights()
         if model._weights.vector_sums.shape[2] != (model.vector_size if Recipe.of(model).per_coordinate else 1):
             raise ValueError("adagrad cannot be changed once the model has weights. Call init_weights() first.")
@@ -168,6 +170,6 @@ class Training:
             **Recipe.of(model).describe(),
             "seed": int(model.seed),
             "tol": model.tol and float(model.tol),
-            "starting vectors": [zlib.crc32(model.wv.vectors), model._epochs_done],
-            "vectors_lockf": [0 if locks is None else zlib.crc32(locks.copy())],
+            "starting vectors": [zlib.crc32(model.wv.vectors.data), model._epochs_done],
+            "vectors_lockf": [0 if locks is None else zlib.crc32(locks.tobytes())],
         }

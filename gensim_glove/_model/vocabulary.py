@@ -106,7 +106,9 @@ class VocabularyMethods(ModelBase):
         text = runner.read(corpus, keep_ids)
         self.corpus_total_words, self.corpus_count = text.n_tokens, text.n_sentences
         census = text.census(floor if trim_rule is None and not self._keep_pretrained else 0)
-        logger.info("collected %i word types from %i words in %i sentences", census.n_types, text.n_tokens, text.n_sentences)
+        logger.info(
+            "collected %i word types from %i words in %i sentences", census.n_types, text.n_tokens, text.n_sentences
+        )
         return census, text
 
     def _prepare(

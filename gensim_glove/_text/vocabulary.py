@@ -79,7 +79,7 @@ def empty_vocabulary_error(census: Census, min_count: float) -> RuntimeError:
 
 
 def keep_probabilities(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.float64]:
-    """Word2Vec's chance for each word to survive subsampling. From 1 up, `sample` is the count where thinning starts."""
+    """Word2Vec's chance of a word to survive subsampling. From 1 up, `sample` is the count where thinning starts."""
     if not sample:
         return np.ones(len(counts))
     threshold = max(sample * counts.sum(), MIN_SAMPLE_THRESHOLD) if sample < 1 else sample * (3 + 5**0.5) // 2

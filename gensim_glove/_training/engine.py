@@ -22,6 +22,7 @@ logger = logging.getLogger(__name__)
 KERNEL_VARIABLE = "GENSIM_GLOVE_KERNEL"
 # A run has diverged when its loss is this many times what knowing nothing would cost.
 _DIVERGED = 4
+_START_ERROR2 = 5  # Allows for the starting biases, which a few small counts cannot outweigh.
 _LARGEST_GROWTH = 1e4  # of a squared length; catches a blow-up too late in the last epoch to show in its loss
 
 
@@ -89,7 +90,9 @@ class Engine:
             for group in self._groups:
                 row, column = group.number, group.number ^ offset
                 task = Task(group, column, recipe, self.variant, shuffle, not turn, runner.is_local, runner.stop)
-                done = runner.submit(run_task, task, words[row], contexts[column], *self._stripes[group.members], group=row)
+                done = runner.submit(
+                    run_task, task, words[row], contexts[column], *self._stripes[group.members], group=row
+                )
                 words[row], contexts[column], totals = (runner.part(done, index, row) for index in range(3))
                 pending.append(totals)
         blocks = []
@@ -98,7 +101,7 @@ class Engine:
             on_cells(int(blocks[-1][:, 0].sum()))
         # An exact sum does not depend on how the blocks were grouped.
         _, loss, null_loss, weight = map(math.fsum, np.concatenate(blocks).T.tolist())
-        return loss, not loss <= _DIVERGED * (null_loss + weight * (1 + self._start_norm2**2))
+        return loss, not loss <= _DIVERGED * (null_loss + weight * (_START_ERROR2 + self._start_norm2**2))
 
     def store(self, weights: Weights, visible: Floats, locks: Floats | None) -> bool:
         """Write the trained values back, unless they are ruined. Return whether they were sound."""

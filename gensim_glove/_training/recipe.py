@@ -18,6 +18,7 @@ MAX_VECTOR_SIZE = 65_536
 _ROW_RATE_PER_ALPHA = 12.0
 _BIAS_RATE_PER_ALPHA = 8.0
 _ROW_SUM_START = 0.1
+_DAMPING = 2.0  # A step is at most 1 / (this x the curvature).
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ class Recipe:
         weights = np.ascontiguousarray(self.weighting(counts.copy()), dtype=np.float32)
         if weights.shape != counts.shape or not (np.isfinite(weights) & (weights >= 0)).all():
             raise ValueError(
-                f"weighting must return one finite weight, not negative, for each count; for {counts} it gave {weights}."
+                f"weighting must return one finite weight, not negative, for each count; "
+                f"for {counts} it gave {weights}."
             )
         return weights
 
@@ -73,6 +75,7 @@ class Recipe:
             "rate": self.alpha * (1 if self.per_coordinate else _ROW_RATE_PER_ALPHA),
             "bias_rate": self.alpha * _BIAS_RATE_PER_ALPHA,
             "sum_start": _ROW_SUM_START,
+            "damping": _DAMPING,
             "clip": self.grad_clip,
             "decay": self.weight_decay,
             "x_max": self.x_max,
@@ -80,7 +83,6 @@ class Recipe:
             "zero_pairs": self.zero_pairs,
             "zero_weight": self.zero_weight,
             "zero_target": math.log(self.zero_count),
-            "k1": 0, "k2": 0, "k3": 2,
         }
 
     def describe(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """A model's parameters, in vocabulary order, and their copy in the kernel's layout."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -132,7 +132,7 @@ class Weights:
                 part = natural[number :: len(stripes)]
                 part[...] = stripe[: len(part)]
 
-    def _pairs(self, side: int, words: slice, packed: Packed) -> list[tuple[Floats, Floats]]:
+    def _pairs(self, side: int, words: slice, packed: Packed) -> list[tuple[Any, Floats]]:
         """Views of each thing that is trained: here, and in the packed copy."""
         size, width = self.vectors.shape[2], _padded(self.vectors.shape[2])
         per_coordinate = packed.rows.shape[2] > width
