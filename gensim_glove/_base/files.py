@@ -81,17 +81,24 @@ def _find_undecodable_line(open_bytes: Callable[[], IO[bytes]], encoding: str) -
         return ": see line 1"
 
 
+def check_writable(path: PathLike) -> None:
+    target = Path(path)
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot write {target}: it is a folder. Name a file.")
+    try:
+        tempfile.TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        cause = "does not exist" if isinstance(error, FileNotFoundError) else f"is not writable ({error.strerror})"
+        raise type(error)(f"Cannot write {target}: the folder {target.parent} {cause}. Choose another.") from error
+
+
 @contextmanager
 def staging(path: PathLike) -> Iterator[Path]:
     """Yield a stand-in for `path` in a temporary folder; on success, rename all that was written there into place.
 
     The stand-in has the same file name, so suffixes and gensim's side files come out right. It is renamed last.
     """
-    target = Path(path)
-    if target.is_dir():
-        raise IsADirectoryError(f"Cannot write {target}: it is a folder. Name a file.")
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"Cannot write {target}: the folder {target.parent} does not exist. Create it first.")
+    check_writable(target := Path(path))
     with naming_folder(target.parent), tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=target.parent) as folder:
         yield Path(folder, target.name)
         for written in sorted(Path(folder).iterdir(), key=lambda file: file.name == target.name):

@@ -4,12 +4,10 @@ import io
 import logging
 import os
 import pickle
-import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Integral
-from pathlib import Path
 from typing import IO
 
 import numpy as np
@@ -18,7 +16,7 @@ from gensim.models import KeyedVectors
 from gensim.utils import SaveLoad
 from smart_open.compression import compression_wrapper
 
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, is_utf8, reading, staging, writing
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, check_writable, is_utf8, reading, staging, writing
 from gensim_glove._formats.binary_vectors import binary_key_fault, is_binary, read_binary, write_binary
 from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.kinds import PICKLE, format_suffix, refuse_other_kind, with_head
@@ -124,14 +122,7 @@ def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> s
     suffix = format_suffix(path)
     if suffix not in suffixes:
         raise ValueError(f"Cannot tell which format to give {path}. End its name in one of {', '.join(suffixes)}.")
-    target = Path(path)
-    if target.is_dir():
-        raise IsADirectoryError(f"Cannot write {target}: it is a folder. Name a file.")
-    try:
-        tempfile.TemporaryFile(dir=target.parent).close()
-    except OSError as error:
-        cause = "does not exist" if isinstance(error, FileNotFoundError) else f"is not writable ({error.strerror})"
-        raise type(error)(f"Cannot write {target}: the folder {target.parent} {cause}. Choose another.") from error
+    check_writable(path)
     return suffix
 
 

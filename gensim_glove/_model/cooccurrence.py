@@ -25,7 +25,7 @@ from gensim_glove._counts.stripes import Blocks, Stripe, compact, count_stripes
 from gensim_glove._formats import stanford
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.files import CorpusFiles
-from gensim_glove._text.vocabulary import TrimRule, frequent_words
+from gensim_glove._text.vocabulary import TrimRule, frequent_words, numbered
 
 
 class Cooccurrence:
@@ -89,7 +89,7 @@ class Cooccurrence:
             text = runner.read(corpus)
             census = text.census(min_count if trim_rule is None else 0)
             keys = frequent_words(census, min_count, max_final_vocab, trim_rule)
-            return cls._from_text(text, keys, settings, runner.resources)
+            return cls._from_text(text, numbered(keys), settings, runner.resources)
 
     @classmethod
     def from_bow(
@@ -219,7 +219,7 @@ class Cooccurrence:
         for key, frequency in zip(other.index_to_key, other.frequencies.tolist()):
             totals[key] = totals.get(key, 0) + frequency
         keys = sorted(totals, key=lambda key: -totals[key])
-        key_to_index = {key: index for index, key in enumerate(keys)}
+        key_to_index = numbered(keys)
         chunks = chain(self._triples(key_to_index), other._triples(key_to_index))
         stripes = triples.to_stripes(chunks, len(keys), self._resources)
         sizes = self._n_tokens + other._n_tokens, self._n_sentences + other._n_sentences
@@ -237,7 +237,7 @@ class Cooccurrence:
         n_sentences: int = 0,
     ) -> "Cooccurrence":
         self = object.__new__(cls)
-        self.index_to_key, self.key_to_index = list(keys), {key: index for index, key in enumerate(keys)}
+        self.index_to_key, self.key_to_index = list(keys), numbered(keys)
         if len(self.key_to_index) < len(keys):
             twice = next(key for index, key in enumerate(keys) if self.key_to_index[key] != index)
             raise ValueError(f"The key {twice!r} occurs twice. Every word needs a key of its own.")
@@ -248,9 +248,9 @@ class Cooccurrence:
 
     @classmethod
     def _from_text(
-        cls, text: Text, keys: list[Hashable], settings: CountSettings, resources: Resources
+        cls, text: Text, key_to_index: Mapping[Hashable, int], settings: CountSettings, resources: Resources
     ) -> "Cooccurrence":
-        frequencies = text.restrict_to({key: index for index, key in enumerate(keys)})
+        keys, frequencies = list(key_to_index), text.restrict_to(key_to_index)
         stripes = text.count(settings, compact)
         require_pairs(stripes)
         described = {"source": "text", **asdict(settings)}

@@ -23,7 +23,14 @@ from gensim_glove._model.training import Training
 from gensim_glove._model.vocabulary import VocabularyMethods
 from gensim_glove._text.corpus import Corpus, Sentences, check_encoding, open_corpus
 from gensim_glove._text.files import CorpusFiles
-from gensim_glove._text.vocabulary import Census, TrimRule, choose_vocabulary, empty_vocabulary_error, frequent_words
+from gensim_glove._text.vocabulary import (
+    Census,
+    TrimRule,
+    choose_vocabulary,
+    empty_vocabulary_error,
+    frequent_words,
+    numbered,
+)
 from gensim_glove._training.checkpoint import prepare_folder
 from gensim_glove._training.recipe import Recipe, Weighting
 
@@ -279,7 +286,7 @@ class GloVe(VocabularyMethods, StorageMethods):
             keys = self.wv.index_to_key or frequent_words(
                 text.census(self.min_count), self.min_count, self.max_final_vocab
             )
-            return Cooccurrence._from_text(text, keys, settings, runner.resources)
+            return Cooccurrence._from_text(text, numbered(keys), settings, runner.resources)
 
     def stop_training(self) -> None:
         """End the current `train` after the epoch under way, or at once between epochs. Meant for callbacks."""

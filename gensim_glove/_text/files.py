@@ -67,15 +67,8 @@ class FilePart:
         return [FilePart(self.path, self.encoding, start, stop) for start, stop in zip(starts, [*starts[1:], None])]
 
     def blocks(self, size: int) -> Iterator[bytes]:
-        """Yield the text as UTF-8, not yet validated, cut between words. The last block ends the last line."""
-        unfinished: list[bytes] = []
-        for chunk in self._chunks(size):
-            cut = max(chunk.rfind(space) for space in (b"\n", b" ")) + 1 or max(map(chunk.rfind, b"\r\t")) + 1
-            if cut:
-                yield b"".join([*unfinished, memoryview(chunk)[:cut]])
-                unfinished = []
-            unfinished.append(chunk[cut:])
-        yield b"".join([*unfinished, b"\n"])
+        """Yield the text as UTF-8, not yet validated."""
+        return cut_between_words(self._chunks(size))
 
     def _chunks(self, size: int) -> Iterator[bytes]:
         if not is_utf8(self.encoding):
@@ -99,3 +92,15 @@ class FilePart:
             while chunk := stream.read(size if stop is None else min(size, stop - position)):
                 yield chunk if position else chunk.removeprefix(codecs.BOM_UTF8)
                 position += len(chunk)
+
+
+def cut_between_words(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Move the cuts in a text so that none splits a word. The last block ends the last line."""
+    unfinished: list[bytes] = []
+    for chunk in chunks:
+        cut = max(chunk.rfind(space) for space in (b"\n", b" ")) + 1 or max(map(chunk.rfind, b"\r\t")) + 1
+        if cut:
+            yield b"".join([*unfinished, memoryview(chunk)[:cut]])
+            unfinished = []
+        unfinished.append(chunk[cut:])
+    yield b"".join([*unfinished, b"\n"])

@@ -1,7 +1,7 @@
 """Which words are kept, in which order, and how they are thinned out: the same choices as Word2Vec's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -64,6 +64,10 @@ def frequent_words(
     if not vocabulary.keys:
         raise empty_vocabulary_error(census, vocabulary.min_count)
     return vocabulary.keys
+
+
+def numbered(keys: Iterable[Hashable]) -> dict[Hashable, int]:
+    return {key: index for index, key in enumerate(keys)}
 
 
 def empty_vocabulary_error(census: Census, min_count: float) -> RuntimeError:

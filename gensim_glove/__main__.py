@@ -1,0 +1,5 @@
+import sys
+
+from gensim_glove._cli import main
+
+sys.exit(main())

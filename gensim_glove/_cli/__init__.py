@@ -1,0 +1,43 @@
+"""The ``gensim-glove`` command. The parsers import nothing heavy, so that ``--help`` is instant."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from gensim_glove._cli.parser import PROGRAM, build_parser
+
+_MISTAKES = OSError, ValueError, TypeError, KeyError, RuntimeError, FloatingPointError, MemoryError, ImportError
+_INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    options = vars(build_parser().parse_args(argv))
+    module, function = options.pop("handler").split(":")
+    _start_logging(options)
+    try:
+        getattr(import_module(f"{__name__}.{module}"), function)(**options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on exit.
+        return _PIPE_CLOSED
+    except KeyboardInterrupt:
+        print(f"{PROGRAM}: interrupted", file=sys.stderr)
+        return _INTERRUPTED
+    except _MISTAKES as error:
+        message = error.args[0] if isinstance(error, KeyError) else str(error) or type(error).__name__
+        print(f"{PROGRAM}: error: {' '.join(str(message).splitlines())}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _start_logging(options: dict[str, Any]) -> None:
+    """Bars in a terminal, for the commands that have them, and otherwise log lines."""
+    is_quiet = options.pop("quiet", False) or options.pop("verbose", 1) == 0
+    if "progress" in options and options["progress"] is None:
+        options["progress"] = sys.stderr.isatty() and not is_quiet
+    logging.basicConfig(format="%(message)s", level=logging.ERROR)
+    has_lines = not is_quiet and not options.get("progress")
+    logging.getLogger("gensim_glove").setLevel(logging.INFO if has_lines else logging.WARNING)

@@ -1,0 +1,35 @@
+"""The command that rewrites a file in another format."""
+
+from typing import Any
+
+from gensim_glove import stanford
+from gensim_glove._base.files import check_writable
+from gensim_glove._cli import inputs
+from gensim_glove._cli.training import MODEL_SUFFIXES, save_model
+from gensim_glove._formats.kinds import format_suffix
+from gensim_glove._formats.vectors import check_output, load_vectors, save_vectors
+from gensim_glove._model.cooccurrence import Cooccurrence
+
+
+def convert(
+    path: str, target: str | None, output: str, vocab: str | None, gradsq: str | None, encoding: str, **reading: Any
+) -> None:
+    output, is_counts = target or output, inputs.is_saved_counts(path)
+    check_writable(output)
+    inputs.refuse_overwriting(output, [path, vocab, gradsq])
+    if gradsq and not (vocab and format_suffix(output) == ".model"):
+        raise ValueError("--gradsq goes with --vocab and a .model as the output.")
+    if vocab is None:
+        if is_counts or format_suffix(output) == ".counts":
+            raise ValueError("Counts convert to and from Stanford's two files. Name its vocab.txt with --vocab.")
+        check_output(output)
+        save_vectors(load_vectors(path, encoding=encoding, **reading), output)
+    elif given := [name for name, value in reading.items() if value is not None]:
+        raise ValueError(f"--{given[0]} does not go with --vocab. Leave it out.")
+    elif is_counts:
+        Cooccurrence.load(path).to_stanford(vocab, output)
+    elif format_suffix(output) == ".counts":
+        Cooccurrence.from_stanford(vocab, path, encoding=encoding).save(output)
+    else:
+        check_output(output, (*MODEL_SUFFIXES, ".counts"))
+        save_model(stanford.load_model(vocab, path, gradsq, encoding=encoding), output)

@@ -1,0 +1,104 @@
+"""Move a model between Stanford's ``glove`` program and `GloVe`.
+
+For counts, see `Cooccurrence.from_stanford`; for the vectors alone, `load_vectors`.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, staging
+from gensim_glove._formats import stanford as files
+from gensim_glove._formats.kinds import format_suffix
+from gensim_glove._formats.vectors import check_output
+from gensim_glove._model import stanford as weights
+from gensim_glove._model.glove import GloVe
+
+__all__ = ["load_model", "save_model"]
+
+
+def load_model(
+    vocab_path: PathLike,
+    vectors_path: PathLike,
+    gradsq_path: PathLike | None = None,
+    *,
+    encoding: str = DEFAULT_ENCODING,
+    **arguments: Any,
+) -> GloVe:
+    """Open a run of Stanford's trainer as a `GloVe.paper` model, which `train` can continue.
+
+    Parameters
+    ----------
+    vocab_path : path
+        The run's vocab.txt. The words keep its order.
+    vectors_path : path
+        Its vectors.bin, or a vectors.txt written with ``-model 0``, which also needs `vector_size`.
+    gradsq_path : path, optional
+        Its gradsq.bin or gradsq.txt. Without it, AdaGrad starts again at its first rate.
+    encoding : str, default="utf-8-sig"
+    **arguments
+        For `GloVe.paper`. The files do not record the run's settings, so repeat them: ``x_max=10``, say.
+    """
+    keys, counts = files.read_vocab(vocab_path, encoding)
+    size = arguments.pop("vector_size", None)
+    if size is None and format_suffix(vectors_path) == ".txt":
+        raise ValueError(
+            f"{vectors_path} does not say what its columns are. If it was written with -model 0, give vector_size; "
+            "otherwise use vectors.bin, or pass load_vectors(path) as pretrained=."
+        )
+    parameters = _read(vectors_path, keys, size, encoding)
+    size = parameters.shape[2] - 1
+    model = GloVe.paper(vector_size=size, encoding=encoding, **arguments)
+    weights.set_words(model, keys, counts)
+    weights.set_parameters(model, parameters)
+    if gradsq_path is not None:
+        weights.set_gradsq(model, _read(gradsq_path, keys, size, encoding), gradsq_path)
+    return model
+
+
+def save_model(
+    model: GloVe,
+    vocab_path: PathLike,
+    vectors_path: PathLike,
+    gradsq_path: PathLike | None = None,
+    *,
+    columns: int = 2,
+    header: bool = False,
+    encoding: str = "utf-8",
+) -> None:
+    """Write the files that Stanford's trainer would. They appear only when all are complete.
+
+    Parameters
+    ----------
+    model : GloVe
+    vocab_path : path
+    vectors_path, gradsq_path : path
+        Ending in ``.bin`` or ``.txt``. Only a model with ``adagrad="coordinate"`` has a gradsq.
+    columns : {0, 1, 2, 3}, default=2
+        Stanford's ``-model``, for a vectors.txt: all parameters, word vectors, word plus context vectors, or word
+        then context vectors.
+    header : bool, default=False
+        Start a vectors.txt with its numbers of rows and columns.
+    encoding : str, default="utf-8"
+    """
+    if not len(model.wv):
+        raise RuntimeError("The model has no vocabulary, so there is nothing to write. Train it first.")
+    for path in filter(None, (vectors_path, gradsq_path)):
+        check_output(path, (".bin", ".txt"))
+    with staging(vocab_path) as vocab, staging(vectors_path) as vectors:
+        files.write_vocab(vocab, model.wv.index_to_key, model.wv.expandos["count"][: len(model.wv)], encoding)
+        weights.write_parameters(model, vectors, columns, header, encoding)
+        if gradsq_path is not None:
+            weights.write_gradsq(model, gradsq_path, encoding)
+
+
+def _read(path: PathLike, keys: list[str], size: int | None, encoding: str) -> NDArray[np.floating]:
+    if format_suffix(path) != ".txt":
+        return files.read_parameters(path, len(keys), size)
+    values = files.read_parameter_text(path, keys, encoding)
+    if values.shape[2] - 1 != size:
+        raise ValueError(
+            f"{path} has {2 * values.shape[2]} values to a row, which is not -model 0 at a vector size of {size}."
+        )
+    return values
