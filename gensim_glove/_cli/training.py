@@ -25,7 +25,8 @@ _SECONDS_TO_CONNECT = 10
 def train(corpus: list[str], output: str, tokenize: bool, paper: bool, **arguments: Any) -> None:
     check_output(output, MODEL_SUFFIXES)
     inputs.refuse_overwriting(output, [*inputs.corpus_files(corpus), arguments.get("pretrained")])
-    make, kept_keys = GloVe.paper if paper else GloVe, []
+    make = GloVe.paper if paper else GloVe
+    kept_keys: list[object] = []
     if "pretrained" in arguments:
         arguments["pretrained"] = load_vectors(arguments["pretrained"])
         kept_keys = arguments["pretrained"].index_to_key if arguments.get("keep_pretrained") else []

@@ -18,4 +18,9 @@ def open_runner(resources: Resources, client: Any) -> Iterator[Runner]:
         else:
             from gensim_glove._cluster.runner import ClusterRunner
 
-            yield ClusterRunner(resources, threads, client)
+            runner = ClusterRunner(resources, threads, client)
+            try:
+                yield runner
+            except BaseException:
+                runner.workers.cancel()
+                raise

@@ -28,7 +28,7 @@ from gensim_glove._tokens import select
 
 logger = logging.getLogger(__name__)
 
-_SEGMENT_TOKENS = 1 << 21
+SEGMENT_TOKENS = 1 << 21
 _MAX_RUNS = 24  # Each holds a file open.
 
 Run = list[Stored]  # One array of bytes for each stripe.
@@ -135,7 +135,7 @@ class LocalText:
     def _segments(self, summing: Summing) -> Iterator[Segment]:
         keep, threads = keep_thresholds(self._frequencies, summing.settings.sample), self._threads
         # Up to one segment for each thread is in the making, outside the half of the budget that segments have.
-        length = min(_SEGMENT_TOKENS, self._resources.memory // (48 * (threads.workers + 1)))
+        length = min(SEGMENT_TOKENS, self._resources.memory // (48 * (threads.workers + 1)))
 
         def used_up() -> Iterator[Piece]:
             with Stage("indexing", self.n_tokens, "words", self._resources.progress) as stage:

@@ -59,11 +59,15 @@ class FilePart:
     start: int = 0
     stop: int | None = None
 
+    @property
+    def n_bytes(self) -> int:
+        return (self.path.stat().st_size if self.stop is None else self.stop) - self.start
+
     def split(self, size: int) -> list["FilePart"]:
         """Cut a whole file into parts of about `size` bytes, if it can be read from the middle."""
         if not is_utf8(self.encoding) or self.path.suffix.lower() in get_supported_extensions():
             return [self]
-        starts = range(0, self.path.stat().st_size or 1, size)
+        starts = range(0, self.n_bytes or 1, size)
         return [FilePart(self.path, self.encoding, start, stop) for start, stop in zip(starts, [*starts[1:], None])]
 
     def blocks(self, size: int) -> Iterator[bytes]:

@@ -1,6 +1,6 @@
 """One pass over a corpus, which leaves its token ids and a table of its words."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import repeat
 from typing import NamedTuple
 
@@ -63,17 +63,23 @@ class TokenizedText:
         return Census(keys, counts[listed], len(counts), self.n_tokens, int(counts.max(initial=0)))
 
     def look_up(self, key_to_index: Mapping[Hashable, int]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-        """Return the vocabulary index of each token id, or -1, and how often the text has each vocabulary word."""
-        index_of = np.fromiter(map(key_to_index.get, self._keys(), repeat(-1)), np.int32, self._table.n_words)
-        frequencies = np.zeros(len(key_to_index), dtype=np.int64)
-        frequencies[index_of[index_of >= 0]] = self._table.counts()[index_of >= 0]
-        return index_of, frequencies
+        return look_up(self._keys(), self._table.counts(), key_to_index)
 
     def _keys(self) -> Iterator[Hashable]:
         # Most distinct words are too rare to keep, and all of them as Python strings would take too much memory.
         for start in range(0, self._table.n_words, _WORDS_DECODED_AT_ONCE):
             stop = min(start + _WORDS_DECODED_AT_ONCE, self._table.n_words)
             yield from self._table.keys(np.arange(start, stop, dtype=np.int64), self._objects)
+
+
+def look_up(
+    keys: Iterable[Hashable], counts: NDArray[np.int64], key_to_index: Mapping[Hashable, int]
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """Return the vocabulary index of each token id, or -1, and how often the text has each vocabulary word."""
+    index_of = np.fromiter(map(key_to_index.get, keys, repeat(-1)), np.int32, len(counts))
+    frequencies = np.zeros(len(key_to_index), dtype=np.int64)
+    frequencies[index_of[index_of >= 0]] = counts[index_of >= 0]
+    return index_of, frequencies
 
 
 def _tokenize(block: Block) -> tuple[WordTable, NDArray[np.int32]]:

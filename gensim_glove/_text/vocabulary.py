@@ -5,7 +5,6 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from gensim.utils import keep_vocab_item
 from numpy.typing import NDArray
 
 TrimRule = Callable[[Hashable, int, float], int]
@@ -52,6 +51,8 @@ def choose_vocabulary(
     if trim_rule is None:
         kept = np.flatnonzero(census.counts >= min_count).tolist()
     else:
+        from gensim.utils import keep_vocab_item  # Not at the top: a cluster's workers start faster without gensim.
+
         entries = enumerate(zip(census.keys, census.counts.tolist()))
         kept = [i for i, (key, count) in entries if keep_vocab_item(key, count, min_count, trim_rule)]
     return Vocabulary([census.keys[i] for i in kept], census.counts[kept], min_count)

@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -24,6 +25,8 @@ KERNEL_VARIABLE = "GENSIM_GLOVE_KERNEL"
 _DIVERGED = 4
 _START_ERROR2 = 5  # Allows for the starting biases, which a few small counts cannot outweigh.
 _LARGEST_GROWTH = 1e4  # of a squared length; catches a blow-up too late in the last epoch to show in its loss
+# Dask replaces a lost worker's stripes by repeating all tasks since the client last held them.
+_SECONDS_AT_RISK = 120
 
 
 class Task(NamedTuple):
@@ -81,9 +84,12 @@ class Engine:
         self._sides = []
         words, contexts, norms = zip(*self._runner.threads.map(pack, self._groups))
         self._sides, self._start_norm2 = [list(words), list(contexts)], max(norms)
+        self._fetched_at = time.monotonic()
 
     def run_epoch(self, recipe: Recipe, shuffle: int, on_cells: Callable[[int], None]) -> tuple[float, bool]:
         """Return the sum of the cells' losses, and whether it shows divergence."""
+        if not self._runner.is_local and time.monotonic() - self._fetched_at > _SECONDS_AT_RISK:
+            self._sides, self._fetched_at = self._fetch(), time.monotonic()
         runner, (words, contexts) = self._runner, self._sides
         pending = []
         for turn, offset in enumerate(offsets(len(self._groups), shuffle)):
@@ -106,7 +112,7 @@ class Engine:
     def store(self, weights: Weights, visible: Floats, locks: Floats | None) -> bool:
         """Write the trained values back, unless they are ruined. Return whether they were sound."""
         threads, size = self._runner.threads, visible.shape[1]
-        words, contexts = ([part.result() for part in side] for side in self._sides)
+        words, contexts = self._fetch()
         limit = _LARGEST_GROWTH * (1 + self._start_norm2)
         if not all(threads.map(lambda packed: largest_norm2(packed, size) <= limit, words + contexts)):
             return False
@@ -119,3 +125,6 @@ class Engine:
 
         list(threads.map(unpack, self._groups))
         return True
+
+    def _fetch(self) -> list[list[Packed]]:
+        return [[part if isinstance(part, Packed) else part.result() for part in side] for side in self._sides]

@@ -25,9 +25,8 @@ class Packed(NamedTuple):
     anchors: Floats | None
 
     def copy(self) -> "Packed":
-        rows = _aligned_zeros(self.rows.shape)
-        rows[...] = self.rows
-        return self._replace(rows=rows, scalars=self.scalars.copy())
+        """A copy that is writable and aligned, as one that has crossed a network need not be."""
+        return Packed(*(None if array is None else _aligned_copy(array) for array in self))  # type: ignore[arg-type]
 
 
 class Group(NamedTuple):
@@ -161,3 +160,9 @@ def _aligned_zeros(shape: tuple[int, ...]) -> Floats:
     buffer = np.zeros(n_floats + _CACHE_LINE // 4, np.float32)
     start = -buffer.ctypes.data % _CACHE_LINE // 4
     return buffer[start : start + n_floats].reshape(shape)
+
+
+def _aligned_copy(array: Floats) -> Floats:
+    copy = _aligned_zeros(array.shape)
+    copy[...] = array
+    return copy

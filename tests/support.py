@@ -1,0 +1,69 @@
+"""What several test files share: data, a made-up corpus, and a naive count to check against."""
+
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+from gensim.models.callbacks import CallbackAny2Vec
+from gensim.test.utils import datapath
+
+DATA = Path(__file__).parent / "data"
+GOLDEN, AWKWARD = DATA / "golden", DATA / "awkward"
+LEE = datapath("lee_background.cor")
+RECORD = np.dtype([("i", "<i4"), ("j", "<i4"), ("x", "<f8")])
+
+
+def zipf_sentences(n_sentences=400, n_words=600, length=20, seed=0):
+    random = np.random.default_rng(seed)
+    shares = 1 / np.arange(1, n_words + 1)
+    ids = random.choice(n_words, (n_sentences, length), p=shares / shares.sum())
+    return [[f"w{word}" for word in row[: random.integers(1, length + 1)]] for row in ids]
+
+
+def write_corpus(path, sentences):
+    path.write_text("".join(" ".join(sentence) + "\n" for sentence in sentences), encoding="utf-8")
+    return path
+
+
+def naive_counts(sentences, words, window, weighting="harmonic", symmetric=True):
+    counts = Counter()
+    for sentence in sentences:
+        known = [word for word in sentence if word in words]
+        for at, later in enumerate(known):
+            for distance in range(1, min(window, at) + 1):
+                weight = {"harmonic": 1 / distance, "linear": (window - distance + 1) / window, "uniform": 1}[weighting]
+                counts[known[at - distance], later] += weight
+                if symmetric:
+                    counts[later, known[at - distance]] += weight
+    return dict(counts)
+
+
+def cells_of(counts):
+    matrix, keys = counts.to_scipy().tocoo(), counts.index_to_key
+    return {(keys[i], keys[j]): x for i, j, x in zip(matrix.row, matrix.col, matrix.data)}
+
+
+def assert_same_model(first, second):
+    assert first.wv.index_to_key == second.wv.index_to_key
+    np.testing.assert_array_equal(first.wv.vectors, second.wv.vectors)
+    np.testing.assert_array_equal(first.context_vectors, second.context_vectors)
+    np.testing.assert_array_equal(first.word_biases, second.word_biases)
+    assert first.loss_history == second.loss_history
+
+
+def run_python(code, *arguments, **options):
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False, **options)
+
+
+class AfterEpoch(CallbackAny2Vec):
+    """Calls a function of the model after one epoch, or after each."""
+
+    def __init__(self, function, epoch=None):
+        self.function, self.epoch = function, epoch
+
+    def on_epoch_end(self, model):
+        if self.epoch in (None, len(model.loss_history)):
+            self.function(model)

@@ -1,0 +1,184 @@
+"""A real cluster of separate processes must give what one machine gives."""
+
+import gzip
+import os
+import pickle
+
+import numpy as np
+import pytest
+from support import AWKWARD, AfterEpoch, assert_same_model, cells_of, write_corpus, zipf_sentences
+
+import gensim_glove
+from gensim_glove import Cooccurrence, GloVe, load_vectors
+from gensim_glove._cli import main
+
+distributed = pytest.importorskip("distributed")
+bags = pytest.importorskip("dask.bag")
+
+SENTENCES = zipf_sentences(1500, 1500)
+SMALL = {"vector_size": 12, "epochs": 3, "min_count": 2}
+
+
+def start_cluster(n_workers):
+    return distributed.LocalCluster(
+        n_workers=n_workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50
+    )
+
+
+@pytest.fixture(scope="module")
+def shared_client():
+    with start_cluster(2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+@pytest.fixture
+def client(shared_client):
+    shared_client.wait_for_workers(2, timeout=60)
+    return shared_client
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return write_corpus(tmp_path / "corpus.txt", SENTENCES)
+
+
+@pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+def test_vectors_equal_a_local_run(client, corpus, make):
+    remote, local = (make(corpus_file=corpus, client=where, **SMALL) for where in (client, None))
+    assert_same_model(remote, local)
+    assert (remote.corpus_count, remote.corpus_total_words) == (local.corpus_count, local.corpus_total_words)
+
+
+@pytest.mark.parametrize("n_partitions", [1, 20])
+def test_a_bag_of_any_tokens(client, n_partitions):
+    sentences = [[(word, 1) if word.endswith("7") else word for word in sentence] for sentence in SENTENCES[:300]]
+    bag = bags.from_sequence(sentences, npartitions=n_partitions)
+    assert_same_model(GloVe(bag, client=client, **SMALL), GloVe(sentences, **SMALL))
+
+
+def test_several_files_by_relative_path(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = write_corpus(tmp_path / "a.txt", SENTENCES[:500]).read_bytes()
+    (tmp_path / "b.txt.gz").write_bytes(gzip.compress(text))
+    (tmp_path / "c.txt").write_bytes(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"))
+    (tmp_path / "d.txt").touch()
+    assert_same_model(GloVe(corpus_file=".", client=client, **SMALL), GloVe(SENTENCES[:500] * 3, **SMALL))
+
+
+def test_counts_stay_on_the_workers_and_can_be_used(client, corpus, tmp_path):
+    remote, local = (Cooccurrence.from_corpus(corpus_file=corpus, client=where) for where in (client, None))
+    assert all(client.has_what().values())
+    assert len(pickle.dumps([stripe.future for stripe in remote._stripes])) < remote.nnz
+    assert remote["w1", "w2"] == local["w1", "w2"] > 0
+    remote.save(tmp_path / "counts")
+    assert cells_of(Cooccurrence.load(tmp_path / "counts")) == cells_of(local)
+    assert cells_of(pickle.loads(pickle.dumps(remote))) == cells_of(local)
+    expected = GloVe(cooccurrence=local, vector_size=12)
+    for counts, where in (remote, client), (remote, None), (local, client):
+        assert_same_model(GloVe(cooccurrence=counts, vector_size=12, client=where), expected)
+
+
+def test_fine_tuning_with_a_weighting_function(client):
+    arguments = {"pretrained": GloVe(SENTENCES[:200], **SMALL).wv, "weighting": lambda x: np.tanh(x / 5), **SMALL}
+    assert_same_model(GloVe(SENTENCES, client=client, **arguments), GloVe(SENTENCES, **arguments))
+
+
+def test_weights_are_fetched_now_and_then(client, corpus, monkeypatch):
+    monkeypatch.setattr("gensim_glove._training.engine._SECONDS_AT_RISK", 0)
+    assert_same_model(GloVe(corpus_file=corpus, client=client, **SMALL), GloVe(SENTENCES, **SMALL))
+
+
+def test_callbacks_and_a_checkpoint_that_moves_between_cluster_and_machine(client, corpus, tmp_path):
+    def crash(model):
+        raise ZeroDivisionError
+
+    arguments = {"corpus_file": corpus, "checkpoint": tmp_path / "run", **SMALL, "epochs": 6}
+    for where, epoch in (client, 2), (None, 4):
+        with pytest.raises(ZeroDivisionError):
+            GloVe(**arguments, client=where, callbacks=[AfterEpoch(crash, epoch)])
+    seen = []
+    model = GloVe(
+        **arguments, client=client, callbacks=[AfterEpoch(lambda model: seen.append(len(model.loss_history)))]
+    )
+    assert seen == [4, 5, 6]
+    assert_same_model(model, GloVe(SENTENCES, **SMALL | {"epochs": 6}))
+
+
+def test_errors_are_those_of_a_local_run(client, corpus):
+    with pytest.raises(ValueError, match=r"latin1.txt is not UTF-8"):
+        GloVe(corpus_file=AWKWARD / "corpus/latin1.txt", client=client)
+    with pytest.raises(RuntimeError, match="empty"):
+        GloVe(corpus_file=AWKWARD / "corpus/empty.txt", client=client)
+    with pytest.raises(FloatingPointError, match="alpha"):
+        GloVe.paper(corpus_file=corpus, alpha=50, x_max=1, client=client, **SMALL)
+    with pytest.raises(TypeError, match="bag"):
+        Cooccurrence.from_corpus(iter(SENTENCES), client=client)
+    with pytest.raises(TypeError, match=r"distributed\.Client"):
+        GloVe(SENTENCES, client="an address")
+
+
+def test_another_version_is_refused(client, corpus):
+    def set_version(version):
+        import gensim_glove
+
+        gensim_glove.__version__ = version
+
+    odd_one = [next(iter(client.nthreads()))]
+    client.run(set_version, "0.0.0", workers=odd_one)
+    try:
+        with pytest.raises(RuntimeError, match=r"gensim_glove version 0\.0\.0"):
+            GloVe(corpus_file=corpus, client=client)
+    finally:
+        client.run(set_version, gensim_glove.__version__, workers=odd_one)
+
+
+def test_command_line(client, corpus, tmp_path):
+    output = tmp_path / "out.kv"
+    assert main(["train", str(corpus), "-o", str(output), "-q", "--scheduler", client.scheduler.address]) == 0
+    np.testing.assert_array_equal(load_vectors(output).vectors, GloVe(SENTENCES).wv.vectors)
+
+
+def test_a_worker_killed_while_counting(client, tmp_path):
+    mark = tmp_path / "killed"
+
+    def die_once(sentence):
+        if sentence == SENTENCES[1000] and not mark.exists():
+            mark.touch()
+            os.kill(os.getpid(), 9)
+        return sentence
+
+    bag = bags.from_sequence(SENTENCES, npartitions=6).map(die_once)
+    assert_same_model(GloVe(bag, client=client, **SMALL), GloVe(SENTENCES, **SMALL))
+    assert mark.exists()
+
+
+def test_a_worker_killed_while_training(client, corpus, tmp_path):
+    calls, mark, this_process = tmp_path / "calls", tmp_path / "killed", os.getpid()
+
+    def weighting(counts):
+        if os.getpid() != this_process:
+            with calls.open("a") as file:
+                file.write(".")
+            if calls.stat().st_size > 100 and not mark.exists():  # An epoch has 64 blocks.
+                mark.touch()
+                os.kill(os.getpid(), 9)
+        return np.minimum(counts / 10, 1)
+
+    remote, local = (GloVe(corpus_file=corpus, weighting=weighting, client=where, **SMALL) for where in (client, None))
+    assert mark.exists()
+    assert_same_model(remote, local)
+
+
+def test_workers_added_in_a_run_and_an_odd_number_of_them(corpus):
+    expected = GloVe(SENTENCES, **SMALL)
+    with start_cluster(1) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+
+        def grow(model):
+            cluster.scale(3)
+            client.wait_for_workers(3, timeout=60)
+
+        assert_same_model(GloVe(corpus_file=corpus, client=client, callbacks=[AfterEpoch(grow, 1)], **SMALL), expected)
+        assert_same_model(GloVe(corpus_file=corpus, client=client, **SMALL), expected)
+        counts = Cooccurrence.from_corpus(corpus_file=corpus, client=client)
+    with pytest.raises(RuntimeError, match="closed"):
+        counts.to_scipy()
