@@ -25,6 +25,7 @@ from gensim_glove._counts.counting import SEGMENT_TOKENS, Summing, digest_of
 from gensim_glove._counts.settings import CountSettings
 from gensim_glove._counts.stripes import Rows, Stripe, count_stripes
 from gensim_glove._text.corpus import Corpus, FileCorpus, IterableCorpus
+from gensim_glove._text.files import FilePart
 from gensim_glove._text.tokens import Piece, TokenizedText, look_up
 from gensim_glove._text.vocabulary import Census, keep_thresholds
 from gensim_glove._tokens import select
@@ -116,7 +117,8 @@ def _batches(corpus: FileCorpus, n_threads: int) -> Iterator[FileCorpus]:
     """Cut large files and join small ones. The paths are made absolute, for workers in other folders."""
     files = [replace(part, path=part.path.absolute()) for part in corpus.parts]
     size = min(sum(file.n_bytes for file in files) // n_threads + 1, _MAX_PART_BYTES)
-    batch, n_bytes = [], 0
+    batch: list[FilePart] = []
+    n_bytes = 0
     for part in (part for file in files for part in file.split(size)):
         if n_bytes >= size:
             yield FileCorpus(batch)

@@ -1,0 +1,100 @@
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+from support import AfterEpoch, assert_same_model, write_corpus, zipf_sentences
+
+from gensim_glove import GloVe
+
+SENTENCES = zipf_sentences(2000, 2000)
+SMALL = {"vector_size": 16, "epochs": 4}
+
+
+def crash(model):
+    raise ZeroDivisionError
+
+
+@pytest.fixture
+def halfway(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        GloVe(SENTENCES, checkpoint=tmp_path, callbacks=[AfterEpoch(crash, 3)], **SMALL)
+    return tmp_path
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_the_same_call_carries_on(halfway):
+    epochs = []
+    model = GloVe(SENTENCES, checkpoint=halfway, workers=3, callbacks=[AfterEpoch(epochs.append)], **SMALL)
+    assert len(epochs) == 2
+    assert_same_model(model, GloVe(SENTENCES, **SMALL))
+
+
+def test_a_finished_run_is_reused_or_extended(tmp_path):
+    for epochs in 2, 2, 3:
+        arguments = SMALL | {"epochs": epochs}
+        assert_same_model(GloVe(SENTENCES, checkpoint=tmp_path, **arguments), GloVe(SENTENCES, **arguments))
+    with pytest.raises(ValueError, match="has run 3 epochs"):
+        GloVe(SENTENCES, checkpoint=tmp_path, **SMALL | {"epochs": 1})
+
+
+@pytest.mark.parametrize("make", ["GloVe", "GloVe.paper"])
+def test_real_kills(make, tmp_path):
+    """Each process is killed a little later than the last, until one finishes."""
+    corpus, folder = write_corpus(tmp_path / "corpus.txt", SENTENCES), tmp_path / "run"
+    call = f"{make}(corpus_file={str(corpus)!r}, vector_size=64, epochs=40"
+    code = f"from gensim_glove import GloVe; print(flush=True); {call}, checkpoint={str(folder)!r})"
+    n_kills = 0
+    for delay in 0.005, 0.02, 0.04, 0.07, 0.11:
+        with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
+            process.stdout.readline()
+            time.sleep(delay)
+            n_kills += process.poll() is None
+            assert process.poll() in (None, 0)
+            process.kill()
+    assert n_kills
+    assert_same_model(eval(f"{call}, checkpoint=folder)"), eval(f"{call})"))
+    assert sorted(os.listdir(folder)) == ["train-0.counts", "train-0.epoch"]
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"sentences": [*SENTENCES[:-1], SENTENCES[-1][::-1]]}, "other text"),
+        ({"window": 3}, "window=5, not 3"),
+        ({"seed": 2}, "seed=1, not 2"),
+        ({"vector_size": 8}, "vector_size"),
+        ({"weighting": lambda counts: counts * 0 + 1}, "weighting"),
+    ],
+)
+def test_another_run_is_refused(halfway, change, reason):
+    before = contents(halfway)
+    with pytest.raises(ValueError, match=reason):
+        GloVe(**{"sentences": SENTENCES, "checkpoint": halfway, **SMALL, **change})
+    assert contents(halfway) == before
+
+
+@pytest.mark.parametrize("name", ["train-0.counts", "train-0.epoch"])
+@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:5000] + b"junk" + data[5004:]])
+def test_a_damaged_folder_is_refused(halfway, name, damage):
+    (halfway / name).write_bytes(damage((halfway / name).read_bytes()))
+    before = contents(halfway)
+    with pytest.raises(ValueError, match="damaged"):
+        GloVe(SENTENCES, checkpoint=halfway, **SMALL)
+    assert contents(halfway) == before
+
+
+def test_a_script_with_several_calls_to_train(tmp_path):
+    def script(checkpoint, callbacks=()):
+        model = GloVe(SENTENCES[:1000], checkpoint=checkpoint, **SMALL)
+        model.build_vocab(SENTENCES[1000:], update=True)
+        model.train(SENTENCES[1000:], total_examples=1000, epochs=3, callbacks=callbacks)
+        return model
+
+    with pytest.raises(ZeroDivisionError):
+        script(tmp_path, [AfterEpoch(crash, 6)])
+    assert_same_model(script(tmp_path), script(None))

@@ -1,0 +1,218 @@
+import gzip
+import inspect
+import io
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from support import AWKWARD, GOLDEN, LEE, cells_of, run_python
+
+from gensim_glove import Cooccurrence, GloVe, load_vectors, save_vectors
+from gensim_glove._cli import main
+from gensim_glove._cli.parser import build_parser
+
+CORPUS = GOLDEN / "corpus.txt"
+OPTIONS = "--min-count 2 --vector-size 8"
+COMMANDS = "train count similar convert evaluate compare plot stanford".split()
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return GloVe(corpus_file=CORPUS, min_count=2, vector_size=8).wv
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "corpus.txt").write_bytes(CORPUS.read_bytes())
+    return tmp_path
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    def run(line, stdin=b"", status=0):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        try:
+            returned = main(shlex.split(line))
+        except SystemExit as stop:
+            returned = stop.code
+        out, err = capsys.readouterr()
+        assert returned == status, err
+        return err if status else out
+
+    return run
+
+
+def assert_holds(path, vectors):
+    loaded = load_vectors(path)
+    assert loaded.index_to_key == vectors.index_to_key
+    np.testing.assert_array_equal(loaded.vectors, vectors.vectors)
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".vec", ".bin", ".kv", ".model", ".txt.gz"])
+def test_train_writes_what_the_library_gives(cli, expected, suffix):
+    assert cli(f"train corpus.txt -o out{suffix} {OPTIONS}") == ""
+    assert_holds(f"out{suffix}", expected)
+
+
+def test_train_reads_every_kind_of_input(cli, expected, folder):
+    lines = CORPUS.read_bytes().splitlines(keepends=True)
+    (folder / "parts").mkdir()
+    (folder / "parts/a.txt").write_bytes(b"".join(lines[:20]))
+    (folder / "parts/b.txt.gz").write_bytes(gzip.compress(b"".join(lines[20:])))
+    cli("count corpus.txt -o saved --min-count 2")
+    windows_text = b"\xef\xbb\xbf" + b"".join(lines).replace(b"\n", b"\r\n")
+    for source, stdin in (
+        ("parts", b""),
+        ("-", windows_text),
+        ("- parts/b.txt.gz", b"".join(lines[:20])),
+        ("saved", b""),
+    ):
+        cli(f"train {source} -o out.kv {OPTIONS}", stdin)
+        assert_holds("out.kv", expected)
+
+
+def test_options_reach_the_model(cli, expected):
+    save_vectors(expected, "start.vec")
+    cli("train corpus.txt -o out.model --paper --epochs 2 --no-symmetric --pretrained start.vec --checkpoint run")
+    model = GloVe.load("out.model")
+    assert (model.window, model.epochs, model.symmetric, model.vector_size) == (10, 2, False, 8)
+    assert os.listdir("run")
+
+
+def test_every_plain_argument_is_an_option(cli):
+    not_options = {
+        "sentences",
+        "corpus_file",
+        "cooccurrence",
+        "client",
+        "hashfxn",
+        "trim_rule",
+        "callbacks",
+        "weighting",
+    }
+    for name, argument in inspect.signature(GloVe).parameters.items():
+        if name not in not_options:
+            value = [] if isinstance(argument.default, bool) else [str(argument.default or 1)]
+            line = ["train", "in", "-o", "out", f"--{name.replace('_', '-')}", *value]
+            assert name in build_parser().parse_args(line)
+
+
+def test_tokenize(cli):
+    cli("count - --tokenize --min-count 1 --window 1 -o counts", "The café's open.\nTHE CAFÉ!".encode())
+    counts = Cooccurrence.load("counts")
+    assert set(counts) == {"the", "café", "s", "open"}
+    assert counts["the", "café"] == 2
+
+
+def test_counts_add_up(cli):
+    cli("count corpus.txt --paper -o a.counts")
+    cli("count a.counts a.counts -o b.counts")
+    single = cells_of(Cooccurrence.from_corpus(corpus_file=CORPUS))
+    assert cells_of(Cooccurrence.load("b.counts")) == {pair: 2 * count for pair, count in single.items()}
+
+
+def test_similar(cli, expected):
+    save_vectors(expected, "v.txt")
+    a, b, c = expected.index_to_key[:3]
+    for words, answer in (a, expected.most_similar(a)), (f"{a} {b} --minus {c}", expected.most_similar([a, b], [c])):
+        assert cli(f"similar v.txt {words} -n 3").splitlines() == [f"{word}\t{cos:.4f}" for word, cos in answer[:3]]
+
+
+def test_convert_vectors(cli, expected):
+    save_vectors(expected, "v.txt")
+    cli("convert v.txt v.bin")
+    cli("convert v.bin -o v.vec --limit 5")
+    np.testing.assert_array_equal(KeyedVectors.load_word2vec_format("v.vec").vectors, expected.vectors[:5])
+
+
+def test_convert_stanford_files(cli, folder):
+    records = GOLDEN / "cooccurrence.sym-weighted.bin"
+    cli(f"convert {GOLDEN}/cooccurrence.shuf.bin --vocab {GOLDEN}/vocab.txt -o a.counts")
+    cli("convert a.counts --vocab vocab.txt -o records.bin")
+    assert (folder / "records.bin").read_bytes() == records.read_bytes()
+    assert (folder / "vocab.txt").read_bytes() == (GOLDEN / "vocab.txt").read_bytes()
+    cli(f"convert {GOLDEN}/vectors.bin --vocab vocab.txt --gradsq {GOLDEN}/gradsq.bin -o run.model")
+    theirs = load_vectors(GOLDEN / "vectors.txt").vectors[:-1]
+    np.testing.assert_allclose(GloVe.load("run.model").wv.vectors, theirs, atol=1e-6)
+
+
+def test_evaluate_compare_and_plot(cli, folder):
+    cli(f"train {LEE} --tokenize -o lee.model --vector-size 10")
+    assert "3CosAdd" in cli("evaluate lee.model")
+    assert json.loads(cli("evaluate lee.model --pairs simlex999 --json"))
+    assert "svd-l" in cli(f"compare {LEE} --tokenize --methods glove svd-l --vector-size 10")
+    for kind in "--neighbors police", "--pair man woman --pair he she", "--loss":
+        cli(f"plot lee.model {kind} -o picture.png")
+        assert (folder / "picture.png").read_bytes().startswith(b"\x89PNG")
+        (folder / "picture.png").unlink()
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train missing.txt -o v.kv", "no file or folder missing.txt"),
+        ("train corpus.txt -o v.csv", "End its name in"),
+        ("train corpus.txt -o nowhere/v.kv", "does not exist"),
+        ("train corpus.txt -o corpus.txt", "also an input"),
+        ("train corpus.txt -o v.kv --workers 0", "workers"),
+        ("train corpus.txt -o v.kv --min-count 999", "min_count=999"),
+        ("train corpus.txt -o v.kv --alpha 100", "diverged"),
+        ("train corpus.txt -o v.kv --vector 5", "unrecognized"),
+        ("train corpus.txt -o v.kv --encoding nonsense", "encoding"),
+        ("train - -o v.kv", "Standard input is not"),
+        ("train - -o v.kv --scheduler anywhere", "tokenised already"),
+        ("train saved -o v.kv --window 3", "counted already"),
+        ("train saved corpus.txt -o v.kv", "cannot be mixed"),
+        ("train saved -o v.bin", "'new york'"),
+        (f"train {AWKWARD}/corpus/latin1.txt -o v.kv", "line 3"),
+        (f"train {AWKWARD}/corpus/truncated.txt.gz -o v.kv", "ends early"),
+        (f"similar {GOLDEN}/vectors.txt nonesuch", "no vector for 'nonesuch'"),
+        ("similar missing.kv word", "missing.kv"),
+        ("similar saved word", "counts"),
+        ("convert saved v.txt", "--vocab"),
+        (f"convert {GOLDEN}/cooccurrence.shuf.bin v.txt", "co-occurrence"),
+        (f"plot {GOLDEN}/vectors.txt --loss -o v.png", "without their loss"),
+        ("compare - ", "needs a file"),
+        ("", "required"),
+    ],
+)
+def test_a_mistake_gives_one_line(cli, line, message):
+    Cooccurrence.from_scipy(np.ones((2, 2)), ["new york", "city"]).save("saved")
+    error = cli(line, b"\xff\xfe", status=2 if message in ("unrecognized", "required") else 1)
+    assert message in error.splitlines()[-1]
+    assert error.splitlines()[-1].startswith("gensim-glove: error: ")
+    assert sorted(os.listdir()) == ["corpus.txt", "saved"]
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS, "stanford glove"])
+def test_the_examples_in_the_help_parse(cli, command):
+    examples = cli(f"{command} --help").split("examples:\n")[1].splitlines()
+    assert examples
+    for example in examples:
+        if "--help" not in example:
+            assert build_parser().parse_args(shlex.split(example.split("<")[0])[1:]).handler
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, gensim_glove._cli as cli; cli.build_parser().format_help(); print('numpy' in sys.modules)"
+    assert run_python(code).stdout == "False\n"
+
+
+def test_log_lines_in_a_pipe_and_bars_in_a_terminal():
+    command = [sys.executable, "-m", "gensim_glove", "train", "corpus.txt", "-o", "v.kv"]
+    piped = subprocess.run(command, capture_output=True, check=True)
+    assert b"epoch 5/5" in piped.stderr
+    assert b"%|" not in piped.stderr
+    assert piped.stdout == b""
+
+    pty, termios, fcntl = (pytest.importorskip(name) for name in ("pty", "termios", "fcntl"))
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, np.array([24, 120, 0, 0], np.uint16).tobytes())
+    subprocess.run(command, stderr=terminal, check=True)
+    assert b"training: 100%|" in os.read(screen, 1 << 16)

@@ -1,0 +1,96 @@
+"""A small `memory` changes where the data waits, and nothing else."""
+
+import logging
+import os
+import sys
+
+import numpy as np
+import pytest
+from support import assert_same_model, cells_of, run_python, write_corpus, zipf_sentences
+
+from gensim_glove import Cooccurrence, GloVe
+from gensim_glove._base.resources import parse_memory
+from gensim_glove._base.scratch import Scratch
+from gensim_glove._counting import CELL
+from gensim_glove._counts.stripes import Blocks
+
+needs_limits = pytest.mark.skipif(sys.platform == "win32", reason="needs the resource module and sparse files")
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("large") / "corpus.txt", zipf_sentences(50_000, 2000, 60))
+
+
+@pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+def test_vectors_do_not_depend_on_memory(make, corpus, tmp_path, caplog):
+    arguments = {"corpus_file": corpus, "vector_size": 8, "epochs": 2}
+    with caplog.at_level(logging.INFO, "gensim_glove"):
+        small = make(**arguments, memory="1MB", temp_dir=tmp_path)
+    assert "outgrows memory" in caplog.text
+    assert_same_model(small, make(**arguments))
+    assert not os.listdir(tmp_path)
+
+
+def test_counts_on_disk_can_be_saved_and_added(corpus, tmp_path):
+    small, large = (Cooccurrence.from_corpus(corpus_file=corpus, window=1, memory=size) for size in ("1MB", None))
+    small.save(tmp_path / "counts")
+    assert (Cooccurrence.load(tmp_path / "counts").to_scipy() != large.to_scipy()).nnz == 0
+    assert cells_of(small + small) == {pair: 2 * count for pair, count in cells_of(large).items()}
+
+
+@needs_limits
+def test_few_open_files_suffice(corpus):
+    code = """
+import resource, sys, gensim_glove
+resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+print(gensim_glove.GloVe.paper(corpus_file=sys.argv[1], memory="1MB", vector_size=4, epochs=1).loss_history)
+"""
+    expected = GloVe.paper(corpus_file=corpus, vector_size=4, epochs=1).loss_history
+    assert run_python(code, corpus).stdout == f"{expected}\n"
+
+
+@needs_limits
+@pytest.mark.parametrize(
+    "job", ["GloVe(corpus_file=corpus, memory='1MB', temp_dir=folder)", "counts.save(folder + '/c')"]
+)
+def test_a_full_disk_names_the_folder_and_leaves_nothing(corpus, tmp_path, job):
+    code = f"""
+import resource, sys
+from gensim_glove import GloVe
+corpus, folder = sys.argv[1:]
+counts = GloVe().count(corpus_file=corpus)
+resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+{job}
+"""
+    last_line = run_python(code, corpus, tmp_path).stderr.splitlines()[-1]
+    assert last_line.startswith("OSError")
+    assert str(tmp_path) in last_line
+    assert not os.listdir(tmp_path)
+
+
+@needs_limits
+def test_offsets_past_32_bits(tmp_path):
+    """A hole in the file stands in for the first 2**32 cells of a stripe."""
+    scratch, cells = Scratch(str(tmp_path), 0), np.ones(5, CELL)
+    stored = scratch.keep(np.zeros(1, CELL))
+    scratch._end = 2**32 * CELL.itemsize
+    scratch.keep(cells)
+    stored._length = 2**32 + 5
+    blocks = Blocks(stored, np.array([0, 2**32, 2**32 + 5]))
+    assert blocks.n_cells == 2**32 + 5
+    assert blocks.block(1).tolist() == cells.tolist()
+
+
+def test_parameters_too_large_are_refused_before_counting(corpus, monkeypatch):
+    monkeypatch.setattr("gensim_glove._model.base.available_memory", lambda: 10**6)
+    monkeypatch.delattr("gensim_glove._counts.counting.LocalText.count")
+    with pytest.raises(MemoryError, match="vector_size"):
+        GloVe(corpus_file=corpus, vector_size=1000)
+
+
+@pytest.mark.parametrize(
+    ("text", "size"), [("2GB", 2 * 10**9), ("1.5 gib", 3 << 29), ("256M", 256 * 10**6), (10**7, 10**7)]
+)
+def test_sizes(text, size):
+    assert parse_memory(text) == size
