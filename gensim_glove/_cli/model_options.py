@@ -16,7 +16,7 @@ _COUNTING: list[_Option] = [
 _TRAINING: list[_Option] = [
     ("vector_size", int, "dimensions (default 100)"),
     ("epochs", int, "passes over the counts (5; paper 50, or 100 from 300 dimensions)"),
-    ("tol", float, "stop when an epoch lowers the loss by less than this share"),
+    ("tol", float, "stop when an epoch changes the loss by less than this share"),
     ("alpha", float, "first learning rate (0.025; paper 0.05)"),
     ("seed", int, "of the starting vectors and the order of training (1)"),
     ("x_max", float, "count at which a pair reaches full weight (10; paper 100)"),

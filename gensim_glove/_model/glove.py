@@ -108,7 +108,7 @@ class GloVe(VocabularyMethods, StorageMethods):
     keep_pretrained : bool, default=False
         Add to the vocabulary the pretrained words that the corpus lacks; their vectors stay as they are.
     tol : float, optional
-        Stop when an epoch lowers the loss by less than this share of it.
+        Stop when an epoch changes the loss by less than this share of it.
     encoding : str, default="utf-8-sig"
         Of `corpus_file`.
     memory : int or str, optional

@@ -121,8 +121,8 @@ class Training:
 
     def _stop_if_level(self) -> None:
         tol, losses = self._model.tol, self._losses
-        if tol is not None and len(losses) > 1 and losses[-2] - losses[-1] < tol * losses[-2]:
-            logger.info("stopping after epoch %i: the loss fell by less than tol=%g of itself", len(losses), tol)
+        if tol is not None and len(losses) > 1 and abs(losses[-2] - losses[-1]) < tol * losses[-2]:
+            logger.info("stopping after epoch %i: the loss changed by less than tol=%g of itself", len(losses), tol)
             self._model._stop_requested = True
 
     def _notify(self, hook: str) -> None:
