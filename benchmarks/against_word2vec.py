@@ -1,0 +1,71 @@
+"""GloVe against gensim's CBOW and skip-gram, each at its defaults, and a plot of quality against seconds.
+
+    python benchmarks/against_word2vec.py wiki17m.txt --plot quality.png
+
+Word2Vec reads `corpus_file`, its fastest input. Each point of a curve is the end of an epoch of one run.
+"""
+
+import time
+from statistics import mean
+
+import harness
+from gensim.models.callbacks import CallbackAny2Vec
+from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
+
+SEEDS = 1, 2, 3
+CURVES = {"GloVe": {}, "GloVe.paper": {"x_max": 10, "epochs": 15}, "CBOW": {}, "skip-gram": {}}
+
+
+class Curve(CallbackAny2Vec):
+    """Scores every epoch, with the clock stopped."""
+
+    def __init__(self, pairs):
+        self.pairs, self.points, self.start = pairs, [], time.perf_counter()
+
+    def on_epoch_end(self, model):
+        seconds, model.wv.norms = time.perf_counter() - self.start, None
+        self.points.append((seconds, *harness.score(model.wv, self.pairs)))
+        self.start = time.perf_counter() - seconds
+
+
+def trace(method, options):
+    curve = Curve(options.pairs)
+    harness.TRAINERS[method](corpus_file=options.corpus, workers=options.workers, callbacks=[curve], **CURVES[method])
+    return curve.points
+
+
+def draw(curves, path):
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    for column, (ax, label) in enumerate(zip(figure.subplots(1, 2), ["analogies, % right", "similarity, 100 ρ"]), 1):
+        for (method, points), marker in zip(curves.items(), "osD^"):
+            ax.plot([point[0] for point in points], [point[column] for point in points], marker + "-", ms=4, label=method)
+        ax.set(xscale="log", xlabel="seconds from text to vectors", ylabel=label)
+        ax.xaxis.set_major_formatter(ScalarFormatter())
+        ax.grid(alpha=0.3)
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=len(curves), frameon=False)
+    figure.savefig(path, dpi=110)
+
+
+def main():
+    parser = harness.parser(__doc__)
+    parser.add_argument("--plot", help="the picture to write")
+    options = parser.parse_args()
+    harness.print_machine()
+    harness.print_header("", "seconds", "analogy", "similarity", "over GloVe's seconds")
+    runs = [harness.measure("GloVe", options, seed=seed) for seed in SEEDS]
+    for seed, run in zip(SEEDS, runs):
+        harness.print_row(f"GloVe, seed {seed}, {run.kernel}", run.seconds, run.analogy, run.similarity, "")
+    ours = [mean(getattr(run, name) for run in runs) for name in ("seconds", "analogy", "similarity")]
+    harness.print_row("GloVe, mean", *ours, 1.0)
+    curves = {}
+    for method in CURVES:
+        curves[method] = harness.in_fresh_process(trace, method, options)
+        if method != "GloVe":
+            harness.print_row(method, *curves[method][-1], curves[method][-1][0] / ours[0])
+    if options.plot:
+        draw(curves, options.plot)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+"""What the benchmarks share: options, a fresh process for each run, timing, scoring and tables.
+
+They need Linux or macOS, and an otherwise idle machine.
+"""
+
+import argparse
+import logging
+import platform
+import resource
+import sys
+import time
+import zlib
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import mean
+
+from gensim.models import Word2Vec
+
+from gensim_glove import GloVe
+from gensim_glove.evaluate import evaluate_analogies, evaluate_similarity
+
+TRAINERS = {
+    "GloVe": GloVe,
+    "GloVe.paper": GloVe.paper,
+    "CBOW": Word2Vec,
+    "skip-gram": lambda **arguments: Word2Vec(sg=1, **arguments),
+}
+
+
+def parser(description, scored=True):
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", help="plain text, a sentence or paragraph a line")
+    parser.add_argument("--workers", type=int, default=2)
+    if scored:
+        parser.add_argument("--pairs", nargs="+", default=["wordsim353", "simlex999"], help="word similarity sets")
+    return parser
+
+
+def print_machine():
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    name = next((line.split(":")[1].strip() for line in lines if line.startswith("model name")), platform.machine())
+    print(f"{name}, {platform.system()}, Python {platform.python_version()}", flush=True)
+
+
+def print_row(*cells):
+    """One line of a Markdown table, at once: a whole table can take many minutes."""
+    print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def print_header(*names):
+    print()
+    print_row(*names)
+    print("|---" * len(names) + "|")
+
+
+def in_fresh_process(function, *args, **kwargs):
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
+        return process.submit(function, *args, **kwargs).result()
+
+
+def peak_bytes(usage=None):
+    usage = usage or resource.getrusage(resource.RUSAGE_SELF)
+    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def score(vectors, pairs):
+    """Per cent of Google's analogies right among the 30,000 most frequent words, and the mean of 100 x Spearman."""
+    analogy = evaluate_analogies(vectors, restrict_vocab=30_000).total.accuracy
+    return 100 * analogy, 100 * mean(evaluate_similarity(vectors, file).spearman for file in pairs)
+
+
+@dataclass
+class Run:
+    """Text to vectors, once. The stages, sizes and losses are GloVe's alone."""
+
+    seconds: float = 0.0
+    counting_seconds: float = 0.0  # from text to cells that are ready to train on
+    epoch_seconds: list = field(default_factory=list)
+    losses: list = field(default_factory=list)
+    n_tokens: int = 0
+    n_words: int = 0
+    n_cells: int = 0
+    n_stripes: int = 0
+    kernel: str = ""
+    peak: int = 0
+    estimate: int = 0
+    checksum: int = 0
+    analogy: float = 0.0
+    similarity: float = 0.0
+
+
+class StageWatcher(logging.Handler):
+    """Times the stages from the log. A callback would make the model publish its vectors after every epoch."""
+
+    def __init__(self, run):
+        super().__init__()
+        self.run, self.start = run, time.perf_counter()
+
+    def emit(self, record):
+        if record.msg.startswith("training on"):
+            self.run.counting_seconds = time.perf_counter() - self.start
+            self.run.n_cells, self.run.n_stripes, self.run.kernel = record.args
+        elif record.getMessage().startswith("epoch "):
+            self.run.epoch_seconds.append(self.run.n_cells / record.args[-1])
+
+
+def train(method, pairs=(), **arguments):
+    logger, run = logging.getLogger("gensim_glove"), Run()
+    watcher = StageWatcher(run)
+    logger.setLevel(logging.INFO)
+    logger.addHandler(watcher)
+    model = TRAINERS[method](**arguments)
+    run.seconds, run.peak = time.perf_counter() - watcher.start, peak_bytes()
+    logger.removeHandler(watcher)
+    run.n_tokens, run.n_words, run.losses = model.corpus_total_words, len(model.wv), getattr(model, "loss_history", [])
+    run.estimate, run.checksum = model.estimate_memory()["total"], zlib.crc32(model.wv.vectors)
+    if pairs:
+        run.analogy, run.similarity = score(model.wv, pairs)
+    return run
+
+
+def measure(method, options, **arguments):
+    """Train on the corpus that the options name, in a process of its own."""
+    arguments = {"corpus_file": options.corpus, "workers": options.workers, **arguments}
+    return in_fresh_process(train, method, getattr(options, "pairs", ()), **arguments)
