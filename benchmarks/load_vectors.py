@@ -2,20 +2,18 @@
 
     python benchmarks/load_vectors.py --words 400000 --vector-size 100
 
-Each loader runs in a fresh process. Extra memory includes the result. Needs Linux or macOS.
+Each loader runs in a fresh process. Extra memory includes the result.
 """
 
 import argparse
 import hashlib
-import resource
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 
+import harness
 import numpy as np
 import psutil
 from gensim.models import KeyedVectors
@@ -38,7 +36,7 @@ def measure(loader: str, path: str) -> tuple[float, int, str]:
     start = time.perf_counter()
     vectors = LOADERS[loader](path)
     seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    peak = harness.peak_bytes()
     digest = hashlib.sha256(vectors.vectors.data)
     digest.update(" ".join(vectors.index_to_key).encode())
     return seconds, peak - before, digest.hexdigest()
@@ -51,6 +49,7 @@ def main() -> None:
     parser.add_argument("--folder", help="where to put the temporary file")
     options = parser.parse_args()
 
+    harness.print_machine()
     matrix_bytes = 4 * options.words * options.vector_size
     print(f"{options.words:,} x {options.vector_size}, a matrix of {matrix_bytes / 1e6:.0f} MB")
     times, digests = {}, set()
@@ -58,8 +57,7 @@ def main() -> None:
         path = str(Path(folder, "vectors.txt"))
         generate(path, options.words, options.vector_size)
         for loader in LOADERS:
-            with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
-                times[loader], extra, digest = process.submit(measure, loader, path).result()
+            times[loader], extra, digest = harness.in_fresh_process(measure, loader, path)
             digests.add(digest)
             print(f"{loader:>12}: {times[loader]:6.2f} s, {extra / 1e6:5.0f} MB ({extra / matrix_bytes:.2f} x matrix)")
     if len(digests) != 1:

@@ -178,11 +178,11 @@ def _count(part: _Part, found: tuple[Any, Any], position: int, summing: Summing,
     pieces = (select(piece.ids[:], found[0], keep, position + piece.position)[0] for piece in part.pieces)
     stretches = summing.stretches(pieces, max(SEGMENT_TOKENS, 2 * summing.n_words))
     segments = [Segment(*stretch, summing.n_words) for stretch in stretches]
-    return [summing.run(stripe, segments, [], _NEVER_STOP).copy() for stripe in range(count_stripes(summing.n_words))]
+    return [summing.run(stripe, segments, [], _NEVER_STOP) for stripe in range(count_stripes(summing.n_words))]
 
 
 def _add_runs(summing: Summing, stripe: int, *runs: Run) -> Run:
-    return summing.run(stripe, [], runs, _NEVER_STOP).copy()
+    return summing.run(stripe, [], runs, _NEVER_STOP)
 
 
 def _sum_stripe(summing: Summing, stripe: int, finish: Callable[[Rows], Any], *runs: Run) -> Any:
