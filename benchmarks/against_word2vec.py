@@ -39,7 +39,9 @@ def draw(curves, path):
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     for column, (ax, label) in enumerate(zip(figure.subplots(1, 2), ["analogies, % right", "similarity, 100 ρ"]), 1):
         for (method, points), marker in zip(curves.items(), "osD^"):
-            ax.plot([point[0] for point in points], [point[column] for point in points], marker + "-", ms=4, label=method)
+            ax.plot(
+                [point[0] for point in points], [point[column] for point in points], marker + "-", ms=4, label=method
+            )
         ax.set(xscale="log", xlabel="seconds from text to vectors", ylabel=label)
         ax.xaxis.set_major_formatter(ScalarFormatter())
         ax.grid(alpha=0.3)

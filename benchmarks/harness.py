@@ -77,6 +77,7 @@ class Run:
     """Text to vectors, once. The stages, sizes and losses are GloVe's alone."""
 
     seconds: float = 0.0
+    cpu_seconds: float = 0.0
     counting_seconds: float = 0.0  # from text to cells that are ready to train on
     epoch_seconds: list = field(default_factory=list)
     losses: list = field(default_factory=list)
@@ -112,7 +113,9 @@ def train(method, pairs=(), **arguments):
     watcher = StageWatcher(run)
     logger.setLevel(logging.INFO)
     logger.addHandler(watcher)
+    cpu_start = time.process_time()
     model = TRAINERS[method](**arguments)
+    run.cpu_seconds = time.process_time() - cpu_start
     run.seconds, run.peak = time.perf_counter() - watcher.start, peak_bytes()
     logger.removeHandler(watcher)
     run.n_tokens, run.n_words, run.losses = model.corpus_total_words, len(model.wv), getattr(model, "loss_history", [])

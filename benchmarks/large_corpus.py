@@ -68,7 +68,13 @@ def main():
                 rates = run.counting_seconds / run.n_tokens * 1e9, np.mean(run.epoch_seconds) / run.n_cells * 1e9
                 megabytes = (n_bytes // 10**6 for n_bytes in (run.peak, run.estimate, disk))
                 harness.print_row(
-                    *sizes, memory or "ample", run.seconds, *rates, *megabytes, disk / run.n_cells, f"{run.checksum:08x}"
+                    *sizes,
+                    memory or "ample",
+                    run.seconds,
+                    *rates,
+                    *megabytes,
+                    disk / run.n_cells,
+                    f"{run.checksum:08x}",
                 )
 
 

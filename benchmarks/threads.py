@@ -1,4 +1,4 @@
-"""One thread against several, the serial share that follows by Amdahl's law, and the balance of the blocks."""
+"""One thread against several, the serial share, and the balance of the blocks."""
 
 from statistics import median
 
@@ -29,16 +29,19 @@ def main():
     options = harness.parser(__doc__, scored=False).parse_args()
     harness.print_machine()
     n = options.workers
-    pairs = [[harness.measure("GloVe", options, workers=workers) for workers in (1, n)] for _ in range(3)]
+    pairs = [[harness.measure("GloVe", options, workers=workers) for workers in (1, n)] for _ in range(5)]
     stages = {
         "text to counts": lambda run: run.counting_seconds,
         "epochs": lambda run: sum(run.epoch_seconds),
         "text to vectors": lambda run: run.seconds,
     }
-    harness.print_header("", "1 thread, s", f"{n} threads, s", "speed-up", "serial share")
+    harness.print_header("", "1 thread, s", f"{n} threads, s", "speed-up")
     for name, seconds in stages.items():
         one, many = (median(map(seconds, runs)) for runs in zip(*pairs))
-        harness.print_row(name, one, many, f"{one / many:.2f}", f"{(n * many / one - 1) / (n - 1):.0%}")
+        harness.print_row(name, one, many, f"{one / many:.2f}")
+    # From idle cores, since wall time also shows what cores lose by sharing caches and a host.
+    busy = median(run.cpu_seconds / run.seconds for _, run in pairs)
+    print(f"\n{busy:.2f} of {n} cores were busy: by Amdahl's law, {(n / busy - 1) / (n - 1):.1%} of the work is serial")
 
     sizes = block_sizes(options.corpus, pairs[0][0].n_stripes)
     print(f"\n{len(sizes)} x {len(sizes)} blocks, from {sizes.min() / sizes.mean():.2f}", end="")

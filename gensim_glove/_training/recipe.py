@@ -15,8 +15,7 @@ Weighting = Callable[[NDArray[np.float32]], ArrayLike]
 
 MAX_VECTOR_SIZE = 65_536
 # Per-row AdaGrad wants larger rates than Word2Vec's SGD; these make the `alpha` that people paste the right one.
-_ROW_RATE_PER_ALPHA = 8.0
-_BIAS_RATE_PER_ALPHA = 8.0
+_ROW_RATE_PER_ALPHA = 9.0
 _ROW_SUM_START = 0.1
 _DAMPING = 2.0  # A step is at most 1 / (this x the curvature).
 
@@ -73,7 +72,7 @@ class Recipe:
             "per_coordinate": self.per_coordinate,
             "size": self.vector_size,
             "rate": self.alpha * (1 if self.per_coordinate else _ROW_RATE_PER_ALPHA),
-            "bias_rate": self.alpha * _BIAS_RATE_PER_ALPHA,
+            "bias_rate": self.alpha * _ROW_RATE_PER_ALPHA,
             "sum_start": _ROW_SUM_START,
             "damping": _DAMPING,
             "clip": self.grad_clip,

@@ -55,9 +55,10 @@ class Weights:
     def initial(cls, n_words: int, recipe: Recipe, random: np.random.Generator) -> "Weights":
         size = recipe.vector_size
         vectors, biases = random.random((2, n_words, size), np.float32), random.random((2, n_words), np.float32)
-        for values in vectors, biases:  # Stanford's range
+        # Stanford's range is 1 / size. A wider one makes per-row AdaGrad less sensitive to its rate.
+        for values, divisor in (vectors, size if recipe.per_coordinate else 2 * size**0.5), (biases, size):
             values -= 0.5
-            values /= size
+            values /= divisor
         if recipe.zero_pairs:
             biases += _START_BIAS  # Most pairs then have a count below 1, which the vectors should not have to learn.
         vector_sums = np.zeros((2, n_words, size if recipe.per_coordinate else 1), np.float32)
