@@ -1,8 +1,12 @@
-"""Threads against a Dask cluster of one-thread worker processes on this machine: time, traffic and memory."""
+"""Threads against a Dask cluster of one-thread worker processes on this machine: time, traffic and memory.
+
+Each row is the median of three runs by time.
+"""
 
 import logging
 import resource
 import sys
+from collections import defaultdict
 from statistics import mean
 
 import harness
@@ -39,13 +43,17 @@ def main():
         "", "seconds", "over local", "text to counts, s", "epoch, s", "MB moved an epoch", "client's peak MB",
         "workers' peak MB",
     )  # fmt: skip
-    local = harness.measure("GloVe", options)
-    results = {f"{options.workers} local threads": (local, 0.0, [])}
-    for n_workers in 1, options.workers:
-        results[f"workers: {n_workers}"] = harness.in_fresh_process(train_on_cluster, options.corpus, n_workers)
+    trials = defaultdict(list)
+    for _ in range(3):
+        trials["local"].append((harness.measure("GloVe", options), 0.0, []))
+        for n in 1, options.workers:
+            trials[f"workers: {n}"].append(harness.in_fresh_process(train_on_cluster, options.corpus, n))
+    results = {name: sorted(three, key=lambda trial: trial[0].seconds)[1] for name, three in trials.items()}
+    local = results["local"][0]
     for name, (run, moved, peaks) in results.items():
         times = run.seconds, f"{run.seconds / local.seconds:.2f}", run.counting_seconds, mean(run.epoch_seconds)
         harness.print_row(name, *times, moved / 1e6, run.peak // 10**6, ", ".join(str(n // 10**6) for n in peaks))
+    print("\nAll seconds:", {name: [round(run.seconds, 1) for run, _, _ in three] for name, three in trials.items()})
     if any(run.checksum != local.checksum for run, _, _ in results.values()):
         sys.exit("The vectors differ.")
 

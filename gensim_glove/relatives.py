@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, svds
 
 from gensim_glove._base import checks
+from gensim_glove._text.vocabulary import numbered
 
 if TYPE_CHECKING:
     from gensim_glove import Cooccurrence
@@ -198,7 +199,7 @@ def lsa(
 
 
 def _document_term_matrix(documents: Iterable[Sequence[str]], keys: Sequence[str]) -> sparse.csr_matrix:
-    column_of = {key: column for column, key in enumerate(keys)}
+    column_of = numbered(keys)
     if len(column_of) < len(keys):
         raise ValueError(f"{Counter(keys).most_common(1)[0][0]!r} is in keys more than once. List each word once.")
     rows = []

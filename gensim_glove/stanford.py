@@ -44,8 +44,8 @@ def load_model(
     size = arguments.pop("vector_size", None)
     if size is None and format_suffix(vectors_path) == ".txt":
         raise ValueError(
-            f"{vectors_path} does not say what its columns are. If it was written with -model 0, give vector_size; "
-            "otherwise use vectors.bin, or pass load_vectors(path) as pretrained=."
+            f"{vectors_path} does not say what its columns are. Use vectors.bin, or start from these vectors as "
+            "pretrained ones. If it was written with -model 0, call load_model with vector_size."
         )
     parameters = _read(vectors_path, keys, size, encoding)
     size = parameters.shape[2] - 1

@@ -98,3 +98,8 @@ def test_a_script_with_several_calls_to_train(tmp_path):
     with pytest.raises(ZeroDivisionError):
         script(tmp_path, [AfterEpoch(crash, 6)])
     assert_same_model(script(tmp_path), script(None))
+
+
+def test_a_run_that_could_never_resume_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="Give a seed"):
+        GloVe(seed=None, checkpoint=tmp_path)

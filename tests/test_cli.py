@@ -216,3 +216,9 @@ def test_log_lines_in_a_pipe_and_bars_in_a_terminal():
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, np.array([24, 120, 0, 0], np.uint16).tobytes())
     subprocess.run(command, stderr=terminal, check=True)
     assert b"training: 100%|" in os.read(screen, 1 << 16)
+
+
+def test_an_unknown_encoding_gives_one_line(cli, capsys):
+    cli(f"train corpus.txt {OPTIONS} -o v.txt")
+    assert main(["similar", "v.txt", "the", "--encoding", "utf9"]) == 1
+    assert "'utf9' is unknown" in capsys.readouterr().err

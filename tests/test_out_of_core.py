@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+from scipy import sparse
 from support import assert_same_model, cells_of, run_python, write_corpus, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
@@ -94,3 +95,14 @@ def test_parameters_too_large_are_refused_before_counting(corpus, monkeypatch):
 )
 def test_sizes(text, size):
     assert parse_memory(text) == size
+
+
+@needs_limits
+def test_few_open_files_suffice_for_saved_counts(tmp_path):
+    Cooccurrence.from_scipy(sparse.identity(40_000), range(40_000)).save(tmp_path / "c")
+    code = """
+import resource, sys, gensim_glove
+resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+print(gensim_glove.Cooccurrence.load(sys.argv[1]).to_scipy().sum())
+"""
+    assert run_python(code, tmp_path / "c").stdout == "40000.0\n"

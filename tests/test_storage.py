@@ -79,3 +79,15 @@ def test_newer_formats_are_refused(tmp_path, monkeypatch):
     ):
         with pytest.raises(ValueError, match=r"version 99.*Upgrade"):
             read()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and pipes")
+def test_links_are_written_through_and_pipes_refused(tmp_path):
+    model = GloVe(zipf_sentences(), vector_size=4, epochs=1)
+    (tmp_path / "latest").symlink_to(tmp_path / "real")
+    model.save(tmp_path / "latest")
+    assert (tmp_path / "latest").is_symlink()
+    assert_same_model(GloVe.load(tmp_path / "real"), model)
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(OSError, match="device or a pipe"):
+        model.save(tmp_path / "pipe")

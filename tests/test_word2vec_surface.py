@@ -169,3 +169,15 @@ def test_paper_is_only_a_set_of_defaults():
     assert_same_model(GloVe.paper(SENTENCES, **SMALL), GloVe(SENTENCES, **SMALL, **published))
     assert [GloVe.paper(None, None, size).epochs for size in (299, 300)] == [50, 100]
     assert GloVe.paper(window=3).window == 3
+
+
+def test_a_trained_model_survives_a_batch_of_unknown_words(model, caplog):
+    before = model.wv.vectors.copy()
+    assert model.train([["hello", "world"]], total_examples=1, epochs=1) == (0, 2)
+    assert "nothing was learnt" in caplog.text
+    np.testing.assert_array_equal(model.wv.vectors, before)
+
+
+def test_counts_follow_sorted_vocab():
+    sentences = zipf_sentences()
+    assert GloVe(sorted_vocab=0).count(sentences).index_to_key == Word2Vec(sentences, sorted_vocab=0).wv.index_to_key

@@ -46,7 +46,7 @@ def write_archive(
 
 
 class Archive:
-    """An open archive. It stays readable when its file is replaced or deleted."""
+    """An open archive. It stays readable when its file is replaced or deleted, which Windows does not allow."""
 
     def __init__(self, path: PathLike, kind: str, newest_version: int) -> None:
         self.path = os.fspath(path)

@@ -12,6 +12,7 @@ from functools import partial
 from gzip import BadGzipFile
 from pathlib import Path
 from typing import IO, Any
+from uuid import uuid4
 
 import smart_open
 
@@ -32,6 +33,7 @@ def reading(
 
     `opener` replaces the opening step, for a member of an archive. It is called again to find an undecodable line.
     """
+    check_encoding(encoding)
     open_bytes = opener or partial(_open_bytes, path)
     try:
         with open_bytes() as stream:
@@ -56,7 +58,15 @@ def reading_text(path: PathLike, encoding: str = DEFAULT_ENCODING) -> Iterator[I
         yield io.TextIOWrapper(stream, encoding=encoding)
 
 
+def check_encoding(encoding: str) -> None:
+    try:
+        codecs.lookup(encoding)
+    except LookupError:
+        raise ValueError(f"encoding={encoding!r} is unknown. Try 'utf-8', 'latin-1' or 'utf-16'.") from None
+
+
 def is_utf8(encoding: str) -> bool:
+    check_encoding(encoding)
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
@@ -85,8 +95,12 @@ def check_writable(path: PathLike) -> None:
     target = Path(path)
     if target.is_dir():
         raise IsADirectoryError(f"Cannot write {target}: it is a folder. Name a file.")
+    if target.exists() and not target.is_file():
+        raise OSError(f"Cannot write {target}: it is a device or a pipe, which would be replaced. Name a file.")
     try:
-        tempfile.TemporaryFile(dir=target.parent).close()
+        # Not through tempfile, which on Windows retries without end in a forbidden folder.
+        (probe := target.resolve().with_name(STAGING_PREFIX + uuid4().hex)).mkdir()
+        probe.rmdir()
     except OSError as error:
         cause = "does not exist" if isinstance(error, FileNotFoundError) else f"is not writable ({error.strerror})"
         raise type(error)(f"Cannot write {target}: the folder {target.parent} {cause}. Choose another.") from error
@@ -99,10 +113,11 @@ def staging(path: PathLike) -> Iterator[Path]:
     The stand-in has the same file name, so suffixes and gensim's side files come out right. It is renamed last.
     """
     check_writable(target := Path(path))
-    with naming_folder(target.parent), tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=target.parent) as folder:
+    home = target.resolve().parent  # A link is written through, not replaced.
+    with naming_folder(home), tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=home) as folder:
         yield Path(folder, target.name)
         for written in sorted(Path(folder).iterdir(), key=lambda file: file.name == target.name):
-            written.replace(target.with_name(written.name))
+            written.replace(target.with_name(written.name).resolve())
 
 
 @contextmanager

@@ -11,8 +11,7 @@ from typing import Any
 from gensim.utils import tokenize as find_words
 
 from gensim_glove._base.archive import MAGIC
-from gensim_glove._base.files import reading_text
-from gensim_glove._text.corpus import check_encoding
+from gensim_glove._base.files import check_encoding, reading_text
 from gensim_glove._text.files import list_files
 
 STDIN = "-"

@@ -124,7 +124,7 @@ def _add_evaluate(commands: Any) -> None:
 def _add_compare(commands: Any) -> None:
     summary = "train GloVe, Word2Vec and the count-based methods, and print quality and seconds"
     examples = "compare wiki.txt", "compare wiki.txt --methods glove skip-gram ppmi-svd --json"
-    parser = _command(commands, "training:compare", summary, *examples)
+    parser = _command(commands, "comparing:compare", summary, *examples)
     _add_corpus(parser, "text files or folders of them")
     _add_scoring(parser)
     methods = "glove, glove-paper, cbow, skip-gram, svd, svd-s, svd-l, ppmi-svd, hal, coals, lsa"

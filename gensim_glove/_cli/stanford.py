@@ -10,7 +10,6 @@ from typing import IO, Any
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base.resources import MIN_MEMORY, Resources
-from gensim_glove._cluster import open_runner
 from gensim_glove._counts.settings import CountSettings
 from gensim_glove._counts.shuffling import CHUNK_RECORDS, shuffled
 from gensim_glove._formats import stanford as files
@@ -19,6 +18,7 @@ from gensim_glove._formats.vectors import check_output
 from gensim_glove._model import stanford as weights
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
+from gensim_glove._model.runners import open_runner
 from gensim_glove._text.stanford import ByteCorpus, WordIndex, stored_word
 
 logger = logging.getLogger(__name__)

@@ -1,4 +1,4 @@
-"""The commands that read a corpus."""
+"""The commands that count and train."""
 
 import logging
 import operator
@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
-from gensim_glove import compare as comparing
 from gensim_glove._base.files import check_writable
 from gensim_glove._cli import inputs
 from gensim_glove._cli.model_options import TEXT_ONLY
@@ -31,7 +30,7 @@ def train(corpus: list[str], output: str, tokenize: bool, paper: bool, **argumen
         arguments["pretrained"] = load_vectors(arguments["pretrained"])
         kept_keys = arguments["pretrained"].index_to_key if arguments.get("keep_pretrained") else []
     with _connected(arguments, is_local_text=tokenize or inputs.STDIN in corpus):
-        counts = _saved_counts(corpus, tokenize, [name for name in TEXT_ONLY if name in arguments])
+        counts = _saved_counts(corpus, tokenize, arguments, TEXT_ONLY)
         text = {} if counts else inputs.text_arguments(corpus, tokenize, arguments["encoding"])
         if inputs.STDIN in corpus:  # It can be read only once.
             counts, text = make(**arguments).count(**text), {}
@@ -46,20 +45,12 @@ def count(corpus: list[str], output: str, tokenize: bool, paper: bool, **argumen
     check_writable(output)
     inputs.refuse_overwriting(output, inputs.corpus_files(corpus))
     with _connected(arguments, is_local_text=tokenize or inputs.STDIN in corpus):
-        given = [name for name in (*TEXT_ONLY, "min_count", "max_final_vocab") if name in arguments]
-        counts = _saved_counts(corpus, tokenize, given)
+        counts = _saved_counts(corpus, tokenize, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab"))
         if counts is None:
             model = (GloVe.paper if paper else GloVe)(**arguments)
             counts = model.count(**inputs.text_arguments(corpus, tokenize, model.encoding))
         counts.save(output)
     logger.info("wrote %i cells of %i words to %s", counts.nnz, len(counts), output)
-
-
-def compare(corpus: list[str], tokenize: bool, as_json: bool, **arguments: Any) -> None:
-    if inputs.STDIN in corpus:
-        raise ValueError("compare reads its corpus many times, so it needs a file, not standard input.")
-    table = comparing.compare(**inputs.text_arguments(corpus, tokenize, arguments["encoding"]), **arguments)
-    print(table.to_json() if as_json else table)
 
 
 def save_model(model: GloVe, output: str) -> None:
@@ -70,16 +61,19 @@ def save_model(model: GloVe, output: str) -> None:
     logger.info("wrote %i vectors of size %i to %s", len(model.wv), model.vector_size, output)
 
 
-def _saved_counts(corpus: list[str], tokenize: bool, text_options: list[str]) -> Cooccurrence | None:
+def _saved_counts(
+    corpus: list[str], tokenize: bool, arguments: dict[str, Any], text_only: tuple[str, ...]
+) -> Cooccurrence | None:
     saved = list(filter(inputs.is_saved_counts, corpus))
     if not saved:
         return None
     if len(saved) < len(corpus):
         raise ValueError(f"{saved[0]} holds counts, which cannot be mixed with text. Count the text first.")
-    if unusable := text_options + ["tokenize"] * tokenize:
+    if unusable := [name for name in text_only if name in arguments] + ["tokenize"] * tokenize:
         flag = unusable[0].replace("_", "-")
         raise ValueError(f"--{flag} applies to text, but {saved[0]} is counted already. Leave it out, or count again.")
-    return reduce(operator.add, map(Cooccurrence.load, saved))
+    limits = {name: arguments.get(name) for name in ("memory", "temp_dir")}
+    return reduce(operator.add, (Cooccurrence.load(path, **limits) for path in saved))
 
 
 @contextmanager

@@ -11,9 +11,9 @@ from gensim_glove._base.threads import Threads
 from gensim_glove._cluster.stripes import RemoteStripe, remote_stripes
 from gensim_glove._cluster.text import ClusterText
 from gensim_glove._cluster.workers import Workers
-from gensim_glove._counts.runner import Text
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._text.corpus import Corpus
+from gensim_glove._training.runner import Text
 
 
 class ClusterRunner:

@@ -53,6 +53,10 @@ def _size_of_part(part: _Part) -> int:
     return _BYTES_PER_KEY * part.words.n_types + sum(piece.ids[:].nbytes for piece in part.pieces)
 
 
+class _Vocabulary(dict[Hashable, int]):
+    """Dask serialises a plain dict item by item, which takes seconds. A subclass it pickles whole."""
+
+
 class ClusterText:
     def __init__(self, corpus: Corpus, workers: Workers, progress: bool, keep_ids: bool) -> None:
         self._workers, self._progress = workers, progress
@@ -77,7 +81,7 @@ class ClusterText:
         return self._workers.submit(_frequent_words, floor, *few, group=0).result()
 
     def restrict_to(self, key_to_index: Mapping[Hashable, int]) -> NDArray[np.int64]:
-        vocabulary = self._workers.submit(dict, key_to_index, group=0)
+        vocabulary = self._workers.submit(_Vocabulary, key_to_index, group=0)
         self._indices = self._map(_look_up, vocabulary)
         sums = [self._workers.submit(operator.getitem, found, 1, group=at) for at, found in enumerate(self._indices)]
         self._frequencies = self._workers.submit(_add, *self._merge_down(_add, sums, 0), group=0).result()

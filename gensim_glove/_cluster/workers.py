@@ -1,5 +1,6 @@
 """The workers of a cluster: whether they fit this process, and which of them holds which stripes."""
 
+import asyncio
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ class Workers:
             raise TypeError(f"client must be a distributed.Client, such as Client(address), not {client!r}.")
         try:
             client.wait_for_workers(1, timeout=_SECONDS_TO_WAIT)
-        except TimeoutError:
+        except (TimeoutError, asyncio.TimeoutError):  # They differ before Python 3.11.
             raise RuntimeError(f"The cluster has no workers after {_SECONDS_TO_WAIT} s. Start some.") from None
         self.client, self._futures = client, weakref.WeakSet[Future]()
         self.variants = _check_workers(client)

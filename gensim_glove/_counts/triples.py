@@ -60,7 +60,7 @@ def renumbered(stripes: Sequence[Stripe], new_index: NDArray[Any]) -> Iterator[T
 
 def to_matrix(stripes: Sequence[Stripe], n_words: int, first: int = 0, stop: int | None = None) -> sparse.csr_matrix:
     """Interleave some `Rows` into one matrix: all of them, or from the row `first` of each up to `stop`."""
-    parts = [stripe.load(first, stop) for stripe in stripes]
+    parts = [_unmapped(stripe.load(first, stop)) for stripe in stripes]
     heights = [len(part.starts) - 1 for part in parts]
     starts = np.zeros(sum(heights) + 1, dtype=np.int64)
     for number, part in enumerate(parts):
@@ -82,6 +82,11 @@ def in_order(stripes: Sequence[Stripe], n_words: int) -> Iterator[Triples]:
         yield band.row + first * len(stripes), band.col, band.data
         first += n_rows
         n_rows = max(n_rows * CHUNK_CELLS // max(band.nnz, CHUNK_CELLS // 2), 1)
+
+
+def _unmapped(rows: Rows) -> Rows:
+    """Copy what is mapped from a file, because every mapping holds a file descriptor."""
+    return Rows(rows.starts, *(np.require(array[:], requirements="W") for array in (rows.columns, rows.counts)))
 
 
 def _check(rows: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any], n_words: int) -> None:

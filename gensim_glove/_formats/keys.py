@@ -1,6 +1,7 @@
 """Refusing, before anything is written, the keys that a file would not give back."""
 
 import codecs
+import os
 from collections.abc import Callable, Iterable
 
 
@@ -28,4 +29,5 @@ def check_keys(
 
     for key in keys:
         if reason := fault(key):
-            raise ValueError(f"Cannot write the key {key!r:.200} to {name}: {reason}. {cure}")
+            shown = os.path.basename(str(name))  # The folder may be a temporary stand-in.
+            raise ValueError(f"Cannot write the key {key!r:.200} to {shown}: {reason}. {cure}")

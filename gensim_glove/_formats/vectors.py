@@ -22,6 +22,7 @@ from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.kinds import PICKLE, format_suffix, refuse_other_kind, with_head
 from gensim_glove._formats.table import Table
 from gensim_glove._formats.text_vectors import read_text, text_key_fault, write_text
+from gensim_glove._text.vocabulary import numbered
 
 logger = logging.getLogger(__name__)
 
@@ -201,8 +202,7 @@ def _unpickle(name: str) -> KeyedVectors:
 def _first(vectors: KeyedVectors, limit: int | None) -> KeyedVectors:
     if limit is None or limit >= len(vectors):
         return vectors
-    key_to_index = {key: index for index, key in enumerate(vectors.index_to_key[:limit])}
-    first = _keyed_vectors(key_to_index, vectors.vectors[:limit].copy())
+    first = _keyed_vectors(numbered(vectors.index_to_key[:limit]), vectors.vectors[:limit].copy())
     first.expandos = {attribute: values[:limit].copy() for attribute, values in vectors.expandos.items()}
     return first
 

@@ -15,17 +15,17 @@ from scipy import sparse
 from gensim_glove._base import checks
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, staging
 from gensim_glove._base.resources import Resources
-from gensim_glove._cluster import open_runner
 from gensim_glove._counts import triples
 from gensim_glove._counts.bags import Bag, BagCounter
 from gensim_glove._counts.count_file import read_counts, write_counts
-from gensim_glove._counts.runner import Runner, Text
 from gensim_glove._counts.settings import CountSettings
 from gensim_glove._counts.stripes import Blocks, Stripe, compact, count_stripes
 from gensim_glove._formats import stanford
+from gensim_glove._model.runners import open_runner
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.files import CorpusFiles
 from gensim_glove._text.vocabulary import TrimRule, frequent_words, numbered
+from gensim_glove._training.runner import Runner, Text
 
 
 class Cooccurrence:
@@ -146,10 +146,15 @@ class Cooccurrence:
         return cls._of(keys, frequencies, stripes, resources, {"source": "stanford"})
 
     @classmethod
-    def load(cls, path: PathLike) -> "Cooccurrence":
-        """Open what `save` wrote. The counts stay in the file, and are mapped into memory as they are needed."""
+    def load(
+        cls, path: PathLike, *, memory: int | str | None = None, temp_dir: PathLike | None = None
+    ) -> "Cooccurrence":
+        """Open what `save` wrote. The counts stay in the file, and are mapped into memory as they are needed.
+
+        `memory` and `temp_dir` apply when other counts are added to these.
+        """
         keys, frequencies, stripes, header = read_counts(path)
-        return cls._of(keys, frequencies, stripes, Resources.check(), **header)
+        return cls._of(keys, frequencies, stripes, Resources.check(None, memory, temp_dir), **header)
 
     def save(self, path: PathLike) -> None:
         """Write one uncompressed file, at 12 bytes a cell. Keys may be strings, numbers, bytes or tuples of them."""
@@ -242,6 +247,7 @@ class Cooccurrence:
             twice = next(key for index, key in enumerate(keys) if self.key_to_index[key] != index)
             raise ValueError(f"The key {twice!r} occurs twice. Every word needs a key of its own.")
         self.frequencies, self.settings = np.array(frequencies, dtype=np.int64), dict(settings)
+        self.frequencies.flags.writeable = False
         self._stripes, self._resources, self._n_sentences = stripes, resources, n_sentences
         self._n_tokens = int(self.frequencies.sum()) if n_tokens is None else n_tokens
         return self

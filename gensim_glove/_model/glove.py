@@ -13,15 +13,15 @@ from gensim.models.callbacks import CallbackAny2Vec
 from scipy.special import softmax
 
 from gensim_glove._base import checks
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, check_encoding
 from gensim_glove._base.resources import usable_cores
-from gensim_glove._cluster import open_runner
 from gensim_glove._model import arguments
 from gensim_glove._model.cooccurrence import Cooccurrence
+from gensim_glove._model.runners import open_runner
 from gensim_glove._model.storage import StorageMethods
 from gensim_glove._model.training import Training
 from gensim_glove._model.vocabulary import VocabularyMethods
-from gensim_glove._text.corpus import Corpus, Sentences, check_encoding, open_corpus
+from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
 from gensim_glove._text.files import CorpusFiles
 from gensim_glove._text.vocabulary import (
     Census,
@@ -52,8 +52,8 @@ class GloVe(VocabularyMethods, StorageMethods):
     """GloVe word vectors, with the arguments and methods of gensim's ``Word2Vec``.
 
     Given a corpus or counts, it builds the vocabulary and trains. The defaults add to the published model what it
-    needs to outdo skip-gram; `GloVe.paper` is the published model. The vectors depend on `seed` and the CPU's
-    instruction set, but not on `workers`, `memory` or `client`.
+    needs to outdo skip-gram; `GloVe.paper` is the published model. The vectors depend on `seed` and the kind of
+    CPU, but not on `workers`, `memory` or `client`.
 
     Parameters
     ----------
@@ -184,6 +184,8 @@ class GloVe(VocabularyMethods, StorageMethods):
         progress: bool = False,
     ) -> None:
         given = dict(locals())
+        if seed is None and checkpoint is not None:
+            raise ValueError("A checkpoint is resumed only with the same seed, which seed=None is not. Give a seed.")
         given["vector_size"] = checks.integer("vector_size", arguments.resolve_vector_size(vector_size, pretrained))
         given["workers"] = usable_cores() if workers is None else checks.integer("workers", workers)
         given["seed"] = secrets.randbits(32) if seed is None else checks.integer("seed", seed, 0, 2**32 - 1)
@@ -283,9 +285,12 @@ class GloVe(VocabularyMethods, StorageMethods):
         corpus, settings = open_corpus(sentences, corpus_file, self.encoding), self._count_settings()
         with open_runner(self._resources(), self.client) as runner:
             text = runner.read(corpus)
-            keys = self.wv.index_to_key or frequent_words(
-                text.census(self.min_count), self.min_count, self.max_final_vocab
-            )
+            keys = self.wv.index_to_key
+            if not keys:
+                if self.max_vocab_size:
+                    logger.warning("count() does not prune to max_vocab_size; call build_vocab() first for that")
+                census = text.census(self.min_count)
+                keys = frequent_words(census, self.min_count, self.max_final_vocab, sort=bool(self.sorted_vocab))
             return Cooccurrence._from_text(text, numbered(keys), settings, runner.resources)
 
     def stop_training(self) -> None:

@@ -12,13 +12,13 @@ import numpy as np
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base.progress import Stage
-from gensim_glove._counts.runner import Runner, Text
 from gensim_glove._counts.stripes import Blocks, Stripe
 from gensim_glove._model.base import ModelBase
 from gensim_glove._model.cooccurrence import Cooccurrence, require_pairs
 from gensim_glove._training.checkpoint import Checkpoint
 from gensim_glove._training.engine import Engine
 from gensim_glove._training.recipe import Recipe
+from gensim_glove._training.runner import Runner, Text
 from gensim_glove._training.weights import Floats, Weights
 
 logger = logging.getLogger(__name__)
@@ -43,7 +43,14 @@ class Training:
             n_raw_words = source._n_tokens
         else:
             n_words, n_raw_words = int(source.restrict_to(model.wv.key_to_index).sum()), source.n_tokens
-        self._run_epochs(Engine(self._runner, self._count(source)))
+        stripes = self._count(source)
+        if model._epochs_done and not any(stripe.n_cells for stripe in stripes):
+            # A stream of new documents must survive one batch of unknown words, as it does with Word2Vec.
+            logger.warning("nothing was learnt: no two words of the vocabulary share a sentence of this corpus")
+            model.running_training_loss = 0.0
+            return model.epochs * n_words, model.epochs * n_raw_words
+        require_pairs(stripes)
+        self._run_epochs(Engine(self._runner, stripes))
         seconds, n_epochs = time.perf_counter() - started, len(self._losses)
         model.train_count += 1
         model.total_train_time += seconds
@@ -63,8 +70,7 @@ class Training:
             stripes = source._blocks(model.wv.key_to_index, self._runner)
         else:
             stripes = source.count(model._count_settings(), partial(Blocks.of, n_words=len(model.wv)))
-        require_pairs(stripes)
-        if self._checkpoint is not None and stored is None:
+        if self._checkpoint is not None and stored is None and any(stripe.n_cells for stripe in stripes):
             self._checkpoint.write_counts(stripes)
         return stripes
 

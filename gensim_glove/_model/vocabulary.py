@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
-from gensim_glove._cluster import open_runner
-from gensim_glove._counts.runner import Runner, Text
 from gensim_glove._model.base import ModelBase
+from gensim_glove._model.runners import open_runner
 from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
 from gensim_glove._text.files import CorpusFiles
 from gensim_glove._text.vocabulary import (
@@ -23,6 +22,7 @@ from gensim_glove._text.vocabulary import (
     keep_probabilities,
     keep_thresholds,
 )
+from gensim_glove._training.runner import Runner, Text
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,5 @@
 """The two kinds of corpus, files and iterables, checked up front and read as blocks of bytes."""
 
-import codecs
 import logging
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +7,7 @@ from itertools import islice
 from numbers import Real
 from typing import Any, NamedTuple
 
-from gensim_glove._base.files import DEFAULT_ENCODING
+from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._text.files import CorpusFiles, FilePart, FileSentences, list_files
 from gensim_glove._tokens import Packer
 
@@ -127,13 +126,6 @@ def open_corpus(
             "an object with __iter__, or count in one pass with Cooccurrence.from_corpus and train on the counts."
         )
     return IterableCorpus(sentences, allow_strings)
-
-
-def check_encoding(encoding: str) -> None:
-    try:
-        codecs.lookup(encoding)
-    except LookupError:
-        raise ValueError(f"encoding={encoding!r} is unknown. Try 'utf-8', 'latin-1' or 'utf-16'.") from None
 
 
 def _refuse_bag_of_words(sentence: Sequence[Any]) -> None:

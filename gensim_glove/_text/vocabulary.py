@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+Key = TypeVar("Key", bound=Hashable)
 TrimRule = Callable[[Hashable, int, float], int]
 
 # Word2Vec draws a new sample every epoch; counts are made once. With no floor under the threshold, a small corpus
@@ -59,15 +60,15 @@ def choose_vocabulary(
 
 
 def frequent_words(
-    census: Census, min_count: float, max_final_vocab: int | None, trim_rule: TrimRule | None = None
+    census: Census, min_count: float, max_final_vocab: int | None, trim_rule: TrimRule | None = None, sort: bool = True
 ) -> list[Hashable]:
-    vocabulary = choose_vocabulary(census, min_count, max_final_vocab, trim_rule).by_frequency()
+    vocabulary = choose_vocabulary(census, min_count, max_final_vocab, trim_rule)
     if not vocabulary.keys:
         raise empty_vocabulary_error(census, vocabulary.min_count)
-    return vocabulary.keys
+    return (vocabulary.by_frequency() if sort else vocabulary).keys
 
 
-def numbered(keys: Iterable[Hashable]) -> dict[Hashable, int]:
+def numbered(keys: Iterable[Key]) -> dict[Key, int]:
     return {key: index for index, key in enumerate(keys)}
 
 

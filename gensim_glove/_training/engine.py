@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._counts.runner import Runner
 from gensim_glove._counts.stripes import Blocks, Stripe
 from gensim_glove._kernel import Kernel, Side
 from gensim_glove._training.recipe import Recipe
+from gensim_glove._training.runner import Runner
 from gensim_glove._training.schedule import offsets
 from gensim_glove._training.weights import CONTEXT, WORD, Floats, Group, Packed, Weights, largest_norm2
 

@@ -1,0 +1,44 @@
+"""The examples and the README's code, run as a user would run them."""
+
+import re
+from pathlib import Path
+
+import pytest
+from support import run_python
+
+ROOT = Path(__file__).parent.parent
+EXPECTED = {
+    "swap": r"^oil:.* (crude|petroleum|gas)\b",
+    "counts_by_hand": r"X\[I, love\] = 2\n",
+    "ice_and_steam": r"^solid .* [1-9]\d\.?\d*\ngas .* 0\.\d+$",
+    "fine_tuning": r"^arafat:.* yasser\b",
+    "plots": r"wrote plots\.png",
+    "sweep": r"^ +10 +300 +[5-9]\d\.\d$",
+}
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.stem)
+def test_example(script, tmp_path, monkeypatch):
+    monkeypatch.setenv("MPLBACKEND", "agg")
+    code = "import runpy, sys; runpy.run_path(sys.argv.pop(), run_name='__main__')"
+    result = run_python(code, script, cwd=tmp_path)
+    assert re.search(EXPECTED[script.stem], result.stdout, re.MULTILINE), result.stdout + result.stderr
+
+
+def test_readme(tmp_path):
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+    result = run_python("\n".join(blocks), cwd=tmp_path)
+    assert "'israeli'" in result.stdout, result.stdout + result.stderr
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda path: path.name
+)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8")):
+        linked = page.parent / (target or page.name)
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
