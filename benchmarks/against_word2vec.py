@@ -14,7 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import ScalarFormatter
 
 SEEDS = 1, 2, 3
-CURVES = {"GloVe": {}, "GloVe.paper": {"x_max": 10, "epochs": 15}, "CBOW": {}, "skip-gram": {}}
+PEERS = "CBOW", "skip-gram", "GloVe.paper"
+ARGUMENTS = {"GloVe.paper": {"x_max": 10, "epochs": 15}}
 
 
 class Curve(CallbackAny2Vec):
@@ -31,7 +32,8 @@ class Curve(CallbackAny2Vec):
 
 def trace(method, options):
     curve = Curve(options.pairs)
-    harness.TRAINERS[method](corpus_file=options.corpus, workers=options.workers, callbacks=[curve], **CURVES[method])
+    arguments = ARGUMENTS.get(method, {})
+    harness.TRAINERS[method](corpus_file=options.corpus, workers=options.workers, callbacks=[curve], **arguments)
     return curve.points
 
 
@@ -55,16 +57,15 @@ def main():
     options = parser.parse_args()
     harness.print_machine()
     harness.print_header("", "seconds", "analogy", "similarity", "over GloVe's seconds")
-    runs = [harness.measure("GloVe", options, seed=seed) for seed in SEEDS]
-    for seed, run in zip(SEEDS, runs):
+    runs, curves = [], {"GloVe": harness.in_fresh_process(trace, "GloVe", options)}
+    for seed, peer in zip(SEEDS, PEERS):  # By turns, so that a slow spell of the machine does not fall on one method.
+        runs.append(run := harness.measure("GloVe", options, seed=seed))
         harness.print_row(f"GloVe, seed {seed}, {run.kernel}", run.seconds, run.analogy, run.similarity, "")
+        curves[peer] = harness.in_fresh_process(trace, peer, options)
     ours = [mean(getattr(run, name) for run in runs) for name in ("seconds", "analogy", "similarity")]
     harness.print_row("GloVe, mean", *ours, 1.0)
-    curves = {}
-    for method in CURVES:
-        curves[method] = harness.in_fresh_process(trace, method, options)
-        if method != "GloVe":
-            harness.print_row(method, *curves[method][-1], curves[method][-1][0] / ours[0])
+    for peer in PEERS:
+        harness.print_row(peer, *curves[peer][-1], curves[peer][-1][0] / ours[0])
     if options.plot:
         draw(curves, options.plot)
 
