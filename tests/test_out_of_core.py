@@ -91,6 +91,24 @@ def test_parameters_too_large_are_refused_before_counting(corpus, monkeypatch):
 
 
 @pytest.mark.parametrize(
+    ("own_group", "limit_file"),
+    [
+        ("0::/", "memory.max"),
+        ("0::/slurm/job_1/step_0", "slurm/job_1/memory.max"),
+        ("4:memory:/docker/unseen", "memory/memory.limit_in_bytes"),
+    ],
+)
+def test_the_limit_of_a_container_or_job_is_respected(corpus, own_group, limit_file, tmp_path, monkeypatch):
+    (tmp_path / "own").write_text(f"5:cpu:/\n{own_group}\n")
+    (tmp_path / limit_file).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / limit_file).write_text("1000000\n")
+    monkeypatch.setattr("gensim_glove._base.resources._OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr("gensim_glove._base.resources._CGROUP_ROOT", tmp_path)
+    with pytest.raises(MemoryError, match=r"0\.0 GB is available"):
+        GloVe(corpus_file=corpus)
+
+
+@pytest.mark.parametrize(
     ("text", "size"), [("2GB", 2 * 10**9), ("1.5 gib", 3 << 29), ("256M", 256 * 10**6), (10**7, 10**7)]
 )
 def test_sizes(text, size):

@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from gensim_glove._base import checks
 from gensim_glove._base.files import PathLike
 
 MIN_MEMORY = 1_000_000
-_CGROUP_LIMITS = "/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"
+_OWN_CGROUPS = Path("/proc/self/cgroup")
+_CGROUP_ROOT = Path("/sys/fs/cgroup")
+_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # By controller: cgroup versions 2 and 1.
 
 
 @dataclass(frozen=True)
@@ -48,16 +51,25 @@ def usable_cores() -> int:
 
 
 def available_memory() -> int:
-    """Bytes that this process can still take, within its container's limit and `ulimit -v`."""
+    """Bytes that this process can still take, within the limit of its container or job, and `ulimit -v`."""
     process = psutil.Process()
     used = process.memory_info()
-    room = [psutil.virtual_memory().available]
-    for file in map(Path, _CGROUP_LIMITS):
-        if file.exists() and (limit := file.read_text().strip()).isdigit():
-            room.append(int(limit) - used.rss)
+    room = [psutil.virtual_memory().available, *(limit - used.rss for limit in _cgroup_limits())]
     if hasattr(psutil, "RLIMIT_AS") and (address_space := process.rlimit(psutil.RLIMIT_AS)[0]) >= 0:
         room.append(address_space - used.vms)
     return max(min(room), 0)
+
+
+def _cgroup_limits() -> Iterator[int]:
+    """A container sets its limit on the root group; Slurm and systemd set theirs further down."""
+    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+        _, controller, name = line.split(":", 2)
+        if controller in _LIMIT_FILES:
+            group = Path(name.lstrip("/"))
+            for folder in group, *group.parents:
+                file = _CGROUP_ROOT / controller / folder / _LIMIT_FILES[controller]
+                if os.access(file, os.R_OK) and (limit := file.read_text().strip()).isdigit():
+                    yield int(limit)
 
 
 def parse_memory(memory: int | str) -> int:
