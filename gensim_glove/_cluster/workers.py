@@ -8,6 +8,7 @@ from typing import Any
 from uuid import uuid4
 from warnings import catch_warnings, filterwarnings
 
+import numpy as np
 from dask.sizeof import sizeof
 from distributed import Client, Future
 
@@ -45,7 +46,7 @@ class Workers:
             # Constants go through the scheduler on purpose: what is scattered is lost for good with its worker.
             filterwarnings("ignore", "Sending large graph")
             future = self.client.submit(
-                _Call(function, constants, places, gensim_glove.__version__),
+                _Call(function, constants, places, _versions()),
                 *(arguments[at] for at in places),
                 key=f"{getattr(function, '__name__', 'call').strip('_<>')}-{uuid4().hex}",
                 workers=[self.slots[group % self.n_groups % len(self.slots)]],
@@ -66,11 +67,10 @@ class _Call:
     function: Callable[..., Any]
     constants: Sequence[Any]
     places: Sequence[int]
-    version: str
+    versions: dict[str, str]
 
     def __call__(self, *results: Any) -> Any:
-        if gensim_glove.__version__ != self.version:  # A worker may join after the first check.
-            raise _version_error("A worker", "gensim_glove", gensim_glove.__version__, self.version)
+        _require_same("A worker", _versions(), self.versions)  # It may have joined after the first check.
         given = dict(zip(self.places, results))
         return self.function(*(given.get(at, constant) for at, constant in enumerate(self.constants)))
 
@@ -79,26 +79,30 @@ def _check_workers(client: Client) -> list[str]:
     """Refuse other versions, and return the kernel variants that all workers have."""
 
     def describe() -> tuple[dict[str, str], list[str]]:  # Nested, so that it travels whole to a worker without us.
-        import numpy
-
-        import gensim_glove
+        from gensim_glove._cluster import workers
         from gensim_glove._kernel import variants
 
-        return {"gensim_glove": gensim_glove.__version__, "numpy": numpy.__version__}, variants()
+        return workers._versions(), variants()
 
-    ours, all_variants = describe()[0], []
+    all_variants = []
     for address, answer in client.run(describe, on_error="return").items():
         if isinstance(answer, OSError):  # It has just died, and Dask will do without it.
             continue
         if isinstance(answer, Exception):
             raise RuntimeError(f"The worker {address} cannot run gensim_glove ({answer}). Install it there.")
-        for package, version in answer[0].items():
-            if version != ours[package]:
-                raise _version_error(f"The worker {address}", package, version, ours[package])
+        _require_same(f"The worker {address}", answer[0], _versions())
         all_variants.append(answer[1])
     fastest_first = all_variants[0] if all_variants else ["portable"]
     return [variant for variant in fastest_first if all(variant in theirs for theirs in all_variants)]
 
 
-def _version_error(worker: str, package: str, theirs: str, ours: str) -> RuntimeError:
-    return RuntimeError(f"{worker} has {package} version {theirs}, but the client has {ours}. Install the same on all.")
+def _versions() -> dict[str, str]:
+    return {"gensim_glove": gensim_glove.__version__, "numpy": np.__version__}
+
+
+def _require_same(worker: str, theirs: dict[str, str], ours: dict[str, str]) -> None:
+    for package, version in theirs.items():
+        if version != ours[package]:
+            raise RuntimeError(
+                f"{worker} has {package} version {version}, but the client has {ours[package]}. Make them equal."
+            )
