@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 from gensim.corpora import Dictionary, MmCorpus
+from gensim.models import Word2Vec
 from scipy import sparse
 from support import AWKWARD, GOLDEN, assert_same_model, cells_of, naive_counts, zipf_sentences
 
@@ -126,6 +127,15 @@ def test_counts_in_another_vocabulary(counts):
     assert kept == np.flatnonzero(counts.frequencies >= 10).tolist()
     cut = Cooccurrence.from_scipy(counts.to_scipy()[kept][:, kept], model.wv.index_to_key)
     assert_same_model(model, GloVe(cooccurrence=cut, vector_size=8))
+    later = GloVe(min_count=10, vector_size=8)
+    later.train(cooccurrence=counts)
+    assert_same_model(later, model)
+
+
+def test_a_whole_float_caps_the_vocabulary():
+    expected = Word2Vec(SENTENCES, max_final_vocab=20, epochs=1).wv.index_to_key
+    assert Cooccurrence.from_corpus(SENTENCES, max_final_vocab=2e1).index_to_key == expected
+    assert GloVe(SENTENCES, max_final_vocab=2e1).wv.index_to_key == expected
 
 
 def test_stanford_both_ways(tmp_path):

@@ -35,7 +35,7 @@ def no_thread_is_left():
     ("sentences", "message"),
     [
         ([" ".join(sentence) for sentence in SENTENCES], "Sentence 1 is a string"),
-        ((sentence for sentence in SENTENCES), "re-iterable.*from_corpus"),
+        ((sentence for sentence in SENTENCES), "re-iterable.*count"),
         (iter(SENTENCES), "re-iterable"),
         (map(list, SENTENCES), "re-iterable"),
         ([[(0, 1), (4, 2.0)]], "from_bow"),
@@ -71,6 +71,7 @@ def test_an_error_in_the_corpus_reaches_the_caller(lengths):
         *(("vector_size", value) for value in (0, "100", 10**6)),
         *(("window", value) for value in (0, 10**7)),
         *(("alpha", value) for value in (0, -1, float("nan"))),
+        *(("max_final_vocab", value) for value in (-1, 2.5)),
         *(("memory", value) for value in ("lots", 1000)),
         *((name, -1) for name in "epochs x_max exponent sample zero_pairs weight_decay anchor tol seed".split()),
         *((name, "nonsense") for name in "adagrad distance_weighting encoding temp_dir weighting pretrained".split()),

@@ -86,6 +86,13 @@ def test_pretrained_words_that_the_corpus_lacks(pretrained):
     assert len(kept) == 31
 
 
+def test_discarding_pretrained_vectors_warns(pretrained, caplog):
+    model = GloVe(NEW, pretrained=pretrained)
+    assert "discarded" not in caplog.text
+    model.init_weights()
+    assert "pretrained vectors are discarded" in caplog.text
+
+
 def test_unusable_pretrained_vectors(pretrained):
     with pytest.raises(ValueError, match="12 dimensions"):
         GloVe(NEW, pretrained=pretrained, vector_size=100)

@@ -1,5 +1,6 @@
 """What a GloVe model holds. The other layers of the class build on this one."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from gensim_glove._counts.settings import CountSettings
 from gensim_glove._counts.stripes import count_stripes
 from gensim_glove._training.recipe import Recipe
 from gensim_glove._training.weights import CONTEXT, WORD, Floats, Weights
+
+logger = logging.getLogger(__name__)
 
 _VOCABULARY_BYTES_PER_WORD = 500  # gensim's figure
 _ARRAYS = tuple(Weights.__dataclass_fields__)
@@ -34,6 +37,7 @@ class ModelBase(Word2Vec):
     _stop_requested: bool
     _pretrained: KeyedVectors | None
     _keep_pretrained: bool
+    _min_count_given = False  # If not, a model made from counts keeps all their words.
 
     @property
     def word_vectors(self) -> Floats:
@@ -65,7 +69,9 @@ class ModelBase(Word2Vec):
         return report
 
     def init_weights(self) -> None:
-        """Give every word a new random vector, or its pretrained one, and forget all training."""
+        """Give every word a new vector, and forget all training. Pretrained vectors serve the first time only."""
+        if np.size(getattr(self, "_anchors", ())):
+            logger.warning("the pretrained vectors are discarded; to start from them again, make a new model")
         self._weights = Weights.initial(0, Recipe.of(self), self._random(0))
         self.wv.vectors = np.zeros((0, self.vector_size), np.float32)
         self.loss_history, self._epochs_done = [], 0

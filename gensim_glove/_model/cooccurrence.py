@@ -84,6 +84,7 @@ class Cooccurrence:
         """
         settings = CountSettings.check(window, distance_weighting, symmetric, sample)
         checks.number("min_count", min_count)
+        checks.integer("max_final_vocab", max_final_vocab or 0, 0)
         corpus = open_corpus(sentences, corpus_file, encoding)
         with open_runner(Resources.check(workers, memory, temp_dir, progress), client) as runner:
             text = runner.read(corpus)

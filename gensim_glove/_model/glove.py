@@ -196,13 +196,14 @@ class GloVe(VocabularyMethods, StorageMethods):
         super().__init__(**{name: given[name] for name in _WORD2VEC_ARGUMENTS})
         self.__dict__.update({name: given[name] for name in _OWN_ATTRIBUTES})
         self._pretrained, self._keep_pretrained, self._stop_requested = pretrained, bool(keep_pretrained), False
+        self._min_count_given = min_count is not arguments.MIN_COUNT
         self._check_settings()
         self.init_weights()
         arguments.warn_if_without_effect(given)
 
         if cooccurrence is not None:
             _check_counts(cooccurrence, sentences, corpus_file)
-            self._adopt_words(cooccurrence, None if min_count is arguments.MIN_COUNT else min_count, trim_rule)
+            self._adopt_words(cooccurrence, trim_rule)
             self.train(cooccurrence=cooccurrence, epochs=self.epochs, callbacks=callbacks)
         elif sentences is not None or corpus_file is not None:
             self._fit(open_corpus(sentences, corpus_file, encoding, one_pass=False), trim_rule, callbacks)
@@ -254,7 +255,7 @@ class GloVe(VocabularyMethods, StorageMethods):
         if cooccurrence is not None:
             _check_counts(cooccurrence, corpus_iterable, corpus_file)
             if not len(self.wv):
-                self._adopt_words(cooccurrence, None, None)
+                self._adopt_words(cooccurrence, None)
             epochs = self.epochs if epochs is None else epochs
         if not len(self.wv) or not len(self.wv.vectors):
             raise RuntimeError(
@@ -326,9 +327,10 @@ class GloVe(VocabularyMethods, StorageMethods):
             del census
             Training(self, runner, callbacks).run(text)
 
-    def _adopt_words(self, counts: Cooccurrence, min_count: int | None, trim_rule: TrimRule | None) -> None:
+    def _adopt_words(self, counts: Cooccurrence, trim_rule: TrimRule | None) -> None:
         census = Census.of(dict(zip(counts.index_to_key, counts.frequencies.tolist())))
-        chosen = choose_vocabulary(census, min_count or 0, self.max_final_vocab, trim_rule)
+        min_count = self.min_count if self._min_count_given else 0
+        chosen = choose_vocabulary(census, min_count, self.max_final_vocab, trim_rule)
         self.effective_min_count = chosen.min_count
         self.corpus_count, self.corpus_total_words = counts._n_sentences, counts._n_tokens
         self._set_words(chosen, census)
@@ -362,7 +364,8 @@ class GloVe(VocabularyMethods, StorageMethods):
         self._resources()
         check_encoding(self.encoding)
         checks.number("min_count", self.min_count)
-        for name in "max_vocab_size", "max_final_vocab", "tol":
+        checks.integer("max_final_vocab", self.max_final_vocab or 0, 0)
+        for name in "max_vocab_size", "tol":
             checks.number(name, getattr(self, name) or 0)
         if self.checkpoint is not None:
             prepare_folder(self.checkpoint)

@@ -123,7 +123,7 @@ def open_corpus(
     if isinstance(sentences, Iterator) and not one_pass:
         raise TypeError(
             f"The corpus must be re-iterable, but a {type(sentences).__name__} can be read only once. Pass a list or "
-            "an object with __iter__, or count in one pass with Cooccurrence.from_corpus and train on the counts."
+            "an object with __iter__, or read it once with GloVe(cooccurrence=GloVe().count(sentences))."
         )
     return IterableCorpus(sentences, allow_strings)
 

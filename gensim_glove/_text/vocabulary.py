@@ -48,7 +48,7 @@ def choose_vocabulary(
     census: Census, min_count: float, max_final_vocab: int | None = None, trim_rule: TrimRule | None = None
 ) -> Vocabulary:
     if max_final_vocab is not None and max_final_vocab < len(census.counts):
-        min_count = max(min_count, int(np.sort(census.counts)[-1 - max_final_vocab]) + 1)
+        min_count = max(min_count, int(np.sort(census.counts)[-1 - int(max_final_vocab)]) + 1)
     if trim_rule is None:
         kept = np.flatnonzero(census.counts >= min_count).tolist()
     else:
