@@ -1,5 +1,7 @@
 """What each ingredient of the default recipe is worth, and how far the defaults are from any cliff."""
 
+from statistics import mean
+
 import harness
 
 from gensim_glove import GloVe
@@ -22,12 +24,15 @@ def changes():
 
 
 def main():
-    options = harness.parser(__doc__).parse_args()
+    parser = harness.parser(__doc__)
+    parser.add_argument("--seeds", type=int, default=1, help="how many to average over")
+    options = parser.parse_args()
     harness.print_machine()
     harness.print_header("", "seconds", "analogy", "similarity")
     for name, arguments in changes().items():
-        run = harness.measure("GloVe", options, **arguments)
-        harness.print_row(name, run.seconds, run.analogy, run.similarity)
+        runs = [harness.measure("GloVe", options, seed=seed + 1, **arguments) for seed in range(options.seeds)]
+        figures = [(run.seconds, run.analogy, run.similarity) for run in runs]
+        harness.print_row(name, *map(mean, zip(*figures)))
 
 
 if __name__ == "__main__":
