@@ -79,10 +79,13 @@ def _check_workers(client: Client) -> list[str]:
     """Refuse other versions, and return the kernel variants that all workers have."""
 
     def describe() -> tuple[dict[str, str], list[str]]:  # Nested, so that it travels whole to a worker without us.
-        from gensim_glove._cluster import workers
+        import numpy
+
+        import gensim_glove
         from gensim_glove._kernel import variants
 
-        return workers._versions(), variants()
+        # Not `_versions()`, which the worker's release may lack.
+        return {"gensim_glove": gensim_glove.__version__, "numpy": numpy.__version__}, variants()
 
     all_variants = []
     for address, answer in client.run(describe, on_error="return").items():
@@ -104,5 +107,6 @@ def _require_same(worker: str, theirs: dict[str, str], ours: dict[str, str]) -> 
     for package, version in theirs.items():
         if version != ours[package]:
             raise RuntimeError(
-                f"{worker} has {package} version {version}, but the client has {ours[package]}. Make them equal."
+                f"{worker} has {package} version {version}, but the client has {ours[package]}. "
+                "Install the same on all."
             )
