@@ -96,6 +96,7 @@ def test_parameters_too_large_are_refused_before_counting(corpus, monkeypatch):
         ("0::/", "memory.max"),
         ("0::/slurm/job_1/step_0", "slurm/job_1/memory.max"),
         ("4:memory:/docker/unseen", "memory/memory.limit_in_bytes"),
+        ("4:hugetlb,memory:/", "memory/memory.limit_in_bytes"),
     ],
 )
 def test_the_limit_of_a_container_or_job_is_respected(corpus, own_group, limit_file, tmp_path, monkeypatch):

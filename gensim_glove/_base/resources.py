@@ -63,8 +63,8 @@ def available_memory() -> int:
 def _cgroup_limits() -> Iterator[int]:
     """A container sets its limit on the root group; Slurm and systemd set theirs further down."""
     for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
-        _, controller, name = line.split(":", 2)
-        if controller in _LIMIT_FILES:
+        _, controllers, name = line.split(":", 2)
+        for controller in _LIMIT_FILES.keys() & controllers.split(","):
             group = Path(name.lstrip("/"))
             for folder in group, *group.parents:
                 file = _CGROUP_ROOT / controller / folder / _LIMIT_FILES[controller]
