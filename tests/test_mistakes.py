@@ -35,7 +35,7 @@ def no_thread_is_left():
     ("sentences", "message"),
     [
         ([" ".join(sentence) for sentence in SENTENCES], "Sentence 1 is a string"),
-        ((sentence for sentence in SENTENCES), "re-iterable.*count"),
+        ((sentence for sentence in SENTENCES), r"re-iterable.*GloVe\(\)\.count\(sentences\)"),
         (iter(SENTENCES), "re-iterable"),
         (map(list, SENTENCES), "re-iterable"),
         ([[(0, 1), (4, 2.0)]], "from_bow"),
