@@ -4,7 +4,6 @@ They need Linux or macOS, and an otherwise idle machine.
 """
 
 import argparse
-import logging
 import platform
 import resource
 import sys
@@ -93,31 +92,12 @@ class Run:
     similarity: float = 0.0
 
 
-class StageWatcher(logging.Handler):
-    """Times the stages from the log. A callback would make the model publish its vectors after every epoch."""
-
-    def __init__(self, run):
-        super().__init__()
-        self.run, self.start = run, time.perf_counter()
-
-    def emit(self, record):
-        if record.msg.startswith("training on"):
-            self.run.counting_seconds = time.perf_counter() - self.start
-            self.run.n_cells, self.run.n_stripes, self.run.kernel = record.args
-        elif record.getMessage().startswith("epoch "):
-            self.run.epoch_seconds.append(self.run.n_cells / record.args[-1])
-
-
 def train(method, pairs=(), **arguments):
-    logger, run = logging.getLogger("gensim_glove"), Run()
-    watcher = StageWatcher(run)
-    logger.setLevel(logging.INFO)
-    logger.addHandler(watcher)
-    cpu_start = time.process_time()
+    run, start, cpu_start = Run(), time.perf_counter(), time.process_time()
     model = TRAINERS[method](**arguments)
-    run.cpu_seconds = time.process_time() - cpu_start
-    run.seconds, run.peak = time.perf_counter() - watcher.start, peak_bytes()
-    logger.removeHandler(watcher)
+    run.seconds, run.cpu_seconds, run.peak = time.perf_counter() - start, time.process_time() - cpu_start, peak_bytes()
+    event = next(event for event in model.lifecycle_events if event["event"] == "train")
+    vars(run).update({name: event[name] for name in vars(run).keys() & event.keys()})
     run.n_tokens, run.n_words, run.losses = model.corpus_total_words, len(model.wv), getattr(model, "loss_history", [])
     run.estimate, run.checksum = model.estimate_memory()["total"], zlib.crc32(model.wv.vectors)
     if pairs:

@@ -85,13 +85,13 @@ cdef class StripeCounter:
 
     A run is what `to_run` returned for the same stripe of other text. For each row it holds the number of cells,
     then each cell's distance from the column before and its sum, all as variable-length integers.
-    `weights[d - 1]` is added for two words `d` apart. Setting `stop[0]` cuts the work short, with a useless result.
+    `increments[d - 1]` is added for two words `d` apart. Setting `stop[0]` cuts the work short, with a useless result.
     """
 
     cdef Occurrences *segments
     cdef const uint8_t **runs
     cdef Py_ssize_t n_segments, n_runs, n_words, n_rows, stripe, n_stripes
-    cdef const uint64_t[::1] weights
+    cdef const uint64_t[::1] increments
     cdef const uint8_t[::1] stop
     cdef bint symmetric
     cdef object sources
@@ -100,7 +100,7 @@ cdef class StripeCounter:
 
     def __cinit__(
         self, list segments, list runs, *, Py_ssize_t stripe, Py_ssize_t n_stripes, Py_ssize_t n_words,
-        const uint64_t[::1] weights not None, bint symmetric, const uint8_t[::1] stop not None,
+        const uint64_t[::1] increments not None, bint symmetric, const uint8_t[::1] stop not None,
     ):
         cdef const uint8_t[::1] run
         cdef Segment segment
@@ -118,7 +118,7 @@ cdef class StripeCounter:
             self.runs[i] = &run[0]
         self.n_words, self.stripe, self.n_stripes = n_words, stripe, n_stripes
         self.n_rows = len(range(stripe, n_words, n_stripes))
-        self.weights, self.symmetric, self.stop = weights, symmetric, stop
+        self.increments, self.symmetric, self.stop = increments, symmetric, stop
         self.sums = np.zeros(n_words, dtype=np.uint64)
         self.touched = np.empty(n_words + 1, dtype=np.int32)
         self.seen = np.zeros(n_words // 64 + 1, dtype=np.uint64)
@@ -131,8 +131,8 @@ cdef class StripeCounter:
     cdef Py_ssize_t sum_row(self, Py_ssize_t row) noexcept nogil:
         """Fill `sums`, list its non-zero columns in `touched`, in order, and return their number."""
         cdef Py_ssize_t word = self.stripe + row * self.n_stripes, n = 0, source, k, d, at, reach
-        cdef Py_ssize_t window = self.weights.shape[0]
-        cdef const uint64_t *weights = &self.weights[0]
+        cdef Py_ssize_t window = self.increments.shape[0]
+        cdef const uint64_t *increments = &self.increments[0]
         cdef uint64_t *sums = &self.sums[0]
         cdef int32_t *touched = &self.touched[0]
         cdef const uint8_t *run
@@ -154,7 +154,7 @@ cdef class StripeCounter:
                         break
                     touched[n] = column
                     n += sums[column] == 0
-                    sums[column] += weights[d]
+                    sums[column] += increments[d]
                 reach = min(window, at) if self.symmetric and at >= text.n_carried else 0
                 for d in range(reach):
                     column = text.tokens[at - 1 - d]
@@ -162,7 +162,7 @@ cdef class StripeCounter:
                         break
                     touched[n] = column
                     n += sums[column] == 0
-                    sums[column] += weights[d]
+                    sums[column] += increments[d]
         for source in range(self.n_runs):
             run, column = self.runs[source], 0
             for k in range(<Py_ssize_t>get_number(&run)):

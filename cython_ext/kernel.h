@@ -30,17 +30,17 @@ typedef struct {
     float anchor; /* strength of the pull towards its anchor */
 } glove_controls;
 
-/* One stripe of the word side or of the context side. */
+/* The parameters of one stripe. */
 typedef struct {
     float *rows; /* a row is `width` values, followed by `width` sums under per-coordinate AdaGrad */
     glove_scalars *scalars;
     const glove_controls *controls; /* NULL on both sides or on neither */
     const float *anchors;           /* likewise; `width` values a row */
-} glove_stripe;
+} glove_slab;
 
 typedef struct {
-    int per_coordinate, size, width, height;
-    float rate, bias_rate, sum_start, damping, clip, decay;
+    int per_coordinate, vector_size, width, height;
+    float rate, bias_rate, sum_start, damping, grad_clip, weight_decay;
     float x_max, exponent;
     float zero_pairs, zero_weight, zero_target;
 } glove_settings;
@@ -49,7 +49,7 @@ typedef struct {
     const glove_cell *cells; /* in a run of one row, columns are distinct */
     const float *weights;    /* NULL for the paper's weighting function */
     int64_t n_cells;
-    glove_stripe words, contexts;
+    glove_slab words, contexts;
     uint64_t seed;
     int fresh;        /* measure the contexts' norm2 first; the updates carry it from then on */
     uint32_t *stamps; /* `height` zeros, used as scratch space */

@@ -18,15 +18,15 @@ OP float NAMED(dot)(const float *a, const float *b, int size) {
 OP float NAMED(rsqrt)(float x) { return QUAD(first)(QUAD(rsqrt)(QUAD(all)(x))); }
 
 /* Move a row towards its anchor. The step is implicit, so no strength can overshoot. */
-OP void NAMED(pull)(const glove_stripe *stripe, int index, float *row, float step, const glove_settings *settings) {
-    const float *anchor = stripe->anchors + (size_t)index * settings->width;
-    const float strength = step * stripe->controls[index].anchor;
+OP void NAMED(pull)(const glove_slab *slab, int index, float *row, float step, const glove_settings *settings) {
+    const float *anchor = slab->anchors + (size_t)index * settings->width;
+    const float strength = step * slab->controls[index].anchor;
     const wide stay = WIDE(all)(1 / (1 + strength)), move = WIDE(all)(1 - 1 / (1 + strength));
     int d;
     if (!(strength > 0)) return;
-    for (d = 0; d < settings->size; d += LANES)
+    for (d = 0; d < settings->vector_size; d += LANES)
         WIDE(store)(row + d, WIDE(fma)(move, WIDE(load)(anchor + d), WIDE(mul)(stay, WIDE(load)(row + d))));
-    stripe->scalars[index].norm2 = NAMED(dot)(row, row, settings->size);
+    slab->scalars[index].norm2 = NAMED(dot)(row, row, settings->vector_size);
 }
 
 /* ---- One accumulator per coordinate: Stanford's update, pair by pair. ---- */
@@ -45,10 +45,10 @@ OP void NAMED(step_bias)(glove_scalars *scalars, float gradient) {
 /* `plain` promises that there is no decay and no controls; it is a constant where this is inlined. */
 OP float NAMED(fit_pairs)(const glove_batch *batch, const glove_block *block, const glove_settings *settings,
                           const int plain) {
-    const int size = settings->size, width = settings->width;
-    const glove_stripe words = block->words, contexts = block->contexts;
+    const int size = settings->vector_size, width = settings->width;
+    const glove_slab words = block->words, contexts = block->contexts;
     const float rate = settings->rate;
-    const wide limit = WIDE(all)(rate * settings->clip);
+    const wide limit = WIDE(all)(rate * settings->grad_clip);
     float loss = 0;
     int i, d;
     for (i = 0; i < batch->n; i++) {
@@ -60,8 +60,8 @@ OP float NAMED(fit_pairs)(const glove_batch *batch, const glove_block *block, co
         const float w_rate = plain || !words.controls ? rate : rate * words.controls[row].rate;
         const float c_rate = plain || !words.controls ? rate : rate * contexts.controls[column].rate;
         const wide w_scale = WIDE(all)(w_rate * weight * error), c_scale = WIDE(all)(c_rate * weight * error);
-        const wide w_decay = WIDE(all)(w_rate * weight * settings->decay);
-        const wide c_decay = WIDE(all)(c_rate * weight * settings->decay);
+        const wide w_decay = WIDE(all)(w_rate * weight * settings->weight_decay);
+        const wide c_decay = WIDE(all)(c_rate * weight * settings->weight_decay);
         loss += batch->loss_weight[i] * error * error;
         for (d = 0; d < size; d += LANES) {
             const wide w_value = WIDE(load)(w + d), c_value = WIDE(load)(c + d);
@@ -120,7 +120,7 @@ OP quad NAMED(step_size)(quad rate, quad sum, quad curvature, float damp) {
 OP quad NAMED(decide)(NAMED(work) *work, const glove_batch *batch, int at, const glove_block *block,
                       const glove_settings *settings) {
     enum { BIAS, BIAS_SUM, ROW_SUM, NORM2 };
-    const quad one = QUAD(all)(1), start = QUAD(all)(settings->sum_start), decay = QUAD(all)(settings->decay);
+    const quad one = QUAD(all)(1), start = QUAD(all)(settings->sum_start), decay = QUAD(all)(settings->weight_decay);
     const quad rate = QUAD(all)(settings->rate), bias_rate = QUAD(all)(settings->bias_rate);
     const quad weight = QUAD(load)(batch->weight + at), total_weight = QUAD(total)(weight);
     const uint16_t *columns = batch->column + at;
@@ -133,7 +133,7 @@ OP quad NAMED(decide)(NAMED(work) *work, const glove_batch *batch, int at, const
     error = QUAD(add)(error, work->dots);
     gradient = QUAD(mul)(weight, error);
     square = QUAD(mul)(gradient, gradient);
-    mean_square = QUAD(mul)(square, QUAD(all)(1.f / (float)settings->size));
+    mean_square = QUAD(mul)(square, QUAD(all)(1.f / (float)settings->vector_size));
 
     w_bias_sum = QUAD(add)(QUAD(all)(w->bias_sum), QUAD(total)(square));
     w_sum = QUAD(add)(QUAD(all)(w->row_sum), QUAD(total)(QUAD(mul)(mean_square, c[NORM2])));
@@ -201,7 +201,7 @@ OP void NAMED(locate)(NAMED(work) *work, const glove_batch *batch, int at, const
 /* Four quads go through each phase together, which hides the latency of the sums and square roots. They come from
  * the four quarters of the batch, so they seldom share a row; if they do, the later ones use a stale dot product. */
 OP float NAMED(fit_quads)(const glove_batch *batch, const glove_block *block, const glove_settings *settings) {
-    const int size = settings->size, width = settings->width, n = batch->n, quarter = (n + 15) / 16 * 4;
+    const int size = settings->vector_size, width = settings->width, n = batch->n, quarter = (n + 15) / 16 * 4;
     NAMED(work) work[4], later;
     quad loss = QUAD(all)(0);
     int first, at, q;
@@ -227,7 +227,7 @@ TARGET static glove_totals NAMED(fit)(const glove_block *given_block, const glov
     /* Local copies cannot be aliased by the rows, so they stay in registers. */
     const glove_block block = *given_block;
     const glove_settings settings = *given_settings;
-    const int plain = settings.decay == 0 && !block.words.controls;
+    const int plain = settings.weight_decay == 0 && !block.words.controls;
     glove_reader reader;
     glove_batch batch;
     int i;
@@ -235,7 +235,7 @@ TARGET static glove_totals NAMED(fit)(const glove_block *given_block, const glov
     reader.random = glove_mix(block.seed);
     for (i = 0; block.fresh && !settings.per_coordinate && i < settings.height; i++) {
         const float *row = block.contexts.rows + (size_t)i * settings.width;
-        block.contexts.scalars[i].norm2 = NAMED(dot)(row, row, settings.size);
+        block.contexts.scalars[i].norm2 = NAMED(dot)(row, row, settings.vector_size);
     }
     while (glove_next_batch(&batch, &reader, &block, &settings)) {
         reader.totals.loss += 0.5 * (!settings.per_coordinate ? NAMED(fit_quads)(&batch, &block, &settings)

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gensim_glove._formats.vectors import load_vectors, save_vectors
+    from gensim_glove._formats.vector_files import load_vectors, save_vectors
     from gensim_glove._model.cooccurrence import Cooccurrence
     from gensim_glove._model.glove import GloVe
 
@@ -18,8 +18,8 @@ logging.getLogger(__name__).addHandler(logging.NullHandler())
 _HOMES = {
     "Cooccurrence": "_model.cooccurrence",
     "GloVe": "_model.glove",
-    "load_vectors": "_formats.vectors",
-    "save_vectors": "_formats.vectors",
+    "load_vectors": "_formats.vector_files",
+    "save_vectors": "_formats.vector_files",
 }
 
 

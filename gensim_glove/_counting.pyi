@@ -17,7 +17,7 @@ class StripeCounter:
         stripe: int,
         n_stripes: int,
         n_words: int,
-        weights: NDArray[np.uint64],
+        increments: NDArray[np.uint64],
         symmetric: bool,
         stop: bytearray,
     ) -> None: ...

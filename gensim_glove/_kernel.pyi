@@ -1,30 +1,24 @@
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 ROW_PADDING: int
-MAX_ZERO_PAIRS: int
+TASK: np.dtype[np.void]
 
 def variants() -> list[str]: ...
 
-class Side:
+class Epoch:
+    totals: NDArray[np.float64]
     def __init__(
         self,
-        rows: NDArray[np.float32],
-        scalars: NDArray[np.float32],
-        controls: NDArray[np.float32] | None = None,
-        anchors: NDArray[np.float32] | None = None,
+        slabs: Sequence[Any],
+        stripes: Sequence[Any],
+        tasks: NDArray[np.void],
+        variant: str,
+        settings: dict[str, Any],
+        weighting: Callable[[NDArray[np.float32]], Any] | None,
     ) -> None: ...
-
-class Kernel:
-    def __init__(self, words: Side, contexts: Side, variant: str, settings: dict[str, Any]) -> None: ...
-    def fit_block(
-        self,
-        cells: NDArray[np.void],
-        weights: NDArray[np.float32] | None,
-        word_stripe: int,
-        context_stripe: int,
-        seed: int,
-        fresh: bool,
-    ) -> tuple[float, float, float]: ...
+    def work(self) -> None: ...
+    def cancel(self) -> None: ...

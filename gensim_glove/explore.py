@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from scipy.special import xlogy
 
 from gensim_glove._base import checks
-from gensim_glove._base.table import format_table
-from gensim_glove._base.vectors import check_vectors
+from gensim_glove._base.keyed import check_vectors
+from gensim_glove._base.text_table import format_table
 
 if TYPE_CHECKING:
     from gensim_glove import Cooccurrence

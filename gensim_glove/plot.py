@@ -12,7 +12,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.vectors import check_vectors, unit_rows
+from gensim_glove._base.keyed import check_vectors, unit_rows
 
 try:
     from matplotlib.artist import Artist

@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, staging
-from gensim_glove._formats import stanford as files
-from gensim_glove._formats.kinds import format_suffix
-from gensim_glove._formats.vectors import check_output
-from gensim_glove._model import stanford as weights
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix, staging
+from gensim_glove._formats.vector_files import check_output
 from gensim_glove._model.glove import GloVe
+from gensim_glove._stanford import count_files, models, parameter_files
 
 __all__ = ["load_model", "save_model"]
 
@@ -40,7 +38,7 @@ def load_model(
     **arguments
         For `GloVe.paper`. The files do not record the run's settings, so repeat them: ``x_max=10``, say.
     """
-    keys, counts = files.read_vocab(vocab_path, encoding)
+    keys, counts = count_files.read_vocab(vocab_path, encoding)
     size = arguments.pop("vector_size", None)
     if size is None and format_suffix(vectors_path) == ".txt":
         raise ValueError(
@@ -50,10 +48,10 @@ def load_model(
     parameters = _read(vectors_path, keys, size, encoding)
     size = parameters.shape[2] - 1
     model = GloVe.paper(vector_size=size, encoding=encoding, **arguments)
-    weights.set_words(model, keys, counts)
-    weights.set_parameters(model, parameters)
+    models.set_words(model, keys, counts)
+    models.set_parameters(model, parameters)
     if gradsq_path is not None:
-        weights.set_gradsq(model, _read(gradsq_path, keys, size, encoding), gradsq_path)
+        models.set_gradsq(model, _read(gradsq_path, keys, size, encoding), gradsq_path)
     return model
 
 
@@ -87,16 +85,16 @@ def save_model(
     for path in filter(None, (vectors_path, gradsq_path)):
         check_output(path, (".bin", ".txt"))
     with staging(vocab_path) as vocab, staging(vectors_path) as vectors:
-        files.write_vocab(vocab, model.wv.index_to_key, model.wv.expandos["count"][: len(model.wv)], encoding)
-        weights.write_parameters(model, vectors, columns, header, encoding)
+        count_files.write_vocab(vocab, model.wv.index_to_key, model.wv.expandos["count"][: len(model.wv)], encoding)
+        models.write_parameters(model, vectors, columns, header, encoding)
         if gradsq_path is not None:
-            weights.write_gradsq(model, gradsq_path, encoding)
+            models.write_gradsq(model, gradsq_path, encoding)
 
 
 def _read(path: PathLike, keys: list[str], size: int | None, encoding: str) -> NDArray[np.floating]:
     if format_suffix(path) != ".txt":
-        return files.read_parameters(path, len(keys), size)
-    values = files.read_parameter_text(path, keys, encoding)
+        return parameter_files.read_parameters(path, len(keys), size)
+    values = parameter_files.read_parameter_text(path, keys, encoding)
     if values.shape[2] - 1 != size:
         raise ValueError(
             f"{path} has {2 * values.shape[2]} values to a row, which is not -model 0 at a vector size of {size}."

@@ -98,7 +98,11 @@ def test_every_plain_argument_is_an_option(cli):
     }
     for name, argument in inspect.signature(GloVe).parameters.items():
         if name not in not_options:
-            value = [] if isinstance(argument.default, bool) else [str(argument.default or 1)]
+            value = (
+                []
+                if isinstance(argument.default, bool)
+                else [argument.default if isinstance(argument.default, str) else "1"]
+            )
             line = ["train", "in", "-o", "out", f"--{name.replace('_', '-')}", *value]
             assert name in build_parser().parse_args(line)
 
@@ -174,9 +178,9 @@ def test_evaluate_compare_and_plot(cli, folder):
         (f"train {AWKWARD}/corpus/truncated.txt.gz -o v.kv", "ends early"),
         (f"similar {GOLDEN}/vectors.txt nonesuch", "no vector for 'nonesuch'"),
         ("similar missing.kv word", "missing.kv"),
-        ("similar saved word", "counts"),
+        ("similar saved word", "Expected vectors"),
         ("convert saved v.txt", "--vocab"),
-        (f"convert {GOLDEN}/cooccurrence.shuf.bin v.txt", "co-occurrence"),
+        (f"convert {GOLDEN}/cooccurrence.shuf.bin v.txt", "line 1. Expected vectors"),
         (f"plot {GOLDEN}/vectors.txt --loss -o v.png", "without their loss"),
         ("compare - ", "needs a file"),
         ("", "required"),

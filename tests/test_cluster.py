@@ -89,7 +89,7 @@ def test_fine_tuning_with_a_weighting_function(client):
 
 
 def test_weights_are_fetched_now_and_then(client, corpus, monkeypatch):
-    monkeypatch.setattr("gensim_glove._training.engine._SECONDS_AT_RISK", 0)
+    monkeypatch.setattr("gensim_glove._cluster.remote_trainer._SECONDS_AT_RISK", 0)
     assert_same_model(GloVe(corpus_file=corpus, client=client, **SMALL), GloVe(SENTENCES, **SMALL))
 
 

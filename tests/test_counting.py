@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import AWKWARD, GOLDEN, RECORD, assert_same_model, cells_of, naive_counts, write_corpus, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
-from gensim_glove._text.files import FilePart
+from gensim_glove._text.corpus_files import FilePart
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 CORPORA, SMALL = AWKWARD / "corpus", {"min_count": 2, "window": 2}

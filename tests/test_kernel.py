@@ -1,6 +1,5 @@
 """Every variant of the kernel that this CPU can run, against Stanford's run and NumPy in float64."""
 
-import dataclasses
 import logging
 
 import numpy as np
@@ -9,13 +8,16 @@ from support import GOLDEN, RECORD, assert_same_model, zipf_sentences
 
 from gensim_glove import GloVe
 from gensim_glove._counting import CELL
-from gensim_glove._kernel import Kernel, Side, variants
-from gensim_glove._training.recipe import Recipe
-from gensim_glove._training.weights import CONTEXT, WORD, Group, Weights
+from gensim_glove._counts.stripes import Blocks
+from gensim_glove._kernel import Epoch, variants
+from gensim_glove._settings import checked
+from gensim_glove._training.objective import Objective
+from gensim_glove._training.schedule import list_tasks
+from gensim_glove._training.slabs import Layout
+from gensim_glove._training.state import Parameters, State
 
 GOLDEN_COSTS = [0.068782, 0.055742, 0.050271, 0.048798, 0.047893, 0.047207, 0.046649, 0.046178, 0.045766, 0.045397]
 SIZES = [1, 3, 8, 17, 50, 100, 129]
-WHOLE = Group(0, 1, 1)
 
 pytestmark = pytest.mark.parametrize("variant", variants())
 
@@ -26,30 +28,33 @@ def make_cells(rows, columns, counts):
     return cells
 
 
-def make_weights(parameters, recipe):
-    weights = Weights.initial(parameters.shape[1], recipe, np.random.default_rng(0))
+def make_parameters(parameters, settings):
+    weights = Parameters.initial(parameters.shape[1], settings, np.random.default_rng(0))
     weights.vectors[...], weights.biases[...] = parameters[..., :-1], parameters[..., -1]
     return weights
 
 
-def fit(variant, recipe, weights, cells, epochs):
+def fit(variant, settings, weights, cells, epochs):
     """Train the weights on one block. Return the mean loss of each epoch, and the parameters."""
-    sides = [weights.pack(side, WHOLE, recipe, None) for side in (WORD, CONTEXT)]
-    kernel = Kernel(Side(*sides[0]), Side(*sides[1]), variant, recipe.kernel_settings())
-    given = recipe.weights(cells["count"])
-    losses = [kernel.fit_block(cells, given, 0, 0, epoch, not epoch)[0] / len(cells) for epoch in range(epochs)]
-    for side in WORD, CONTEXT:
-        weights.unpack(side, WHOLE, sides[side])
+    state = State(weights, weights.vectors.sum(axis=0), np.zeros((0, 0), np.float32), [], 0)
+    layout, stripes, losses = Layout(1, settings, None), [Blocks(cells, np.array([0, len(cells)]))], []
+    slabs = layout.pack(state, map)
+    for seed in range(epochs):
+        (epoch := Epoch(slabs, stripes, list_tasks(1, seed), variant, *Objective.of(settings))).work()
+        losses.append(epoch.totals[0, 1] / len(cells))
+    layout.unpack(slabs, state, map)
     return losses, np.dstack([weights.vectors, weights.biases])
 
 
 def fit_golden(variant, alpha, epochs=10):
-    recipe, records = (
-        Recipe.of(GloVe.paper(vector_size=8, x_max=10, alpha=alpha)),
+    settings, records = (
+        checked(GloVe.paper(vector_size=8, x_max=10, alpha=alpha)),
         np.fromfile(GOLDEN / "cooccurrence.shuf.bin", RECORD),
     )
-    weights = make_weights(np.fromfile(GOLDEN / "vectors.000.bin").reshape(2, 67, 9), recipe)
-    return *fit(variant, recipe, weights, make_cells(records["i"] - 1, records["j"] - 1, records["x"]), epochs), weights
+    weights = make_parameters(np.fromfile(GOLDEN / "vectors.000.bin").reshape(2, 67, 9), settings)
+    return *fit(
+        variant, settings, weights, make_cells(records["i"] - 1, records["j"] - 1, records["x"]), epochs
+    ), weights
 
 
 def test_the_golden_run(variant):
@@ -67,19 +72,21 @@ def test_late_divergence_as_in_stanfords_run(variant):
     assert fit_golden(variant, 0.5)[0][-1] < GOLDEN_COSTS[-1]
 
 
-def weight_of(count, recipe):
-    return recipe.weighting(count) if recipe.weighting else min(count / recipe.x_max, 1) ** recipe.exponent
+def weight_of(count, settings):
+    return settings.weighting(count) if settings.weighting else min(count / settings.x_max, 1) ** settings.exponent
 
 
-def coordinate_oracle(parameters, cells, recipe, epochs):
+def coordinate_oracle(parameters, cells, settings, epochs):
     values, sums, losses = parameters.copy(), np.ones_like(parameters), np.zeros(epochs)
     for epoch in range(epochs):
         for row, column, count in cells.tolist():
             pair = values[[0, 1], [row, column]]
-            vectors, weight = pair[:, :-1], weight_of(count, recipe)
+            vectors, weight = pair[:, :-1], weight_of(count, settings)
             error = vectors[0] @ vectors[1] + pair[:, -1].sum() - np.log(count)
-            gradients = weight * (error * vectors[::-1] + recipe.weight_decay * vectors)
-            steps = np.c_[recipe.alpha * gradients.clip(-recipe.grad_clip, recipe.grad_clip), [weight * error] * 2]
+            gradients = weight * (error * vectors[::-1] + settings.weight_decay * vectors)
+            steps = np.c_[
+                settings.alpha * gradients.clip(-settings.grad_clip, settings.grad_clip), [weight * error] * 2
+            ]
             values[[0, 1], [row, column]] -= steps / np.sqrt(sums[[0, 1], [row, column]])
             sums[[0, 1], [row, column]] += steps**2
             losses[epoch] += weight * error**2 / 2 / len(cells)
@@ -91,35 +98,35 @@ def coordinate_oracle(parameters, cells, recipe, epochs):
     "extras", [{}, {"weight_decay": 0.1, "exponent": 0.4}, {"grad_clip": 0.05, "weighting": lambda x: np.tanh(x / 9)}]
 )
 def test_coordinate_update(variant, size, extras):
-    random, recipe = np.random.default_rng(size), Recipe.of(GloVe.paper(vector_size=size, x_max=10, **extras))
+    random, settings = np.random.default_rng(size), checked(GloVe.paper(vector_size=size, x_max=10, **extras))
     start = random.normal(0, 0.2, (2, 25, size + 1))
     cells = make_cells(*random.integers(25, size=(2, 601)), random.lognormal(1, 1.5, 601))
-    losses, parameters = fit(variant, recipe, make_weights(start, recipe), cells, 2)
-    expected_losses, expected = coordinate_oracle(start, cells, recipe, 2)
+    losses, parameters = fit(variant, settings, make_parameters(start, settings), cells, 2)
+    expected_losses, expected = coordinate_oracle(start, cells, settings, 2)
     np.testing.assert_allclose(losses, expected_losses, rtol=1e-3)
     np.testing.assert_allclose(parameters, expected, atol=2e-3)
 
 
-def row_oracle(parameters, cells, recipe, epochs):
+def row_oracle(parameters, cells, settings, epochs):
     """docs/method.md's update, for a block in which a word has at most four cells."""
     (w, c), (b, d) = parameters[..., :-1].copy(), parameters[..., -1].copy()
-    settings, losses = recipe.kernel_settings(), np.zeros(epochs)
-    rate, bias_rate = settings["rate"], settings["bias_rate"]
-    (w_sums, c_sums), (b_sums, d_sums) = np.full((2, len(b)), settings["sum_start"]), np.ones((2, len(b)))
+    numbers, losses = Objective.of(settings).numbers, np.zeros(epochs)
+    rate, bias_rate = numbers["rate"], numbers["bias_rate"]
+    (w_sums, c_sums), (b_sums, d_sums) = np.full((2, len(b)), numbers["sum_start"]), np.ones((2, len(b)))
     for epoch in range(epochs):
         for i in np.unique(cells["row"]):
             js, counts = (cells[cells["row"] == i][name] for name in ("column", "count"))
-            weights = np.array([weight_of(count, recipe) for count in counts])
+            weights = np.array([weight_of(count, settings) for count in counts])
             errors = c[js] @ w[i] + b[i] + d[js] - np.log(counts)
             gradients, w_norm2, c_norms2 = weights * errors, w[i] @ w[i], (c[js] ** 2).sum(axis=1)
-            w_sums[i] += gradients**2 @ c_norms2 / recipe.vector_size
-            c_sums[js] += gradients**2 * w_norm2 / recipe.vector_size
+            w_sums[i] += gradients**2 @ c_norms2 / settings.vector_size
+            c_sums[js] += gradients**2 * w_norm2 / settings.vector_size
             b_sums[i] += gradients @ gradients
             d_sums[js] += gradients**2
-            w_step = (w_sums[i] / rate**2 + (settings["damping"] * weights @ c_norms2) ** 2) ** -0.5
-            c_steps = (c_sums[js] / rate**2 + (settings["damping"] * weights * w_norm2) ** 2) ** -0.5
-            w_gradient = gradients @ c[js] + recipe.weight_decay * weights.sum() * w[i]
-            c[js] -= c_steps[:, None] * (np.outer(gradients, w[i]) + recipe.weight_decay * weights[:, None] * c[js])
+            w_step = (w_sums[i] / rate**2 + (numbers["damping"] * weights @ c_norms2) ** 2) ** -0.5
+            c_steps = (c_sums[js] / rate**2 + (numbers["damping"] * weights * w_norm2) ** 2) ** -0.5
+            w_gradient = gradients @ c[js] + settings.weight_decay * weights.sum() * w[i]
+            c[js] -= c_steps[:, None] * (np.outer(gradients, w[i]) + settings.weight_decay * weights[:, None] * c[js])
             w[i] -= w_step * w_gradient
             b[i] -= bias_rate * gradients.sum() / np.sqrt(b_sums[i])
             d[js] -= bias_rate * gradients / np.sqrt(d_sums[js])
@@ -129,33 +136,33 @@ def row_oracle(parameters, cells, recipe, epochs):
 
 @pytest.mark.parametrize("size", SIZES)
 def test_row_update(variant, size):
-    random, recipe = np.random.default_rng(size), Recipe.of(GloVe(vector_size=size, zero_pairs=0, weight_decay=0.05))
+    random, settings = np.random.default_rng(size), checked(GloVe(vector_size=size, zero_pairs=0, weight_decay=0.05))
     rows = np.repeat(np.arange(150), random.integers(1, 5, 150))
     start = random.normal(0, 0.2, (2, len(rows), size + 1))
     cells = make_cells(rows, random.permutation(len(rows)), random.lognormal(1, 1.5, len(rows)))
-    losses, parameters = fit(variant, recipe, make_weights(start, recipe), cells, 4)
-    expected_losses, expected = row_oracle(start, cells, recipe, 4)
+    losses, parameters = fit(variant, settings, make_parameters(start, settings), cells, 4)
+    expected_losses, expected = row_oracle(start, cells, settings, 4)
     np.testing.assert_allclose(losses, expected_losses, rtol=2e-3)
     np.testing.assert_allclose(parameters, expected, atol=2e-3)
 
 
 @pytest.mark.parametrize("adagrad", ["row", "coordinate"])
 def test_zero_pairs_are_the_unseen_ones(variant, adagrad):
-    recipe = Recipe.of(GloVe(vector_size=10, adagrad=adagrad, alpha=0.05, weight_decay=0, zero_weight=1))
+    settings = checked(GloVe(vector_size=10, adagrad=adagrad, alpha=0.05, weight_decay=0, zero_weight=1))
     is_seen = np.kron(np.eye(3, dtype=bool), np.ones((10, 10), bool))
     cells = make_cells(*np.nonzero(is_seen), 20)
-    for zero_pairs, unseen_count in (2, recipe.zero_count), (0, 20):
-        recipe = dataclasses.replace(recipe, zero_pairs=zero_pairs)
-        w, c = fit(variant, recipe, Weights.initial(30, recipe, np.random.default_rng(0)), cells, 300)[1]
+    for zero_pairs, unseen_count in (2, settings.zero_count), (0, 20):
+        settings.zero_pairs = zero_pairs
+        w, c = fit(variant, settings, Parameters.initial(30, settings, np.random.default_rng(0)), cells, 300)[1]
         predicted = w[:, :-1] @ c[:, :-1].T + w[:, -1:] + c[:, -1]
         np.testing.assert_allclose(predicted[is_seen], np.log(20), atol=0.1)
         assert predicted[~is_seen].mean() == pytest.approx(np.log(unseen_count), abs=0.1 if zero_pairs else 2)
 
 
 def test_no_bad_index_is_followed(variant):
-    recipe = Recipe.of(GloVe(vector_size=4))
+    settings = checked(GloVe(vector_size=4))
     with pytest.raises(ValueError, match="outside its block"):
-        fit(variant, recipe, Weights.initial(5, recipe, np.random.default_rng(0)), make_cells([0], [5], 1), 1)
+        fit(variant, settings, Parameters.initial(5, settings, np.random.default_rng(0)), make_cells([0], [5], 1), 1)
 
 
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])

@@ -1,5 +1,6 @@
 """A small `memory` changes where the data waits, and nothing else."""
 
+import dataclasses
 import logging
 import os
 import sys
@@ -77,15 +78,14 @@ def test_offsets_past_32_bits(tmp_path):
     stored = scratch.keep(np.zeros(1, CELL))
     scratch._end = 2**32 * CELL.itemsize
     scratch.keep(cells)
-    stored._length = 2**32 + 5
-    blocks = Blocks(stored, np.array([0, 2**32, 2**32 + 5]))
+    blocks = Blocks(dataclasses.replace(stored, length=2**32 + 5), np.array([0, 2**32, 2**32 + 5]))
     assert blocks.n_cells == 2**32 + 5
-    assert blocks.block(1).tolist() == cells.tolist()
+    assert blocks.cells[2**32 :].tolist() == cells.tolist()
 
 
 def test_parameters_too_large_are_refused_before_counting(corpus, monkeypatch):
-    monkeypatch.setattr("gensim_glove._model.base.available_memory", lambda: 10**6)
-    monkeypatch.delattr("gensim_glove._counts.counting.LocalText.count")
+    monkeypatch.setattr("gensim_glove._model.growth.available_memory", lambda: 10**6)
+    monkeypatch.delattr("gensim_glove._counts.local_counter.LocalIndexedText.count")
     with pytest.raises(MemoryError, match="vector_size"):
         GloVe(corpus_file=corpus, vector_size=1000)
 
@@ -107,6 +107,11 @@ def test_the_limit_of_a_container_or_job_is_respected(corpus, own_group, limit_f
     monkeypatch.setattr("gensim_glove._base.resources._CGROUP_ROOT", tmp_path)
     with pytest.raises(MemoryError, match=r"0\.0 GB is available"):
         GloVe(corpus_file=corpus)
+
+
+def test_threads_keep_to_a_containers_quota(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # joblib takes the least of this, the affinity and cpu.max.
+    assert GloVe().workers == 1
 
 
 @pytest.mark.parametrize(

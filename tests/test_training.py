@@ -37,11 +37,11 @@ def test_the_default_learns_from_a_few_hundred_sentences():
 @both_recipes
 def test_new_words_join_old_ones(make):
     model = make(OLD, **SMALL)
-    before = copy.deepcopy(model._weights)
+    before = copy.deepcopy(model._state.parameters)
     model.build_vocab(NEW, update=True)
     assert model.wv.index_to_key[30:] == ["kitten"]
     for name in "vectors", "vector_sums", "biases", "bias_sums":
-        np.testing.assert_array_equal(getattr(model._weights, name)[:, :30], getattr(before, name))
+        np.testing.assert_array_equal(getattr(model._state.parameters, name)[:, :30], getattr(before, name))
     model.train(NEW, total_examples=model.corpus_count, epochs=15)
     assert model.wv.similarity("kitten", "cat0") > model.wv.similarity("kitten", "car0")
     assert len(model.loss_history) == 30
@@ -84,13 +84,6 @@ def test_pretrained_words_that_the_corpus_lacks(pretrained):
     kept = GloVe(NEW, pretrained=pretrained, keep_pretrained=True).wv
     np.testing.assert_array_equal(kept["sea0"], pretrained["sea0"])
     assert len(kept) == 31
-
-
-def test_discarding_pretrained_vectors_warns(pretrained, caplog):
-    model = GloVe(NEW, pretrained=pretrained)
-    assert "discarded" not in caplog.text
-    model.init_weights()
-    assert "pretrained vectors are discarded" in caplog.text
 
 
 def test_unusable_pretrained_vectors(pretrained):

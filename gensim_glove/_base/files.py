@@ -10,28 +10,44 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from gzip import BadGzipFile
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, Any
 from uuid import uuid4
 
 import smart_open
+from smart_open.compression import get_supported_extensions
 
 PathLike = str | os.PathLike[str]
 DEFAULT_ENCODING = "utf-8-sig"
 STAGING_PREFIX = ".gensim_glove-partial-"
+_PLAIN_TEXT = "plain text"
 
 # No valid text decodes to a lone surrogate, so one can stand in for the undecodable bytes.
 _UNDECODABLE = "\udfff"
 codecs.register_error("gensim_glove.mark", lambda error: (_UNDECODABLE, error.end))
 
 
+def compression_suffix(path: PathLike) -> str:
+    suffix = PurePath(os.fspath(path)).suffix
+    return suffix if suffix.lower() in get_supported_extensions() else ""
+
+
+def format_suffix(path: PathLike) -> str:
+    """Return the suffix that names the format: ``.txt`` for both ``a.txt`` and ``a.TXT.gz``."""
+    return PurePath(os.fspath(path).removesuffix(compression_suffix(path))).suffix.lower()
+
+
 @contextmanager
 def reading(
-    path: PathLike, encoding: str = DEFAULT_ENCODING, opener: Callable[[], IO[bytes]] | None = None
+    path: PathLike,
+    encoding: str = DEFAULT_ENCODING,
+    opener: Callable[[], IO[bytes]] | None = None,
+    expected: str = _PLAIN_TEXT,
 ) -> Iterator[IO[bytes]]:
     """Open `path` for bytes, decompressed, and explain any decoding or decompression error raised in the block.
 
     `opener` replaces the opening step, for a member of an archive. It is called again to find an undecodable line.
+    `expected` names the format for that error.
     """
     check_encoding(encoding)
     open_bytes = opener or partial(_open_bytes, path)
@@ -41,7 +57,7 @@ def reading(
     except UnicodeEncodeError:
         raise
     except UnicodeError as error:
-        raise undecodable(path, encoding, open_bytes) from error
+        raise undecodable(path, encoding, open_bytes, expected) from error
     except EOFError as error:
         raise ValueError(f"{path}: the compressed file ends early. Download or compress it again.") from error
     except (zlib.error, lzma.LZMAError, OSError) as error:
@@ -52,9 +68,9 @@ def reading(
 
 
 @contextmanager
-def reading_text(path: PathLike, encoding: str = DEFAULT_ENCODING) -> Iterator[IO[str]]:
+def reading_text(path: PathLike, encoding: str = DEFAULT_ENCODING, expected: str = _PLAIN_TEXT) -> Iterator[IO[str]]:
     """Like `reading`, for text in which LF, CRLF and CR all end a line."""
-    with reading(path, encoding) as stream:
+    with reading(path, encoding, expected=expected) as stream:
         yield io.TextIOWrapper(stream, encoding=encoding)
 
 
@@ -70,12 +86,14 @@ def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
-def undecodable(path: PathLike, encoding: str, opener: Callable[[], IO[bytes]] | None = None) -> ValueError:
+def undecodable(
+    path: PathLike, encoding: str, opener: Callable[[], IO[bytes]] | None = None, expected: str = _PLAIN_TEXT
+) -> ValueError:
     """The error for a file that does not decode. It is read again to find the line, which a pipe does not allow."""
     line = _find_undecodable_line(opener or partial(_open_bytes, path), encoding) if not Path(path).is_fifo() else ""
     return ValueError(
         f"{path} is not {'UTF-8' if is_utf8(encoding) else encoding} text{line}. "
-        "Pass the file's real encoding, such as encoding='latin-1' or 'utf-16'."
+        f"Expected {expected}. If it is that, pass its real encoding; if it is compressed, add the suffix."
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import joblib
 import psutil
 
 from gensim_glove._base import checks
@@ -47,7 +48,8 @@ class Resources:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within the affinity of this process and the quota of its container."""
+    return joblib.cpu_count()
 
 
 def available_memory() -> int:

@@ -3,12 +3,15 @@
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import naming_folder
+from gensim_glove._positional import read_at, write_at
 
 
 class Stored(Protocol):
@@ -19,8 +22,15 @@ class Stored(Protocol):
     def __getitem__(self, part: slice, /) -> NDArray[Any]: ...
 
 
+def bytes_in_memory(arrays: Iterable[Stored]) -> int:
+    return sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
+
+
 class Scratch:
-    """The file has no name, so not even `kill -9` leaves it behind. It lasts as long as any array in it."""
+    """The file has no name, so not even `kill -9` leaves it behind. It lasts as long as any array in it.
+
+    It is read and written by position, so threads need not take turns, and forked processes share no offset.
+    """
 
     def __init__(self, folder: str, budget: int) -> None:
         self._folder, self._budget = folder, budget
@@ -30,51 +40,41 @@ class Scratch:
 
     def keep(self, array: NDArray[Any]) -> Stored:
         with self._lock:
-            if array.nbytes <= self._budget or not array.size:
+            if fits := array.nbytes <= self._budget or not array.size:
                 self._budget -= array.nbytes
-                # A slice would keep all of its base alive.
-                return array if array.base is None else array.copy()
-            if self._file is None:
-                self._file = tempfile.TemporaryFile(dir=self._folder, buffering=0)  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-            spilled = _Spilled(self, self._end, array.dtype, len(array))
-            try:
-                with naming_folder(self._folder):
-                    self._file.seek(self._end)
-                    _transfer(self._file.write, np.ascontiguousarray(array))
-            except OSError:
-                self._file.truncate(0)  # Give the space back now: the traceback keeps this object alive.
-                raise
-            self._end += array.nbytes
-            return spilled
-
-    def read_into(self, array: NDArray[Any], offset: int) -> None:
-        # Reading, unlike mapping, adds nothing to the process's resident memory.
-        with self._lock:
-            self._file.seek(offset)
-            _transfer(self._file.readinto, array)
+            else:
+                if self._file is None:
+                    self._file = tempfile.TemporaryFile(dir=self._folder, buffering=0)  # noqa: SIM115
+                    weakref.finalize(self, self._file.close)
+                spilled = Spilled(self, self._file.fileno(), self._end, array.dtype, len(array))
+                self._end += array.nbytes
+        if fits:
+            return array if array.base is None else array.copy()  # A slice would keep all of its base alive.
+        try:
+            with naming_folder(self._folder):
+                write_at(spilled.descriptor, np.ascontiguousarray(array).view(np.uint8), spilled.offset)
+        except OSError:
+            self._file.truncate(0)  # Give the space back now: the traceback keeps this object alive.
+            raise
+        return spilled
 
 
-def _transfer(move: Any, array: NDArray[Any]) -> None:
-    """Repeat a raw read or write, which may stop short, until the whole array is done."""
-    rest = array.view(np.uint8).data
-    while rest:
-        if not (n_bytes := move(rest)):
-            raise OSError("A temporary file ended early.")
-        rest = rest[n_bytes:]
-
-
-class _Spilled:
-    def __init__(self, scratch: Scratch, offset: int, dtype: np.dtype[Any], length: int) -> None:
-        self._scratch, self._offset, self._dtype, self._length = scratch, offset, dtype, length
+@dataclass(frozen=True, eq=False)
+class Spilled:
+    scratch: Scratch  # Keeps the file open.
+    descriptor: int
+    offset: int
+    dtype: np.dtype[Any]
+    length: int
 
     def __len__(self) -> int:
-        return self._length
+        return self.length
 
     def __getitem__(self, part: slice) -> NDArray[Any]:
-        wanted = range(self._length)[part]
-        array = np.empty(len(wanted), self._dtype)
-        self._scratch.read_into(array, self._offset + wanted.start * self._dtype.itemsize)
+        # Reading, unlike mapping, adds nothing to the process's resident memory.
+        wanted = range(self.length)[part]
+        array = np.empty(len(wanted), self.dtype)
+        read_at(self.descriptor, array.view(np.uint8), self.offset + wanted.start * self.dtype.itemsize)
         return array
 
     def __reduce__(self) -> Any:

@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     module, function = options.pop("handler").split(":")
     _start_logging(options)
     try:
-        getattr(import_module(f"{__name__}.{module}"), function)(**options)
+        getattr(import_module(f"gensim_glove.{module}"), function)(**options)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on exit.

@@ -3,11 +3,10 @@
 from typing import Any
 
 from gensim_glove import stanford
-from gensim_glove._base.files import check_writable
+from gensim_glove._base.files import check_writable, format_suffix
 from gensim_glove._cli import inputs
 from gensim_glove._cli.training import MODEL_SUFFIXES, save_model
-from gensim_glove._formats.kinds import format_suffix
-from gensim_glove._formats.vectors import check_output, load_vectors, save_vectors
+from gensim_glove._formats.vector_files import check_output, load_vectors, save_vectors
 from gensim_glove._model.cooccurrence import Cooccurrence
 
 

@@ -12,7 +12,7 @@ from gensim.utils import tokenize as find_words
 
 from gensim_glove._base.archive import MAGIC
 from gensim_glove._base.files import check_encoding, reading_text
-from gensim_glove._text.files import list_files
+from gensim_glove._text.corpus_files import list_files
 
 STDIN = "-"
 

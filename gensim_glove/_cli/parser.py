@@ -5,10 +5,12 @@ from typing import Any, NoReturn
 
 from gensim_glove import __version__
 from gensim_glove._cli.model_options import add_model_options
-from gensim_glove._cli.stanford_flags import TOOLS
+from gensim_glove._formats.registry import FORMATS
+from gensim_glove._stanford.flags import TOOLS
 
 PROGRAM = "gensim-glove"
-_VECTORS = "GloVe or word2vec text, .bin, .kv or .model; may be compressed or zipped"
+_FORMATS = ", ".join(f"{suffix} ({row.meaning})" for suffix, row in FORMATS.items())
+_VECTORS = f"{_FORMATS}; may be compressed or zipped"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -63,7 +65,7 @@ def _add_train(commands: Any) -> None:
         "train notes.txt --pretrained glove.6B.100d.txt -o notes.vec",
     )
     _add_corpus(parser, "text files, folders of them, - for standard input, or saved counts")
-    _add_output(parser, "its suffix picks the format: .txt (GloVe), .vec or .bin (word2vec), .kv or .model (gensim)")
+    _add_output(parser, f"its suffix picks the format: {_FORMATS}")
     add_model_options(parser, training=True)
 
 
@@ -161,7 +163,7 @@ def _add_stanford(commands: Any) -> None:
     for name, tool in TOOLS.items():
         example = _examples(f"stanford {name} {tool.example}")
         parser = tools.add_parser(name, help=tool.summary, description=tool.summary, epilog=example)
-        parser.set_defaults(handler=f"stanford:{name}")
+        parser.set_defaults(handler=f"_stanford.programs:{name}")
         parser.flags = tuple(f"-{flag.name}" for flag in tool.flags)
         for flag in tool.flags:
             meaning = flag.meaning + ("" if flag.default is None else f" (default {flag.default})")
@@ -170,7 +172,7 @@ def _add_stanford(commands: Any) -> None:
 
 def _command(commands: Any, handler: str, summary: str, *examples: str) -> argparse.ArgumentParser:
     parser = commands.add_parser(handler.split(":")[1], help=summary, description=summary, epilog=_examples(*examples))
-    parser.set_defaults(handler=handler)
+    parser.set_defaults(handler=f"_cli.{handler}")
     parser.add_argument("-q", "--quiet", action="store_true", help="report only warnings and errors")
     parser.add_argument("--encoding", default="utf-8-sig", metavar="NAME", help="of the input (default UTF-8)")
     return parser

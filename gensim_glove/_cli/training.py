@@ -7,17 +7,17 @@ from contextlib import contextmanager
 from functools import reduce
 from typing import Any
 
-from gensim_glove._base.files import check_writable
+from gensim_glove._base.files import check_writable, format_suffix
 from gensim_glove._cli import inputs
 from gensim_glove._cli.model_options import TEXT_ONLY
-from gensim_glove._formats.kinds import format_suffix
-from gensim_glove._formats.vectors import VECTOR_SUFFIXES, check_output, check_vector_keys, load_vectors, save_vectors
+from gensim_glove._formats.registry import FORMATS
+from gensim_glove._formats.vector_files import check_output, check_vector_keys, load_vectors, save_vectors
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
 
 logger = logging.getLogger(__name__)
 
-MODEL_SUFFIXES = (*VECTOR_SUFFIXES, ".model")
+MODEL_SUFFIXES = tuple(FORMATS)
 _SECONDS_TO_CONNECT = 10
 
 

@@ -3,9 +3,8 @@
 from typing import Any
 
 from gensim_glove import evaluate as evaluating
-from gensim_glove._base.files import staging
-from gensim_glove._formats.kinds import format_suffix
-from gensim_glove._formats.vectors import check_output, load_vectors
+from gensim_glove._base.files import format_suffix, staging
+from gensim_glove._formats.vector_files import check_output, load_vectors
 
 
 def similar(path: str, positive: list[str], minus: list[str], topn: int, **reading: Any) -> None:

@@ -3,7 +3,6 @@
 A stripe is a `Rows` where counts are looked up, added or saved, and a `Blocks` where they are trained on.
 """
 
-import math
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -12,15 +11,6 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.scratch import Scratch, Stored
 from gensim_glove._counting import to_blocks
-
-MAX_WORDS = 100_000_000  # Keeps the numbers within a stripe to 16 bits.
-
-
-def count_stripes(n_words: int) -> int:
-    """More stripes give more parallel work and better use of the cache, but shorter runs of one word's cells."""
-    if n_words > MAX_WORDS:
-        raise ValueError(f"The vocabulary has {n_words:,} words; the limit is {MAX_WORDS:,}. Raise min_count.")
-    return 1 << (math.isqrt(n_words) // 6).bit_length()
 
 
 class Stripe(Protocol):
@@ -62,8 +52,8 @@ class Blocks:
     starts: NDArray[np.int64]
 
     @classmethod
-    def of(cls, rows: Rows, n_words: int) -> "Blocks":
-        stripe_bits = count_stripes(n_words).bit_length() - 1
+    def of(cls, rows: Rows, n_words: int, n_stripes: int) -> "Blocks":
+        stripe_bits = n_stripes.bit_length() - 1
         return cls(*to_blocks(rows.starts, rows.columns[:], rows.counts[:], n_words, stripe_bits))
 
     @property
@@ -75,9 +65,6 @@ class Blocks:
 
     def kept(self, scratch: Scratch) -> "Blocks":
         return Blocks(scratch.keep(self.cells[:]), self.starts)
-
-    def block(self, context_stripe: int) -> NDArray[np.void]:
-        return self.cells[self.starts[context_stripe] : self.starts[context_stripe + 1]]
 
 
 def compact(rows: Rows) -> Rows:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.scratch import Scratch, Stored
-from gensim_glove._counts.stripes import Rows, Stripe, count_stripes
+from gensim_glove._counts.stripes import Rows, Stripe
 
 Triples = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
@@ -18,9 +18,8 @@ _FLOAT32 = np.finfo(np.float32)
 CHUNK_CELLS = 1 << 20
 
 
-def to_stripes(chunks: Iterable[Triples], n_words: int, resources: Resources) -> list[Stripe]:
+def to_stripes(chunks: Iterable[Triples], n_words: int, n_stripes: int, resources: Resources) -> list[Stripe]:
     """Check and sum triples that come in any order."""
-    n_stripes = count_stripes(n_words)
     unsorted = Scratch(resources.temp_dir, resources.memory // 4)
     buckets: list[list[Stored]] = [[] for _ in range(n_stripes)]
     for rows, columns, counts in chunks:

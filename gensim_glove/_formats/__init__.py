@@ -1,1 +1,1 @@
-"""Files that other tools read and write: word vectors, and the raw files of Stanford's programs."""
+"""Files of word vectors that other tools read and write."""

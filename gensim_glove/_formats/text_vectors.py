@@ -1,16 +1,20 @@
 """Vectors as text: a key and its values on each line, with or without word2vec's header."""
 
+import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain, islice
 from typing import IO
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from gensim.models import KeyedVectors
+from numpy.typing import DTypeLike
 
-from gensim_glove._formats.kinds import format_suffix
-from gensim_glove._formats.table import Table
+from gensim_glove._base.files import PathLike, format_suffix, writing
+from gensim_glove._base.keyed import matrix_to_write
+from gensim_glove._formats.gathering import GatheredRows
+from gensim_glove._formats.source import Source
 from gensim_glove._vector_text import format_values, parse_row
 
 UNKNOWN_KEY = "<unk>"
@@ -24,9 +28,19 @@ _NON_FINITE = re.compile(r"[-+]?(nan(\(\w*\))?|inf(inity)?|1\.#\w+)", re.IGNOREC
 _NO_VALUES = np.empty(0, np.float32)
 
 
+def read(source: Source) -> KeyedVectors:
+    with source.open() as stream:
+        return read_stream(stream, source)
+
+
+def read_stream(stream: IO[bytes], source: Source) -> KeyedVectors:
+    text = io.TextIOWrapper(stream, encoding=source.encoding)
+    return read_text(text, source.name, header=source.header, limit=source.limit).vectors()
+
+
 def read_text(
     text: Iterable[str], name: str, *, header: bool | None = None, limit: int | None = None, dtype: DTypeLike = "f4"
-) -> Table:
+) -> GatheredRows:
     """Read the lines of the file called `name`. The first few settle the header and the number of values."""
     lines = ((number, line) for number, line in enumerate(text, 1) if line.lstrip(" \t\n"))
     sample = list(islice(lines, _SAMPLE_LINES))
@@ -41,7 +55,7 @@ def read_text(
         n_rows, width = None, _usual_width(line for _, line in sample)
         _refuse_other_text(name, sample, width, header)
 
-    table = Table(name, "line", width, dtype)
+    table = GatheredRows(name, "line", width, dtype)
     # A header may promise any width, but a row that has it is at least that long.
     row = np.empty(min(width, len(sample[0][1])) if sample else 0, dtype)
     row_bytes = row.data
@@ -70,12 +84,16 @@ def read_text(
     return table
 
 
-def write_text(stream: IO[bytes], keys: Sequence[str], matrix: NDArray[np.float32]) -> None:
-    for key, row in zip(keys, matrix):
-        stream.write(b"%b%b\n" % (key.encode(), format_values(row)))
+def write(vectors: KeyedVectors, path: PathLike) -> None:
+    matrix = matrix_to_write(vectors, path)
+    with writing(path) as stream:
+        if format_suffix(path) == ".vec":
+            stream.write(b"%d %d\n" % matrix.shape)
+        for key, row in zip(vectors.index_to_key, matrix):
+            stream.write(b"%b%b\n" % (key.encode(), format_values(row)))
 
 
-def text_key_fault(key: str, width: int) -> str | None:
+def key_fault(key: str, width: int) -> str | None:
     """Say why `key` would not be read back from a row of `width` values, if it would not."""
     if "\n" in key or "\r" in key:
         return "it contains a line break"
@@ -127,8 +145,8 @@ def _refuse_other_text(name: str, sample: list[tuple[int, str]], width: int, hea
         if _NON_FINITE.fullmatch(last := split_fields(line[-100:].rstrip(" \t\n") or "?")[-1]):
             raise ValueError(f"{name}: {_explain_non_finite(number, last)}")
         raise ValueError(
-            f"{name} holds no vectors: line {number} ({line[:40].strip()!r}) does not end in numbers. It looks like "
-            "a corpus or other text. A vector file has a key, then numbers such as -0.25, separated by spaces or tabs."
+            f"{name} holds no vectors: line {number} ({line[:40].strip()!r}) does not end in numbers. "
+            "A vector file has a key, then numbers such as -0.25, separated by spaces or tabs."
         )
     if width == 1 and header is None:
         counts = _whole_values(line for _, line in sample)

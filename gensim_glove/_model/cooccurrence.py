@@ -3,8 +3,6 @@
 import operator
 import zlib
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
-from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -18,14 +16,15 @@ from gensim_glove._base.resources import Resources
 from gensim_glove._counts import triples
 from gensim_glove._counts.bags import Bag, BagCounter
 from gensim_glove._counts.count_file import read_counts, write_counts
-from gensim_glove._counts.settings import CountSettings
-from gensim_glove._counts.stripes import Blocks, Stripe, compact, count_stripes
-from gensim_glove._formats import stanford
-from gensim_glove._model.runners import open_runner
-from gensim_glove._text.corpus import Sentences, open_corpus
-from gensim_glove._text.files import CorpusFiles
+from gensim_glove._counts.stripes import Stripe, compact
+from gensim_glove._counts.windows import CountSettings
+from gensim_glove._model.backends import open_counter
+from gensim_glove._recipes import NEWEST
+from gensim_glove._settings import GloVeSettings, checked
+from gensim_glove._stanford import count_files as stanford
+from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
+from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import TrimRule, frequent_words, numbered
-from gensim_glove._training.runner import Runner, Text
 
 
 class Cooccurrence:
@@ -82,15 +81,20 @@ class Cooccurrence:
         The arguments are `GloVe`'s, but their defaults give the paper's counts. For those of the default recipe, or
         of any model, call `GloVe.count`. With a `client`, the counts stay on the cluster until they are saved.
         """
-        settings = CountSettings.check(window, distance_weighting, symmetric, sample)
-        checks.number("min_count", min_count)
-        checks.integer("max_final_vocab", max_final_vocab or 0, 0)
-        corpus = open_corpus(sentences, corpus_file, encoding)
-        with open_runner(Resources.check(workers, memory, temp_dir, progress), client) as runner:
-            text = runner.read(corpus)
-            census = text.census(min_count if trim_rule is None else 0)
-            keys = frequent_words(census, min_count, max_final_vocab, trim_rule)
-            return cls._from_text(text, numbered(keys), settings, runner.resources)
+        settings = GloVeSettings(
+            window=window,
+            min_count=min_count,
+            distance_weighting=distance_weighting,
+            symmetric=symmetric,
+            sample=sample,
+            max_final_vocab=max_final_vocab,
+            workers=workers,
+            memory=memory,
+            temp_dir=temp_dir,
+            client=client,
+            progress=progress,
+        )
+        return cls._from_corpus(open_corpus(sentences, corpus_file, encoding), checked(settings), {}, trim_rule)
 
     @classmethod
     def from_bow(
@@ -108,7 +112,7 @@ class Cooccurrence:
         """
         resources, ids = Resources.check(None, memory, temp_dir), sorted(id2word.keys())
         counter = BagCounter({word_id: index for index, word_id in enumerate(ids)})
-        stripes = triples.to_stripes(counter.triples(corpus), len(ids), resources)
+        stripes = _summed(counter.triples(corpus), len(ids), resources)
         keys, frequencies = [id2word[word_id] for word_id in ids], np.ceil(counter.frequencies)
         return cls._of(keys, frequencies, stripes, resources, {"source": "bow"}, n_sentences=counter.n_documents)
 
@@ -125,7 +129,7 @@ class Cooccurrence:
             raise TypeError(f"The counts must be real numbers, not {cells.dtype}.")
         parts = (slice(start, start + triples.CHUNK_CELLS) for start in range(0, cells.nnz, triples.CHUNK_CELLS))
         chunks = ((cells.row[part], cells.col[part], cells.data[part].astype(np.float64)) for part in parts)
-        stripes = triples.to_stripes(chunks, len(keys), resources)
+        stripes = _summed(chunks, len(keys), resources)
         frequencies = np.ceil(np.bincount(cells.row, cells.data, len(keys))).clip(max=2**53)
         return cls._of(keys, frequencies, stripes, resources, {"source": "scipy"})
 
@@ -143,7 +147,7 @@ class Cooccurrence:
         resources = Resources.check(None, memory, temp_dir)
         keys, frequencies = stanford.read_vocab(vocab_path, encoding)
         chunks = ((part["i"] - 1, part["j"] - 1, part["x"]) for part in stanford.read_records(counts_path, len(keys)))
-        stripes = triples.to_stripes(chunks, len(keys), resources)
+        stripes = _summed(chunks, len(keys), resources)
         return cls._of(keys, frequencies, stripes, resources, {"source": "stanford"})
 
     @classmethod
@@ -227,7 +231,7 @@ class Cooccurrence:
         keys = sorted(totals, key=lambda key: -totals[key])
         key_to_index = numbered(keys)
         chunks = chain(self._triples(key_to_index), other._triples(key_to_index))
-        stripes = triples.to_stripes(chunks, len(keys), self._resources)
+        stripes = _summed(chunks, len(keys), self._resources)
         sizes = self._n_tokens + other._n_tokens, self._n_sentences + other._n_sentences
         return self._of(keys, [totals[key] for key in keys], stripes, self._resources, self.settings, *sizes)
 
@@ -254,14 +258,26 @@ class Cooccurrence:
         return self
 
     @classmethod
-    def _from_text(
-        cls, text: Text, key_to_index: Mapping[Hashable, int], settings: CountSettings, resources: Resources
+    def _from_corpus(
+        cls,
+        corpus: Corpus,
+        settings: GloVeSettings,
+        key_to_index: Mapping[Hashable, int],
+        trim_rule: TrimRule | None = None,
     ) -> "Cooccurrence":
-        keys, frequencies = list(key_to_index), text.restrict_to(key_to_index)
-        stripes = text.count(settings, compact)
+        """Count among the words given or, if there are none, among those that the settings choose."""
+        counting, floor = CountSettings.of(settings), 0 if key_to_index or trim_rule else settings.min_count
+        with open_counter(settings) as counter:
+            text = counter.read(corpus)
+            if not key_to_index:
+                limits = settings.min_count, settings.max_final_vocab, trim_rule
+                key_to_index = numbered(frequent_words(text.census(floor), *limits, sort=bool(settings.sorted_vocab)))
+            indexed = text.indexed(key_to_index, floor)
+            del text
+            stripes = indexed.count(counting, compact)
         require_pairs(stripes)
-        described = {"source": "text", **asdict(settings)}
-        return cls._of(keys, frequencies, stripes, resources, described, text.n_tokens, text.n_sentences)
+        described, totals = {"source": "text", **counting.described()}, (indexed.n_tokens, indexed.n_sentences)
+        return cls._of(list(key_to_index), indexed.frequencies, stripes, counter.resources, described, *totals)
 
     def _index(self, word: Hashable) -> int:
         if word not in self.key_to_index:
@@ -283,12 +299,11 @@ class Cooccurrence:
         for rows, columns, counts in triples.in_order(self._stripes, len(self)):
             yield np.rec.fromarrays([rows + 1, columns + 1, counts], dtype=stanford.RECORD).view(np.ndarray)
 
-    def _blocks(self, key_to_index: Mapping[Hashable, int], runner: Runner) -> list[Stripe]:
-        """The counts among a model's words, ready to train on."""
-        stripes, n_words = self._stripes, len(key_to_index)
-        if key_to_index != self.key_to_index or len(stripes) != count_stripes(n_words):
-            stripes = triples.to_stripes(self._triples(key_to_index), n_words, runner.resources)
-        return runner.convert(partial(Blocks.of, n_words=n_words), stripes)
+    def _stripes_in(self, key_to_index: Mapping[Hashable, int], n_stripes: int, resources: Resources) -> list[Stripe]:
+        """The counts among a model's words."""
+        if key_to_index == self.key_to_index and len(self._stripes) == n_stripes:
+            return self._stripes
+        return triples.to_stripes(self._triples(key_to_index), len(key_to_index), n_stripes, resources)
 
     def _digest(self) -> int:
         checksum = zlib.crc32(repr(self.index_to_key).encode())
@@ -306,4 +321,5 @@ def require_pairs(stripes: Sequence[Stripe]) -> None:
         )
 
 
-Cooccurrence.__module__ = "gensim_glove"
+def _summed(chunks: Iterable[triples.Triples], n_words: int, resources: Resources) -> list[Stripe]:
+    return triples.to_stripes(chunks, n_words, NEWEST.count_stripes(n_words), resources)

@@ -1,11 +1,15 @@
-"""The model class: Word2Vec's surface over GloVe's engine."""
+"""The model class: Word2Vec's surface. It checks, calls and commits; the work is done by the functions it calls."""
 
 import inspect
 import logging
+import os
 import secrets
+import time
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any, NoReturn
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from typing import Any, NoReturn, ParamSpec, TypeVar
 
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
@@ -13,114 +17,60 @@ from gensim.models.callbacks import CallbackAny2Vec
 from scipy.special import softmax
 
 from gensim_glove._base import checks
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, check_encoding
+from gensim_glove._base.files import PathLike, check_encoding, staging
 from gensim_glove._base.resources import usable_cores
-from gensim_glove._model import arguments
-from gensim_glove._model.cooccurrence import Cooccurrence
-from gensim_glove._model.runners import open_runner
-from gensim_glove._model.storage import StorageMethods
-from gensim_glove._model.training import Training
-from gensim_glove._model.vocabulary import VocabularyMethods
+from gensim_glove._counts.counter import Counter, IndexedText
+from gensim_glove._counts.windows import CountSettings
+from gensim_glove._model import growth, storage, word_lists
+from gensim_glove._model.backends import open_counter, open_trainer, resources_of
+from gensim_glove._model.cooccurrence import Cooccurrence, require_pairs
+from gensim_glove._model.preparation import Prepared, prepare
+from gensim_glove._model.transaction import Transaction
+from gensim_glove._recipes import NEWEST, PAPER, paper_epochs
+from gensim_glove._settings import (
+    ATTRIBUTES,
+    DEFAULT,
+    SETTINGS,
+    GloVeSettings,
+    Group,
+    checked,
+    names_in,
+    parameters_section,
+)
 from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
-from gensim_glove._text.files import CorpusFiles
+from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import (
     Census,
     TrimRule,
+    Vocabulary,
     choose_vocabulary,
     empty_vocabulary_error,
-    frequent_words,
     numbered,
 )
-from gensim_glove._training.checkpoint import prepare_folder
-from gensim_glove._training.recipe import Recipe, Weighting
+from gensim_glove._training.checkpoint import Checkpoint, Origin, Progress, prepare_folder, stored_recipe
+from gensim_glove._training.epochs import Epochs, Inputs, Owner
+from gensim_glove._training.objective import check_weighting
+from gensim_glove._training.slabs import estimate_sizes
+from gensim_glove._training.state import CONTEXT, WORD, Floats, State
 
 logger = logging.getLogger(__name__)
 
-_WORD2VEC_ARGUMENTS = set(inspect.signature(Word2Vec).parameters) - {
-    "sentences",
-    "corpus_file",
-    "trim_rule",
-    "callbacks",
-}
-_OWN_ATTRIBUTES = (
-    "x_max exponent weighting distance_weighting symmetric adagrad grad_clip zero_pairs zero_weight zero_count "
-    "weight_decay anchor tol encoding memory temp_dir checkpoint client progress"
-).split()
+Arguments = ParamSpec("Arguments")
+Model = TypeVar("Model", bound="GloVe")
+
+_WORD2VEC_ATTRIBUTES = [name for name in inspect.signature(Word2Vec).parameters if name in ATTRIBUTES]
+_SET_BY_A_CALL = "alpha", "min_alpha", "min_alpha_yet_reached", "epochs"
+_SMALLEST_ALPHA = 1e-9  # Subtracting steps from alpha seldom gives exactly 0.
+_VOCABULARY_BYTES_PER_WORD = 500  # gensim's figure
 
 
-class GloVe(VocabularyMethods, StorageMethods):
+class GloVe(GloVeSettings, Word2Vec):
     """GloVe word vectors, with the arguments and methods of gensim's ``Word2Vec``.
 
     Given a corpus or counts, it builds the vocabulary and trains. The defaults add to the published model what it
     needs to outdo skip-gram; `GloVe.paper` is the published model. The vectors depend on `seed` and the kind of
-    CPU, but not on `workers`, `memory` or `client`.
-
-    Parameters
-    ----------
-    sentences : iterable of lists of hashable, optional
-        Must be re-iterable. A gensim corpus with ``get_texts()``, or a Dask bag, will do.
-    corpus_file : path or list of paths, optional
-        Files or folders of text, perhaps compressed: a sentence a line, words between white space.
-    vector_size : int, default=100
-        Dimensions; that of `pretrained` if there is one.
-    alpha : float, default=0.025
-        Sets AdaGrad's first rate. It is not the paper's alpha, which is `exponent`.
-    window : int, default=5
-        Largest distance between a word and its context.
-    min_count, max_vocab_size, max_final_vocab, trim_rule, sorted_vocab
-        Choose the same words as in ``Word2Vec``.
-    sample : float, default=1e-4
-        Thins out words more frequent than this share of the corpus, once, before counting. 0 turns it off.
-    seed : int, default=1
-    workers : int, optional
-        Threads; by default, one for each usable core.
-    epochs : int, default=5
-        Passes over the counts.
-    compute_loss, callbacks, comment
-        As in ``Word2Vec``, but the loss is always computed.
-    min_alpha, sg, hs, negative, ns_exponent, cbow_mean, hashfxn, null_word, batch_words, shrink_windows
-        Accepted and stored, without effect.
-    cooccurrence : Cooccurrence, optional
-        Counts to train on in place of a corpus. All their words are kept, unless `min_count`, `max_final_vocab` or
-        `trim_rule` is given. `window`, `sample`, `distance_weighting` and `symmetric` do not apply to them.
-    x_max, exponent : float, default=10 and 0.75
-        A pair with the count x has the weight ``min(1, x / x_max) ** exponent`` in the loss.
-    weighting : callable, optional
-        Replaces that function: takes an array of counts, returns their weights. Threads call it, block by block.
-    distance_weighting : {"linear", "harmonic", "uniform"}, default="linear"
-        Two words d apart count ``(window - d + 1) / window``, ``1 / d`` or 1.
-    symmetric : bool, default=True
-        If false, only X[earlier word, later word] is counted.
-    adagrad : {"row", "coordinate"}, default="row"
-        One accumulator for each vector, or Stanford's update with one for each coordinate.
-    grad_clip : float, default=100
-        Stanford's bound on each coordinate of a gradient, under ``adagrad="coordinate"``.
-    zero_pairs : float, default=1.5
-        Pairs that never occur together to draw for each pair that does, anew in each epoch. 0 turns it off.
-    zero_weight, zero_count : float
-        The weight and the count with which those pairs are trained.
-    weight_decay : float
-        Pull of the vectors towards zero. 0 turns it off.
-    pretrained : KeyedVectors, optional
-        Vectors to start from, for the words that have one. They are copied when the vocabulary is first built.
-    anchor : float, default=0.1
-        Pull of those words towards their pretrained vectors. 0 turns it off.
-    keep_pretrained : bool, default=False
-        Add to the vocabulary the pretrained words that the corpus lacks; their vectors stay as they are.
-    tol : float, optional
-        Stop when an epoch changes the loss by less than this share of it.
-    encoding : str, default="utf-8-sig"
-        Of `corpus_file`.
-    memory : int or str, optional
-        Such as "2GB": the bound on token ids and counts in memory. By default, half of what is available.
-    temp_dir : path, optional
-        Where the rest goes; by default, the system's temporary folder.
-    checkpoint : path, optional
-        A folder in which to store the counts and each epoch. After a crash, the same call carries on from it.
-    client : distributed.Client, optional
-        Count and train on this Dask cluster.
-    progress : bool, default=False
-        Show progress bars.
+    CPU, but not on `workers`, `memory` or `client`. A call that fails leaves the model as it was, except that
+    epochs which a callback or a checkpoint has seen are kept, and after Ctrl-C all that had finished.
 
     Attributes
     ----------
@@ -130,99 +80,158 @@ class GloVe(VocabularyMethods, StorageMethods):
         For each epoch so far, the mean loss of an observed pair, as Stanford's trainer reports it.
     """
 
-    def __init__(
-        self,
-        sentences: Sentences | None = None,
-        corpus_file: CorpusFiles | None = None,
-        vector_size: int = arguments.VECTOR_SIZE,
-        alpha: float = 0.025,
-        window: int = 5,
-        min_count: int = arguments.MIN_COUNT,
-        max_vocab_size: int | None = None,
-        sample: float | None = 1e-4,
-        seed: int | None = 1,
-        workers: int | None = None,
-        min_alpha: float = 0.0001,
-        sg: int = 0,
-        hs: int = 0,
-        negative: int = 5,
-        ns_exponent: float = 0.75,
-        cbow_mean: int = 1,
-        hashfxn: Callable[[Any], int] = hash,
-        epochs: int = 5,
-        null_word: int = 0,
-        trim_rule: TrimRule | None = None,
-        sorted_vocab: int = 1,
-        batch_words: int = 10000,
-        compute_loss: bool = False,
-        callbacks: Sequence[CallbackAny2Vec] = (),
-        comment: str | None = None,
-        max_final_vocab: int | None = None,
-        shrink_windows: bool = True,
-        *,
-        cooccurrence: Cooccurrence | None = None,
-        x_max: float = 10.0,
-        exponent: float = 0.75,
-        weighting: Weighting | None = None,
-        distance_weighting: str = "linear",
-        symmetric: bool = True,
-        adagrad: str = "row",
-        grad_clip: float = 100.0,
-        zero_pairs: float = 1.5,
-        zero_weight: float = 0.1,
-        zero_count: float = 0.05,
-        weight_decay: float = 0.015,
-        pretrained: KeyedVectors | None = None,
-        anchor: float = 0.1,
-        keep_pretrained: bool = False,
-        tol: float | None = None,
-        encoding: str = DEFAULT_ENCODING,
-        memory: int | str | None = None,
-        temp_dir: PathLike | None = None,
-        checkpoint: PathLike | None = None,
-        client: Any = None,
-        progress: bool = False,
-    ) -> None:
-        given = dict(locals())
-        if seed is None and checkpoint is not None:
-            raise ValueError("A checkpoint is resumed only with the same seed, which seed=None is not. Give a seed.")
-        given["vector_size"] = checks.integer("vector_size", arguments.resolve_vector_size(vector_size, pretrained))
-        given["workers"] = usable_cores() if workers is None else checks.integer("workers", workers)
-        given["seed"] = secrets.randbits(32) if seed is None else checks.integer("seed", seed, 0, 2**32 - 1)
-        given["window"], given["epochs"] = checks.integer("window", window), checks.integer("epochs", epochs)
-        given["alpha"] = checks.number("alpha", alpha, zero=False)
-        given["min_count"] = int(min_count) if min_count is arguments.MIN_COUNT else min_count
-        # Without a corpus, or Word2Vec would train at once.
-        super().__init__(**{name: given[name] for name in _WORD2VEC_ARGUMENTS})
-        self.__dict__.update({name: given[name] for name in _OWN_ATTRIBUTES})
-        self._pretrained, self._keep_pretrained, self._stop_requested = pretrained, bool(keep_pretrained), False
-        self._min_count_given = min_count is not arguments.MIN_COUNT
-        self._check_settings()
-        self.init_weights()
-        arguments.warn_if_without_effect(given)
+    wv: KeyedVectors
+    loss_history: list[float]
+    running_training_loss: float
+    raw_vocab: Mapping[Hashable, int] | None
+    effective_min_count: float
+    corpus_count: int
+    corpus_total_words: int
+    train_count: int
+    total_train_time: float
+    min_alpha_yet_reached: float
+    _keys: list[Hashable]  # The words that the state's rows stand for.
+    _pretrained: KeyedVectors | None
+    _interrupted: dict[str, Any] | None = None  # The start and progress of an unfinished call with a checkpoint.
+    _stop_requested = False
+
+    def __post_init__(self, *inputs: Any) -> None:
+        sentences, corpus_file, trim_rule, callbacks, cooccurrence, pretrained = inputs
+        if self.checkpoint is not None:
+            if self.seed is None:
+                raise ValueError("A checkpoint is resumed only with the same seed, which None is not. Give a seed.")
+            if self.recipe is DEFAULT:
+                self.recipe = stored_recipe(self.checkpoint) or DEFAULT
+        self.vector_size = growth.size_with(pretrained, self.vector_size)
+        self.workers = usable_cores() if self.workers is None else self.workers
+        self.seed = secrets.randbits(32) if self.seed is None else self.seed
+        super().__post_init__()
+        checks.number("alpha", self.alpha, zero=False)
+        self._start_word2vec()
+        self._pretrained = None if pretrained is None else growth.own_copy(pretrained)
+        self._state = State.empty(self._checked())
 
         if cooccurrence is not None:
             _check_counts(cooccurrence, sentences, corpus_file)
-            self._adopt_words(cooccurrence, trim_rule)
-            self.train(cooccurrence=cooccurrence, epochs=self.epochs, callbacks=callbacks)
+            self._adopt(cooccurrence, trim_rule)
+            self._train(partial(self._prepare, cooccurrence), callbacks, is_new=True)
         elif sentences is not None or corpus_file is not None:
-            self._fit(open_corpus(sentences, corpus_file, encoding, one_pass=False), trim_rule, callbacks)
+            corpus = open_corpus(sentences, corpus_file, self.encoding, one_pass=False)
+            self._train(lambda counter: self._prepare(self._read(corpus, trim_rule, counter), counter), callbacks, True)
         elif trim_rule is not None or callbacks:
             logger.warning("trim_rule and callbacks are not stored: pass them to build_vocab() and train()")
 
     @classmethod
-    def paper(cls, *args: Any, **kwargs: Any) -> "GloVe":
+    def paper(cls: Callable[Arguments, Model], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Model:
         """The model of Pennington, Socher and Manning (2014), with Stanford's update. Any argument overrides.
 
-        The defaults are ``window=10, distance_weighting="harmonic", sample=0, x_max=100, adagrad="coordinate",
-        alpha=0.05, zero_pairs=0, weight_decay=0``, and 50 epochs below 300 dimensions or 100 from there.
+        It has the arguments of `GloVe`, with other defaults: `epochs` is 50 below 300 dimensions, and 100 from there.
         """
-        given = inspect.signature(GloVe).bind_partial(*args).arguments
-        chosen = given | kwargs
-        size = arguments.resolve_vector_size(chosen.get("vector_size", arguments.VECTOR_SIZE), chosen.get("pretrained"))
-        defaults = {**arguments.PAPER, "epochs": arguments.paper_epochs(checks.integer("vector_size", size))}
-        kwargs |= {name: value for name, value in defaults.items() if name not in chosen}
+        given = inspect.signature(GloVe).bind_partial(*args).arguments | kwargs
+        given = {name: value for name, value in given.items() if value is not DEFAULT}
+        size = growth.size_with(given.get("pretrained"), given.get("vector_size", DEFAULT))
+        epochs = paper_epochs(NEWEST.defaults.vector_size if size is DEFAULT else checks.integer("vector_size", size))
+        kwargs.update({name: value for name, value in (PAPER | {"epochs": epochs}).items() if name not in given})
         return cls(*args, **kwargs)
+
+    # ---- Words ----
+
+    def build_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: CorpusFiles | None = None,
+        update: bool = False,
+        progress_per: int = 10000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        **kwargs: Any,
+    ) -> None:
+        """Choose the words and give them their first vectors, in one pass, as ``Word2Vec.build_vocab`` does.
+
+        With `update`, new words are appended, and old ones keep their index, vectors and AdaGrad sums.
+        """
+        if update:
+            self._require_prior_vocabulary()
+        with Transaction(self):
+            floor = 0 if update or keep_raw_vocab or kwargs else self.min_count
+            census = self._take_census(corpus_iterable, corpus_file, trim_rule, floor)
+            self.raw_vocab = census.as_dict() if keep_raw_vocab else defaultdict(int)
+            self._choose_words(census, update, trim_rule, **kwargs)
+            self.prepare_weights(update=update)
+            self.add_lifecycle_event("build_vocab", update=update, trim_rule=str(trim_rule))
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[Any, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule | None = None,
+        update: bool = False,
+    ) -> None:
+        """Like `build_vocab`, from the number of times that each word occurs."""
+        with Transaction(self):
+            super().build_vocab_from_freq(word_freq, keep_raw_vocab, corpus_count, trim_rule, update)
+
+    def scan_vocab(
+        self,
+        corpus_iterable: Sentences | None = None,
+        corpus_file: CorpusFiles | None = None,
+        progress_per: int = 10000,
+        workers: int | None = None,
+        trim_rule: TrimRule | None = None,
+    ) -> tuple[int, int]:
+        """Count the words into `raw_vocab`, and return the numbers of words and of sentences."""
+        with Transaction(self):
+            self.raw_vocab = self._take_census(corpus_iterable, corpus_file, trim_rule, 0).as_dict()
+        return self.corpus_total_words, self.corpus_count
+
+    def prepare_vocab(
+        self,
+        update: bool = False,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+        min_count: int | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        """Choose the words from `raw_vocab`, and return Word2Vec's report on them."""
+        with Transaction(self):
+            report = self._choose_words(Census.of(self.raw_vocab or {}), update, trim_rule, min_count, sample, dry_run)
+            if not dry_run and not keep_raw_vocab:
+                self.raw_vocab = defaultdict(int)
+        return report
+
+    def reset_from(self, other_model: Word2Vec) -> None:
+        """Copy another model's vocabulary, and start from new parameters."""
+        with Transaction(self):
+            theirs, self.wv = other_model.wv, KeyedVectors(self.vector_size)
+            self.wv.index_to_key, self.wv.key_to_index = list(theirs.index_to_key), numbered(theirs.index_to_key)
+            self.wv.expandos, self.wv.vectors_lockf = deepcopy(theirs.expandos), np.ones(1, np.float32)
+            self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+            self.init_weights()
+
+    def init_weights(self) -> None:
+        """Give every word a new vector, or its pretrained one, and forget all training."""
+        with Transaction(self):
+            self._forget()
+            self._follow_vocabulary()
+            if self._pretrained is not None and len(self.wv):
+                n_anchored = self._state.anchors.any(axis=1).sum()
+                self.add_lifecycle_event("pretrained", msg=f"{n_anchored} of {len(self.wv)} words have a vector")
+
+    def update_weights(self) -> None:
+        """Give parameters to the words that were added to `wv`, and follow any change in the order of its words."""
+        self._require_prior_vocabulary()
+        with Transaction(self):
+            self._follow_vocabulary()
+
+    def make_cum_table(self, domain: int = 0) -> None:
+        """Do nothing: only Word2Vec's negative sampling needs this table."""
+
+    def create_binary_tree(self) -> None:
+        """Do nothing: only Word2Vec's hierarchical softmax needs this tree."""
+
+    # ---- Training ----
 
     def train(
         self,
@@ -241,7 +250,7 @@ class GloVe(VocabularyMethods, StorageMethods):
         *,
         cooccurrence: Cooccurrence | None = None,
     ) -> tuple[int, int]:
-        """Count the corpus given, or take `cooccurrence`, and run `epochs` from the current weights.
+        """Count the corpus given, or take `cooccurrence`, and run `epochs` from the current parameters.
 
         Earlier corpora are not replayed, and words outside the vocabulary are skipped. As in ``Word2Vec.train``,
         `start_alpha` and `epochs` replace the model's, and a corpus needs `total_examples` or `total_words`. With
@@ -254,61 +263,83 @@ class GloVe(VocabularyMethods, StorageMethods):
         """
         if cooccurrence is not None:
             _check_counts(cooccurrence, corpus_iterable, corpus_file)
-            if not len(self.wv):
-                self._adopt_words(cooccurrence, None)
-            epochs = self.epochs if epochs is None else epochs
-        if not len(self.wv) or not len(self.wv.vectors):
+        if not len(self.wv.vectors) and (cooccurrence is None or len(self.wv)):
             raise RuntimeError(
                 "The model has no vocabulary: you must first build vocabulary before training the model."
             )
         if cooccurrence is None and total_examples is None and total_words is None:
             raise ValueError("You must specify either total_examples or total_words, such as model.corpus_count.")
-        if epochs is None:
+        if cooccurrence is None and epochs is None:
             raise ValueError("You must specify an explicit epochs count. The usual value is epochs=model.epochs.")
-        self.epochs, self.compute_loss = checks.integer("epochs", epochs), self.compute_loss or compute_loss
-        self._set_alpha(start_alpha, end_alpha)
-        self._check_settings()
-        with open_runner(self._resources(), self.client) as runner:
+
+        def count_source(counter: Counter) -> Prepared:
+            self.epochs = checks.integer("epochs", self.epochs if epochs is None else epochs)
+            self.compute_loss = self.compute_loss or compute_loss
+            self._set_alpha(start_alpha, end_alpha)
+            if cooccurrence is not None and not len(self.wv):
+                self._adopt(cooccurrence, None)
+            self._make_trainable()
             if cooccurrence is not None:
-                return Training(self, runner, callbacks).run(cooccurrence)
+                return self._prepare(cooccurrence, counter)
             if epochs == 1 and self.train_count == 1:
                 logger.info("each train() counts its corpus; to count once, pass cooccurrence=model.count(corpus)")
-            text = runner.read(open_corpus(corpus_iterable, corpus_file, self.encoding, one_pass=epochs == 1))
+            corpus = open_corpus(corpus_iterable, corpus_file, self.encoding, one_pass=epochs == 1)
+            text = counter.read(corpus).indexed(self.wv.key_to_index)
             if not text.n_tokens:
                 raise ValueError("The corpus is empty. If build_vocab has used it up, pass one that is re-iterable.")
-            return Training(self, runner, callbacks).run(text)
+            return self._prepare(text, counter)
+
+        return self._train(count_source, callbacks)
 
     def count(self, sentences: Sentences | None = None, corpus_file: CorpusFiles | None = None) -> Cooccurrence:
         """Count a corpus in one pass as this model would, with its vocabulary if it has one. The model is not changed.
 
         ``GloVe(cooccurrence=GloVe().count(text))`` has the vectors of ``GloVe(text)``.
         """
-        corpus, settings = open_corpus(sentences, corpus_file, self.encoding), self._count_settings()
-        with open_runner(self._resources(), self.client) as runner:
-            text = runner.read(corpus)
-            keys = self.wv.index_to_key
-            if not keys:
-                if self.max_vocab_size:
-                    logger.warning("count() does not prune to max_vocab_size; call build_vocab() first for that")
-                census = text.census(self.min_count)
-                keys = frequent_words(census, self.min_count, self.max_final_vocab, sort=bool(self.sorted_vocab))
-            return Cooccurrence._from_text(text, numbered(keys), settings, runner.resources)
+        settings, keys = checked(self), self.wv.index_to_key
+        if self.max_vocab_size and not keys:
+            logger.warning("count() does not prune to max_vocab_size; call build_vocab() first for that")
+        return Cooccurrence._from_corpus(open_corpus(sentences, corpus_file, self.encoding), settings, numbered(keys))
 
     def stop_training(self) -> None:
-        """End the current `train` after the epoch under way, or at once between epochs. Meant for callbacks."""
+        """End the current `train` after the epoch under way, and keep its epochs. For callbacks and other threads."""
         self._stop_requested = True
+
+    # ---- Results ----
+
+    @property
+    def word_vectors(self) -> Floats:
+        """The paper's w, of shape (n_words, vector_size). Read-only: edit `wv`, which holds w + c."""
+        return _read_only(self._ordered_state().parameters.vectors[WORD])
+
+    @property
+    def context_vectors(self) -> Floats:
+        """The context vectors c, of shape (n_words, vector_size). Read-only."""
+        return _read_only(self._ordered_state().parameters.vectors[CONTEXT])
+
+    @property
+    def word_biases(self) -> Floats:
+        """Of shape (n_words,). Read-only."""
+        return _read_only(self._ordered_state().parameters.biases[WORD])
+
+    @property
+    def context_biases(self) -> Floats:
+        """Of shape (n_words,). Read-only."""
+        return _read_only(self._ordered_state().parameters.biases[CONTEXT])
 
     def predict_output_word(
         self, context_words_list: Iterable[Hashable], topn: int = 10
     ) -> list[tuple[Hashable, float]] | None:
         """The most probable words near those given, with their probabilities; None if none of those is known."""
-        if len(self._weights) != len(self.wv) or not len(self.wv):
+        parameters = self._ordered_state().parameters
+        if len(parameters) != len(self.wv) or not len(self.wv):
             raise RuntimeError("The context vectors that a prediction needs are missing. Train the model first.")
-        known = [self.wv.get_index(word) for word in context_words_list if word in self.wv]
+        known = [self.wv.key_to_index[word] for word in context_words_list if word in self.wv.key_to_index]
         if not known:
             logger.warning("All the input context words are out-of-vocabulary for the current model.")
             return None
-        probabilities = softmax(self.context_vectors @ self.word_vectors[known].mean(axis=0) + self.context_biases)
+        words, contexts = parameters.vectors
+        probabilities = softmax(contexts @ words[known].mean(axis=0) + parameters.biases[CONTEXT])
         best = np.argsort(-probabilities, kind="stable")[:topn]
         return [(self.wv.index_to_key[index], float(probabilities[index])) for index in best]
 
@@ -316,25 +347,156 @@ class GloVe(VocabularyMethods, StorageMethods):
         """Raise a RuntimeError: GloVe gives no sentence likelihood."""
         raise RuntimeError("GloVe gives no sentence likelihood: it models counts of pairs. Use Word2Vec to score text.")
 
-    def _fit(self, corpus: Corpus, trim_rule: TrimRule | None, callbacks: Sequence[CallbackAny2Vec]) -> None:
-        """`build_vocab` and `train`, from one reading of the corpus."""
-        with open_runner(self._resources(), self.client) as runner:
-            census, text = self._scan(runner, corpus, trim_rule, self.min_count)
-            assert text is not None
-            corpus.check_restart()
-            self._prepare(census, trim_rule=trim_rule)
-            self._finish_vocabulary(census, trim_rule)
-            del census
-            Training(self, runner, callbacks).run(text)
+    def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
+        """Bytes that the model takes in training, by part and in ``total``. The counts come on top: see `memory`."""
+        n_words, report = vocab_size or len(self.wv), report or {}
+        report["vocab"] = n_words * _VOCABULARY_BYTES_PER_WORD
+        report |= estimate_sizes(n_words, checked(self), self._pretrained is not None or self._state.anchors.size > 0)
+        if self._pretrained is not None:
+            report["pretrained"] = self._pretrained.vectors.nbytes
+        report["total"] = sum(size for part, size in report.items() if part != "total")
+        return report
 
-    def _adopt_words(self, counts: Cooccurrence, trim_rule: TrimRule | None) -> None:
-        census = Census.of(dict(zip(counts.index_to_key, counts.frequencies.tolist())))
-        min_count = self.min_count if self._min_count_given else 0
-        chosen = choose_vocabulary(census, min_count, self.max_final_vocab, trim_rule)
+    # ---- Storage ----
+
+    def save(self, fname_or_handle: Any, *args: Any, **kwargs: Any) -> None:
+        """Save as ``Word2Vec.save`` does, also to a ``Path``. The files appear only when they are complete."""
+        # gensim takes the large arrays out of the model while it writes.
+        with Transaction(self):
+            if isinstance(fname_or_handle, str | os.PathLike) and "://" not in str(fname_or_handle):
+                with staging(os.path.expanduser(fname_or_handle)) as staged:
+                    super().save(str(staged), *args, **kwargs)
+            else:
+                super().save(fname_or_handle, *args, **kwargs)
+
+    @classmethod
+    def load(cls: type[Model], fname: PathLike, mmap: str | None = None, *, rethrow: bool = True) -> Model:
+        """Load what `save` wrote; ``mmap="r"`` maps the large arrays. It is a pickle, so load only what you trust."""
+        model = super().load(os.fspath(fname), mmap=mmap, rethrow=True)
+        if not isinstance(model, cls):
+            raise AttributeError(
+                f"{fname} holds a {type(model).__name__}, not a {cls.__name__}. Load it with its own class; "
+                "to go on from its vectors, pass them as pretrained=."
+            )
+        return model
+
+    def __getstate__(self) -> dict[str, Any]:
+        return storage.to_stored(self.__dict__)
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        self.__dict__.update(storage.from_stored(stored))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "GloVe":
+        copy = memo[id(self)] = object.__new__(type(self))
+        copy.__dict__.update(deepcopy({**self.__dict__, "client": None, "checkpoint": None}, memo), client=self.client)
+        return copy
+
+    # ---- The state ----
+
+    @property
+    def _state(self) -> State:
+        return storage.state_in(self.__dict__)
+
+    @_state.setter
+    def _state(self, state: State) -> None:
+        self.__dict__.update(storage.attributes_for(state), _keys=self.wv.index_to_key)
+        self.wv.vectors, self.wv.norms = state.visible, None
+
+    def _ordered_state(self) -> State:
+        return self._followed() if growth.is_reordered(self._state, self._keys, self.wv) else self._state
+
+    def _followed(self) -> State:
+        return growth.follow(self._state, self._keys, self.wv, checked(self), self._pretrained)
+
+    def _follow_vocabulary(self) -> None:
+        wv, self._state = self.wv, self._followed()
+        wv.allocate_vecattrs()
+        if 1 < len(locks := getattr(wv, "vectors_lockf", ())) < len(wv):
+            wv.vectors_lockf = np.pad(locks, (0, len(wv) - len(locks)), constant_values=1)
+
+    def _make_trainable(self) -> None:
+        settings = self._checked()
+        if growth.is_reordered(self._state, self._keys, self.wv) and np.ptp(getattr(self.wv, "vectors_lockf", 1)):
+            raise RuntimeError(
+                "The words of model.wv were reordered, so it is unclear which of them wv.vectors_lockf means. "
+                "Call model.update_weights(), and then set it again."
+            )
+        self._follow_vocabulary()
+        self._state = self._state.writable()
+        if self._state.parameters.vector_sums.shape[2] != State.empty(settings).parameters.vector_sums.shape[2]:
+            raise ValueError("adagrad cannot be changed once the model has parameters. Call init_weights() first.")
+        word_lists.locks_of(self.wv)
+
+    def _forget(self) -> None:
+        if self._pretrained is None and self._state.anchors.size:
+            logger.warning("the pretrained vectors were not stored with this model; to use them, make a new one")
+        self._state, self._interrupted = State.empty(checked(self)), None
+
+    # ---- Steps of the public methods ----
+
+    def _start_word2vec(self) -> None:
+        settings, defaulted = checked(self), self._defaulted
+        self.__dict__.update({name: getattr(settings, name) for name in ("vector_size", "seed", "epochs", "recipe")})
+        if unusual := [name for name in names_in(Group.IGNORED) if getattr(self, name) != SETTINGS[name].default]:
+            given = ", ".join(f"{name}={getattr(self, name)!r}" for name in unusual)
+            logger.warning("GloVe ignores %s: only Word2Vec's training has a use for it", given)
+        # Without a corpus, or Word2Vec would train at once.
+        Word2Vec.__init__(self, **{name: getattr(self, name) for name in _WORD2VEC_ATTRIBUTES})
+        self._defaulted = defaulted
+
+    def _checked(self) -> GloVeSettings:
+        """The settings, with all checks that a training run needs."""
+        settings = checked(self)
+        resources_of(settings)
+        check_encoding(settings.encoding)
+        check_weighting(settings.weighting)
+        if settings.checkpoint is not None:
+            prepare_folder(settings.checkpoint)
+        return settings
+
+    def _require_prior_vocabulary(self) -> None:
+        if not len(self.wv.vectors):
+            raise RuntimeError("The model has no vocabulary to update. Call build_vocab without update=True first.")
+
+    def _take_census(
+        self, sentences: Sentences | None, corpus_file: CorpusFiles | None, trim_rule: TrimRule | None, floor: float
+    ) -> Census:
+        corpus, settings = open_corpus(sentences, corpus_file, self.encoding, allow_strings=True), checked(self)
+        with open_counter(settings) as counter:
+            census, self.corpus_count, *_ = word_lists.scan(counter, corpus, settings, trim_rule, floor, False)
+        self.corpus_total_words = census.n_tokens
+        return census
+
+    def _choose_words(
+        self,
+        census: Census,
+        update: bool = False,
+        trim_rule: TrimRule | None = None,
+        min_count: float | None = None,
+        sample: float | None = None,
+        dry_run: bool = False,
+    ) -> dict[str, int]:
+        settings = checked(self)
+        chosen = choose_vocabulary(census, min_count or self.min_count, self.max_final_vocab, trim_rule)
         self.effective_min_count = chosen.min_count
-        self.corpus_count, self.corpus_total_words = counts._n_sentences, counts._n_tokens
-        self._set_words(chosen, census)
-        self._finish_vocabulary(census, trim_rule)
+        if update and not dry_run:
+            word_lists.add_words(self.wv, chosen, census, CountSettings.of(settings))
+        elif not dry_run:
+            self.sample = sample or self.sample
+            if min_count:
+                self.min_count = min_count
+            self._set_words(chosen.by_frequency() if self.sorted_vocab else chosen, census)
+        settings.sample = sample or self.sample
+        report = word_lists.report_on(chosen, census, CountSettings.of(settings))
+        self.add_lifecycle_event("prepare_vocab", effective_min_count=chosen.min_count, **report)
+        if not chosen.keys and not update:
+            logger.warning("%s", empty_vocabulary_error(census, chosen.min_count))
+        return report
+
+    def _set_words(self, chosen: Vocabulary, census: Census) -> None:
+        also = self._pretrained.index_to_key if self._pretrained is not None and self.keep_pretrained else []
+        word_lists.set_words(self.wv, chosen, census, also, CountSettings.of(checked(self)))
+        self._forget()
 
     def _finish_vocabulary(self, census: Census, trim_rule: TrimRule | None) -> None:
         if not len(self.wv):
@@ -343,12 +505,36 @@ class GloVe(VocabularyMethods, StorageMethods):
         self.init_weights()
         self.add_lifecycle_event("build_vocab", update=False, trim_rule=str(trim_rule))
 
+    def _read(self, corpus: Corpus, trim_rule: TrimRule | None, counter: Counter) -> IndexedText:
+        """Build the vocabulary and index the corpus, from one reading of it."""
+        census, self.corpus_count, text, floor = word_lists.scan(
+            counter, corpus, checked(self), trim_rule, self.min_count, keep_ids=True
+        )
+        text, self.corpus_total_words = text or counter.read(corpus), census.n_tokens
+        corpus.check_restart()
+        self._choose_words(census, trim_rule=trim_rule)
+        self._finish_vocabulary(census, trim_rule)
+        return text.indexed(self.wv.key_to_index, floor)
+
+    def _adopt(self, counts: Cooccurrence, trim_rule: TrimRule | None) -> None:
+        """Take the vocabulary of counts, and the settings that they were made with."""
+        self.__dict__.update(
+            {name: counts.settings[name] for name in names_in(Group.COUNTING) if name in counts.settings}
+        )
+        census = Census.of(dict(zip(counts.index_to_key, counts.frequencies.tolist())))
+        min_count = 0 if "min_count" in self._defaulted else self.min_count
+        chosen = choose_vocabulary(census, min_count, self.max_final_vocab, trim_rule)
+        self.effective_min_count = chosen.min_count
+        self.corpus_count, self.corpus_total_words = counts._n_sentences, counts._n_tokens
+        self._set_words(chosen, census)
+        self._finish_vocabulary(census, trim_rule)
+
     def _set_alpha(self, start_alpha: float | None, end_alpha: float | None) -> None:
-        self.alpha: float = start_alpha or self.alpha
+        self.alpha = start_alpha or self.alpha
         if end_alpha and end_alpha not in (self.min_alpha, self.alpha):
             logger.warning("GloVe ignores end_alpha=%r: AdaGrad lowers the rate by itself", end_alpha)
-        self.min_alpha: float = end_alpha or self.min_alpha
-        if self.train_count and self.alpha < arguments.SMALLEST_ALPHA:
+        self.min_alpha = end_alpha or self.min_alpha
+        if self.train_count and self.alpha < _SMALLEST_ALPHA:
             logger.warning(
                 "alpha has reached zero (%g), so nothing more is learnt. Do not lower it between calls: AdaGrad does.",
                 self.alpha,
@@ -356,19 +542,64 @@ class GloVe(VocabularyMethods, StorageMethods):
             self.alpha = 0.0
         elif self.train_count and self.alpha > self.min_alpha_yet_reached:
             logger.warning("Effective 'alpha' higher than previous training cycles")
-        self.min_alpha_yet_reached: float = min(self.min_alpha_yet_reached, self.alpha)
+        self.min_alpha_yet_reached = min(self.min_alpha_yet_reached, self.alpha)
 
-    def _check_settings(self) -> None:
-        Recipe.of(self)
-        self._count_settings()
-        self._resources()
-        check_encoding(self.encoding)
-        checks.number("min_count", self.min_count)
-        checks.integer("max_final_vocab", self.max_final_vocab or 0, 0)
-        for name in "max_vocab_size", "tol":
-            checks.number(name, getattr(self, name) or 0)
-        if self.checkpoint is not None:
-            prepare_folder(self.checkpoint)
+    def _prepare(self, source: IndexedText | Cooccurrence, counter: Counter) -> Prepared:
+        origin = Origin(self.train_count, self._state, self._interrupted)
+        return prepare(source, self.wv, checked(self), counter, origin)
+
+    def _train(
+        self, count_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
+    ) -> tuple[int, int]:
+        started, self._stop_requested = time.perf_counter(), False
+        with Transaction(self, provisional=_SET_BY_A_CALL) as transaction:
+            with open_counter(self) as counter:
+                prepared = count_source(counter)
+            self.running_training_loss = 0.0
+            if self._state.n_epochs and not prepared.n_cells:
+                # A stream of new documents must survive one batch of unknown words, as it does with Word2Vec.
+                logger.warning("nothing was learnt: no two words of the vocabulary share a sentence of this corpus")
+                return self.epochs * prepared.n_words, self.epochs * prepared.n_raw_words
+            require_pairs(prepared.stripes)
+            counted = time.perf_counter()
+            owner = self._as_owner(transaction, prepared.checkpoint, list(callbacks), is_new)
+            with open_trainer(self) as trainer:
+                epochs = Epochs(owner, trainer, prepared.stripes, prepared.checkpoint)
+                n_epochs, seconds = len(epochs.run().losses), time.perf_counter() - started
+            totals = {"train_count": self.train_count + 1, "total_train_time": self.total_train_time + seconds}
+            transaction.commit(lambda: self.__dict__.update(totals, _interrupted=None))
+        self.add_lifecycle_event(
+            "train",
+            msg=f"{n_epochs} epochs on {prepared.n_raw_words} raw words took {seconds:.1f}s",
+            n_cells=prepared.n_cells,
+            n_stripes=len(prepared.stripes),
+            kernel=trainer.variant,
+            counting_seconds=round(counted - started, 4),
+            epoch_seconds=[round(seconds, 4) for seconds in epochs.seconds],
+        )
+        owner.notify("on_train_end")
+        return n_epochs * prepared.n_words, n_epochs * prepared.n_raw_words
+
+    def _as_owner(
+        self, transaction: Transaction, checkpoint: Checkpoint | None, callbacks: list[CallbackAny2Vec], is_new: bool
+    ) -> Owner:
+        def commit(write: Callable[[], None], state: State, progress: Progress) -> None:
+            def apply() -> None:
+                write()
+                self._state, self.running_training_loss, self.alpha = state, progress.total_loss, progress.alpha
+                self._interrupted = None if checkpoint is None else checkpoint.bookmark(progress)
+
+            transaction.commit(apply)
+
+        def notify(hook: str) -> None:
+            for callback in callbacks:
+                getattr(callback, hook)(self)
+
+        def inputs() -> Inputs:
+            return Inputs(self._state, checked(self), word_lists.locks_of(self.wv))
+
+        # Nobody can be left holding a model whose constructor was interrupted.
+        return Owner(inputs, commit, notify, lambda: self._stop_requested, bool(callbacks), not is_new)
 
 
 def _check_counts(counts: Any, sentences: Any, corpus_file: Any) -> None:
@@ -380,5 +611,17 @@ def _check_counts(counts: Any, sentences: Any, corpus_file: Any) -> None:
         raise TypeError("Give either a corpus or cooccurrence, not both.")
 
 
-# Saved models name the class by its public path, which will not move.
-GloVe.__module__ = "gensim_glove"
+def _read_only(view: Floats) -> Floats:
+    view.flags.writeable = False
+    return view
+
+
+def _complete_help() -> None:
+    """Show in `help` what follows from the settings' declarations."""
+    GloVe.__doc__ = inspect.cleandoc(GloVe.__doc__ or "").replace("Attributes", f"{parameters_section()}\n\nAttributes")
+    signature, defaults = inspect.signature(GloVe.__init__), PAPER | {"epochs": DEFAULT}
+    parameters = [each.replace(default=defaults.get(name, each.default)) for name, each in signature.parameters.items()]
+    vars(GloVe)["paper"].__func__.__signature__ = signature.replace(parameters=parameters, return_annotation=GloVe)
+
+
+_complete_help()

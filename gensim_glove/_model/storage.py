@@ -1,57 +1,49 @@
-"""Saving, loading and copying a model. docs/formats.md describes what is stored."""
+"""The attributes in which a model keeps its state, and what of them is stored. docs/formats.md describes that.
+
+Only plain values are stored, so private classes are free to change.
+"""
 
 import logging
-import os
 import pickle
-from copy import deepcopy
 from typing import Any
 
-from gensim_glove._base.files import PathLike, staging
-from gensim_glove._model.base import ModelBase
-from gensim_glove._training.recipe import Weighting
+from gensim_glove._training.objective import Weighting
+from gensim_glove._training.state import State
 
 logger = logging.getLogger(__name__)
 
-_VERSION = 1
+_VERSION = 2
 # They belong to the machine and the run, not to the model.
 _NOT_STORED = {"client": None, "checkpoint": None, "temp_dir": None, "progress": False}
 
 
-class StorageMethods(ModelBase):
-    def save(self, fname_or_handle: Any, *args: Any, **kwargs: Any) -> None:
-        """Save as ``Word2Vec.save`` does, also to a ``Path``. The files appear only when they are complete."""
-        if isinstance(fname_or_handle, str | os.PathLike) and "://" not in str(fname_or_handle):
-            with staging(os.path.expanduser(fname_or_handle)) as staged:
-                super().save(str(staged), *args, **kwargs)
-        else:
-            super().save(fname_or_handle, *args, **kwargs)
+# Each array is an attribute of its own, because that is how gensim finds what to save apart and to map.
+def attributes_for(state: State) -> dict[str, Any]:
+    arrays = {f"_{name}": array for name, array in state.arrays().items() if name != "visible"}
+    return {**arrays, "loss_history": state.losses, "_epochs_done": state.n_epochs}
 
-    @classmethod
-    def load(cls, fname: PathLike, *args: Any, **kwargs: Any) -> Any:
-        """Load what `save` wrote; ``mmap="r"`` maps the large arrays. It is a pickle, so load only what you trust."""
-        model = super().load(os.fspath(fname), *args, **kwargs | {"rethrow": True})
-        if not isinstance(model, cls):
-            raise AttributeError(
-                f"{fname} holds a {type(model).__name__}, not a {cls.__name__}. Load it with its own class; "
-                "to go on from its vectors, pass them as pretrained=."
-            )
-        return model
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), **_NOT_STORED, "weighting": _freeze(self.weighting), "format_version": _VERSION}
+def state_in(attributes: dict[str, Any]) -> State:
+    def find(name: str) -> Any:
+        return attributes["wv"].vectors if name == "visible" else attributes[f"_{name}"]
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if (version := state.pop("format_version")) > _VERSION:
-            raise ValueError(
-                f"This model has format version {version}, but this release reads up to {_VERSION}. "
-                "Upgrade gensim_glove."
-            )
-        self.__dict__.update(state, weighting=_thaw(state["weighting"]))
+    return State.of(find, attributes["loss_history"], attributes["_epochs_done"])
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "StorageMethods":
-        copy = memo[id(self)] = object.__new__(type(self))
-        copy.__dict__.update(deepcopy({**vars(self), "client": None, "checkpoint": None}, memo), client=self.client)
-        return copy
+
+def to_stored(attributes: dict[str, Any]) -> dict[str, Any]:
+    return {**attributes, **_NOT_STORED, "weighting": _freeze(attributes["weighting"]), "format_version": _VERSION}
+
+
+def from_stored(stored: dict[str, Any]) -> dict[str, Any]:
+    """Arrays that were saved apart are still missing at this point."""
+    if (version := stored.pop("format_version")) > _VERSION:
+        raise ValueError(
+            f"This model has format version {version}, but this release reads up to {_VERSION}. Upgrade gensim_glove."
+        )
+    if version == 1:
+        stored |= {"recipe": 1, "_keys": stored["wv"].index_to_key, "keep_pretrained": stored.pop("_keep_pretrained")}
+        stored["_defaulted"] = frozenset(() if stored.pop("_min_count_given", False) else ["min_count"])
+    return stored | {"weighting": _thaw(stored["weighting"])}
 
 
 # A function is pickled by name. One that has none, or is gone, must not cost the user the vectors.

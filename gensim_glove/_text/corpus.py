@@ -8,7 +8,7 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
-from gensim_glove._text.files import CorpusFiles, FilePart, FileSentences, list_files
+from gensim_glove._text.corpus_files import CorpusFiles, FilePart, FileSentences, list_files
 from gensim_glove._tokens import Packer
 
 logger = logging.getLogger(__name__)

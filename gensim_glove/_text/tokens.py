@@ -35,7 +35,6 @@ class TokenizedText:
         self.pieces: list[Piece] = []
         self.n_tokens = self.n_sentences = 0
         self._table = WordTable()
-        self._listed: tuple[NDArray[np.int64], list[Hashable]] | None = None
         self._objects = corpus.packer.objects if isinstance(corpus, IterableCorpus) else []
         scratch = Scratch(resources.temp_dir, resources.memory // 4)
         # A block in flight takes about eight times its size.
@@ -61,23 +60,21 @@ class TokenizedText:
         counts = self._table.counts()
         listed = np.flatnonzero(counts >= floor)
         keys = self._table.keys(listed, self._objects)
-        self._listed = listed, keys
         return Census(keys, counts[listed], len(counts), self.n_tokens, int(counts.max(initial=0)))
 
-    def look_up(self, key_to_index: Mapping[Hashable, int]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-        """After a `census`, only the words that it listed are looked up: the vocabulary was chosen from those."""
+    def look_up(
+        self, key_to_index: Mapping[Hashable, int], floor: float = 0
+    ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """Like the function `look_up`, but words that occur less than `floor` times are taken as unknown."""
         counts = self._table.counts()
-        if self._listed is None:
-            return look_up(self._keys(), counts, key_to_index)
-        (listed, keys), index_of = self._listed, np.full(len(counts), -1, np.int32)
-        index_of[listed], frequencies = look_up(keys, counts[listed], key_to_index)
+        listed, index_of = np.flatnonzero(counts >= floor), np.full(len(counts), -1, np.int32)
+        index_of[listed], frequencies = look_up(self._keys(listed), counts[listed], key_to_index)
         return index_of, frequencies
 
-    def _keys(self) -> Iterator[Hashable]:
+    def _keys(self, ids: NDArray[np.int64]) -> Iterator[Hashable]:
         # Most distinct words are too rare to keep, and all of them as Python strings would take too much memory.
-        for start in range(0, self._table.n_words, _WORDS_DECODED_AT_ONCE):
-            stop = min(start + _WORDS_DECODED_AT_ONCE, self._table.n_words)
-            yield from self._table.keys(np.arange(start, stop, dtype=np.int64), self._objects)
+        for start in range(0, len(ids), _WORDS_DECODED_AT_ONCE):
+            yield from self._table.keys(ids[start : start + _WORDS_DECODED_AT_ONCE], self._objects)
 
 
 def look_up(

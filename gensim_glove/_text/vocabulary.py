@@ -1,18 +1,16 @@
 """Which words are kept, in which order, and how they are thinned out: the same choices as Word2Vec's."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gensim_glove._recipes import Recipe
+
 Key = TypeVar("Key", bound=Hashable)
 TrimRule = Callable[[Hashable, int, float], int]
-
-# Word2Vec draws a new sample every epoch; counts are made once. With no floor under the threshold, a small corpus
-# would lose most of its text for good.
-MIN_SAMPLE_THRESHOLD = 200
 
 
 class Census(NamedTuple):
@@ -44,6 +42,22 @@ class Vocabulary(NamedTuple):
         return Vocabulary([self.keys[i] for i in order.tolist()], self.counts[order], self.min_count)
 
 
+def pruned_census(
+    sentences: Iterable[Iterable[Hashable]], max_size: float, trim_rule: TrimRule | None
+) -> tuple[Census, int]:
+    """Count words and sentences under `max_vocab_size`. To keep Word2Vec's words, prune just when it does."""
+    from gensim.utils import prune_vocab  # Not at the top: a cluster's workers start faster without gensim.
+
+    counts: Counter[Hashable] = Counter()
+    n_tokens = n_sentences = n_prunings = 0
+    for sentence in map(list, sentences):
+        counts.update(sentence)
+        n_tokens, n_sentences = n_tokens + len(sentence), n_sentences + 1
+        if len(counts) > max_size:
+            prune_vocab(counts, n_prunings := n_prunings + 1, trim_rule)
+    return Census.of(counts)._replace(n_tokens=n_tokens), n_sentences
+
+
 def choose_vocabulary(
     census: Census, min_count: float, max_final_vocab: int | None = None, trim_rule: TrimRule | None = None
 ) -> Vocabulary:
@@ -52,7 +66,7 @@ def choose_vocabulary(
     if trim_rule is None:
         kept = np.flatnonzero(census.counts >= min_count).tolist()
     else:
-        from gensim.utils import keep_vocab_item  # Not at the top: a cluster's workers start faster without gensim.
+        from gensim.utils import keep_vocab_item
 
         entries = enumerate(zip(census.keys, census.counts.tolist()))
         kept = [i for i, (key, count) in entries if keep_vocab_item(key, count, min_count, trim_rule)]
@@ -84,14 +98,14 @@ def empty_vocabulary_error(census: Census, min_count: float) -> RuntimeError:
     )
 
 
-def keep_probabilities(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.float64]:
+def keep_probabilities(counts: NDArray[np.int64], sample: float | None, recipe: Recipe) -> NDArray[np.float64]:
     """Word2Vec's chance of a word to survive subsampling. From 1 up, `sample` is the count where thinning starts."""
     if not sample:
         return np.ones(len(counts))
-    threshold = max(sample * counts.sum(), MIN_SAMPLE_THRESHOLD) if sample < 1 else sample * (3 + 5**0.5) // 2
+    threshold = max(sample * counts.sum(), recipe.min_sample_threshold) if sample < 1 else sample * (3 + 5**0.5) // 2
     ratio = threshold / np.maximum(counts, 1)
     return np.minimum(np.sqrt(ratio) + ratio, 1)
 
 
-def keep_thresholds(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.uint32]:
-    return (keep_probabilities(counts, sample) * (2**32 - 1)).astype(np.uint32)
+def keep_thresholds(counts: NDArray[np.int64], sample: float | None, recipe: Recipe) -> NDArray[np.uint32]:
+    return (keep_probabilities(counts, sample, recipe) * (2**32 - 1)).astype(np.uint32)

@@ -1,1 +1,1 @@
-"""Counts to parameters: the recipe, the schedule of blocks, and checkpoints."""
+"""Counts to parameters: the state of a model, the schedule of blocks, and checkpoints."""

@@ -2,9 +2,10 @@
 
 import logging
 import shutil
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,31 @@ from numpy.typing import NDArray
 from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.files import STAGING_PREFIX, PathLike
 from gensim_glove._counts.stripes import Blocks, Stripe
+from gensim_glove._settings import GloVeSettings, Group, names_in
+from gensim_glove._training.objective import probe_weighting
+from gensim_glove._training.state import Floats, State
 
 logger = logging.getLogger(__name__)
 
-_VERSION = 1
-_COUNTS, _EPOCH = "checkpoint-counts", "checkpoint-epoch"
+_VERSION = 2
+_BEFORE_RECIPES = {"recipe": 1}  # Completes an identity of version 1.
+
+
+class Progress(NamedTuple):
+    """How far one call to `train` has come."""
+
+    losses: list[float]
+    total_loss: float
+    alpha: float
+    stopped: bool
+
+
+class Origin(NamedTuple):
+    """Where a model stands as a call to `train` begins."""
+
+    call: int
+    state: State
+    bookmark: dict[str, Any] | None  # left by a call that was interrupted
 
 
 def prepare_folder(folder: PathLike) -> None:
@@ -25,22 +46,52 @@ def prepare_folder(folder: PathLike) -> None:
     Path(folder).mkdir(parents=True, exist_ok=True)
 
 
-class Checkpoint:
-    """The files of one call to `train`. `identity` is all that decides its result; any difference is refused."""
+def stored_recipe(folder: PathLike) -> int | None:
+    """That of the earliest run in the folder, if there is one."""
+    for path in sorted(Path(folder).glob("train-*.counts"))[:1]:
+        return _identity_in(_open(path))["recipe"]
+    return None
 
-    def __init__(self, folder: PathLike, call: int, identity: dict[str, Any]) -> None:
-        self._folder, self._identity = Path(folder), identity
-        self._paths = {kind: self._folder / f"train-{call}.{kind.split('-')[1]}" for kind in (_COUNTS, _EPOCH)}
+
+def identify(
+    settings: GloVeSettings, counted: dict[str, Any], digest: int, keys: list[Hashable], locks: Floats | None
+) -> dict[str, Any]:
+    """All that decides a run's result but its start. Checksums stand in lists, which keeps them out of messages."""
+    return {
+        "recipe": settings.recipe,
+        "text or counts": [digest],
+        "words": [zlib.crc32(repr(keys).encode())],
+        **counted,
+        **{name: getattr(settings, name) for name in [*names_in(Group.OBJECTIVE), "seed", "tol"]},
+        "weighting": probe_weighting(settings.weighting),
+        "vectors_lockf": [0 if locks is None else zlib.crc32(locks.tobytes())],
+    }
+
+
+class Checkpoint:
+    """The files of one call to `train`. Those of a run with another identity, or another start, are refused."""
+
+    def __init__(self, folder: PathLike, identity: dict[str, Any], origin: Origin) -> None:
+        self._folder = Path(folder)
+        self._counts, self._epoch = (self._folder / f"train-{origin.call}.{kind}" for kind in ("counts", "epoch"))
         prepare_folder(folder)
-        if self._paths[_EPOCH].exists() and not self._paths[_COUNTS].exists():
-            raise ValueError(f"The checkpoint is damaged: {self._paths[_COUNTS]} is missing. Delete the folder.")
-        self._found = {kind: self._open(kind) for kind, path in self._paths.items() if path.exists()}
+        if self._epoch.exists() and not self._counts.exists():
+            raise ValueError(f"The checkpoint is damaged: {self._counts} is missing. Delete the folder.")
+        stored = [_identity_in(_open(path)) for path in (self._counts, self._epoch) if path.exists()]
+        # A model that was interrupted in this very run has moved on from its start.
+        is_repeated = stored and origin.bookmark and stored[0]["starting vectors"] == origin.bookmark["start"]
+        self._bookmark, state = origin.bookmark if is_repeated else None, origin.state
+        start = self._bookmark["start"] if self._bookmark else [zlib.crc32(state.visible.data), state.n_epochs]
+        self._identity = identity | {"starting vectors": start}
+        for other in stored:
+            self._require_same(other)
         for abandoned in self._folder.glob(f"{STAGING_PREFIX}*"):
             shutil.rmtree(abandoned)
 
     def read_counts(self) -> list[Stripe] | None:
-        if (archive := self._found.pop(_COUNTS, None)) is None:
+        if not self._counts.exists():
             return None
+        archive = _open(self._counts)
         numbers = range(archive.header["n_stripes"])
         return [Blocks(archive[f"cells/{n}"], np.array(archive[f"starts/{n}"][:])) for n in numbers]
 
@@ -50,42 +101,69 @@ class Checkpoint:
                 blocks = stripe.load()
                 yield from [(f"cells/{number}", blocks.cells), (f"starts/{number}", blocks.starts)]
 
-        self._write(_COUNTS, {"n_stripes": len(stripes)}, arrays())
+        self._write(self._counts, {"n_stripes": len(stripes)}, arrays())
 
-    def read_epoch(self, arrays: dict[str, NDArray[Any]], epochs: int) -> dict[str, Any] | None:
-        """Overwrite the arrays with those stored, and return the progress that was stored with them."""
-        if (archive := self._found.pop(_EPOCH, None)) is None:
+    def bookmark(self, progress: Progress) -> dict[str, Any]:
+        """What a model must remember in order to go on with this run after an interruption."""
+        return {"start": self._identity["starting vectors"], "progress": progress._asdict()}
+
+    def resume(self, state: State, epochs: int) -> tuple[Progress, int, Callable[[], None]] | None:
+        """The run's progress, how many of its epochs the state holds, and a function that gives it the others."""
+        progress, arrays, stored = self._bookmark and Progress(**self._bookmark["progress"]), _trained_arrays(state), {}
+        n_held = len(progress.losses) if progress else 0
+        if self._epoch.exists():
+            archive = _open(self._epoch)
+            if (n_stored := len(archive.header["progress"]["losses"])) >= n_held:
+                progress = Progress(**archive.header["progress"])
+            if n_stored > n_held:
+                stored = {name: archive[name][:].reshape(array.shape).copy() for name, array in arrays.items()}
+            archive.close()
+        if not progress:
             return None
-        progress = archive.header["progress"]
-        if (n_done := len(progress["losses"])) > epochs:
+        if len(progress.losses) > epochs:
             raise ValueError(
-                f"The checkpoint in {self._folder} has run {n_done} epochs, more than epochs={epochs}. "
+                f"The checkpoint in {self._folder} has run {len(progress.losses)} epochs, more than epochs={epochs}. "
                 "Ask for at least as many, or name another folder."
             )
-        stored = {name: archive[name][:].reshape(array.shape) for name, array in arrays.items()}
-        for name, array in arrays.items():
-            array[...] = stored[name]
-        archive.close()
-        logger.info("resuming from %s after epoch %i", self._folder, n_done)
-        return progress
+        logger.info("resuming from %s after epoch %i", self._folder, len(progress.losses))
 
-    def write_epoch(self, arrays: dict[str, NDArray[Any]], progress: dict[str, Any]) -> None:
-        self._write(_EPOCH, {"progress": progress}, arrays.items())
+        def write() -> None:
+            for name, values in stored.items():
+                arrays[name][...] = values
 
-    def _write(self, kind: str, header: dict[str, Any], arrays: Any) -> None:
-        write_archive(self._paths[kind], kind, _VERSION, {"identity": self._identity, **header}, arrays)
+        return progress, n_held, write
 
-    def _open(self, kind: str) -> Archive:
-        archive = Archive(self._paths[kind], kind, _VERSION)
-        stored = archive.header["identity"]
+    def write_epoch(self, progress: Progress, state: State) -> None:
+        self._write(self._epoch, {"progress": progress._asdict()}, _trained_arrays(state).items())
+
+    def _write(self, path: Path, header: dict[str, Any], arrays: Any) -> None:
+        write_archive(path, _kind(path), _VERSION, {"identity": self._identity, **header}, arrays)
+
+    def _require_same(self, stored: dict[str, Any]) -> None:
+        # A setting that is newer than the checkpoint is not in it.
         differences = [
-            f"other {name}" if isinstance(value, list) else f"{name}={stored.get(name)!r}, not {value!r}"
+            f"other {name}" if isinstance(value, list) else f"{name}={stored[name]!r}, not {value!r}"
             for name, value in self._identity.items()
-            if stored.get(name) != value
+            if stored.get(name, value) != value
         ]
         if differences:
             raise ValueError(
                 f"The checkpoint in {self._folder} is from another run, with {'; '.join(differences)}. "
                 "Repeat the call that made it, or name another folder."
             )
-        return archive
+
+
+def _kind(path: Path) -> str:
+    return f"checkpoint-{path.suffix[1:]}"
+
+
+def _open(path: Path) -> Archive:
+    return Archive(path, _kind(path), _VERSION)
+
+
+def _identity_in(archive: Archive) -> dict[str, Any]:
+    return _BEFORE_RECIPES | archive.header["identity"]
+
+
+def _trained_arrays(state: State) -> dict[str, Floats]:
+    return {name: array for name, array in state.arrays().items() if name != "anchors" and array.size}

@@ -1,17 +1,28 @@
 """The order in which an epoch visits the P x P blocks.
 
 In each of P rounds, word stripe r meets context stripe r XOR an offset, so the blocks of a round share nothing.
-The offsets' low bits change slowest. Hence, for any power of two G, the P / G rounds in a row pair each group of
-stripes (equal modulo G) with one other group: they can run as G independent tasks, and every stripe still meets
-its blocks in the same order. That is why the result does not depend on G, and so not on the workers.
+The offsets' low bits change slowest. Hence, for any power of two G, P / G rounds in a row pair each group of
+stripes (equal modulo G) with one other group, which lets a cluster run them as G tasks.
 """
 
 from functools import cache
 
+import numpy as np
+from numpy.typing import NDArray
 
-def offsets(n: int, shuffle: int) -> list[int]:
-    """The offset of each round among `n` stripes or groups. Among the stripes of a group, pass `shuffle // G`."""
-    return [offset ^ shuffle % n for offset in _bit_reversed(n)]
+from gensim_glove._kernel import TASK
+
+
+def list_tasks(n_stripes: int, shuffle: int) -> NDArray[np.void]:
+    """An epoch's blocks in their order. Slab r has the words of stripe r, and slab P + r its contexts."""
+    tasks = np.zeros(n_stripes**2, TASK)
+    tasks["round"], tasks["stripe"] = np.divmod(np.arange(len(tasks)), n_stripes)
+    offsets = np.array(_bit_reversed(n_stripes)) ^ shuffle % n_stripes
+    tasks["block"] = tasks["stripe"] ^ offsets[tasks["round"]]
+    tasks["word_slab"], tasks["context_slab"] = tasks["stripe"], n_stripes + tasks["block"]
+    tasks["seed"] = shuffle + (tasks["stripe"] * n_stripes + tasks["block"]).astype(np.int64)
+    tasks["fresh"] = tasks["round"] == 0
+    return tasks
 
 
 @cache

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from gensim_glove._base import checks
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, reading_text
-from gensim_glove._base.vectors import unit_rows
+from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._lookup import Lookup
 
 Method = Literal["3CosAdd", "3CosMul"]

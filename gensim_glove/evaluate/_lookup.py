@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gensim.models import KeyedVectors
 
 from gensim_glove._base import checks
-from gensim_glove._base.vectors import check_vectors
+from gensim_glove._base.keyed import check_vectors
 
 
 class Lookup:

@@ -15,7 +15,7 @@ from gensim.models import KeyedVectors
 
 from gensim_glove._base import checks
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._base.vectors import unit_rows
+from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._conll import Sentence, find_entities, iob2_tags, read_conll
 from gensim_glove.evaluate._lookup import Lookup
 

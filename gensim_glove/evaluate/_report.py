@@ -10,7 +10,7 @@ from typing import Any
 from gensim.models import KeyedVectors
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._base.table import format_table, percent
+from gensim_glove._base.text_table import format_table, percent
 from gensim_glove.evaluate._analogies import METHODS, AnalogyResult, read_questions, score_questions
 from gensim_glove.evaluate._lookup import Lookup, check_restrict_vocab
 from gensim_glove.evaluate._ner import NerResult, evaluate_ner

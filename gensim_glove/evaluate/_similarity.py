@@ -13,7 +13,7 @@ from gensim.test.utils import datapath
 from scipy import stats
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, reading_text
-from gensim_glove._base.vectors import unit_rows
+from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._lookup import Lookup
 
 logger = logging.getLogger(__name__)

@@ -1,0 +1,45 @@
+"""What the tools that take any `KeyedVectors` share."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+from gensim.models import KeyedVectors
+from numpy.typing import NDArray
+
+from gensim_glove._base.files import PathLike
+
+
+def check_vectors(vectors: KeyedVectors) -> None:
+    if not isinstance(vectors, KeyedVectors):
+        raise TypeError(f"Expected KeyedVectors, got {type(vectors).__name__}. For a model, pass model.wv.")
+
+
+def keyed_vectors(keys: Iterable[Hashable], matrix: NDArray[np.floating]) -> KeyedVectors:
+    """Wrap a matrix without copying it."""
+    vectors = KeyedVectors(matrix.shape[1])
+    vectors.index_to_key, vectors.vectors, vectors.next_index = list(keys), matrix, len(matrix)
+    vectors.key_to_index = dict(zip(vectors.index_to_key, range(len(matrix))))
+    return vectors
+
+
+def matrix_to_write(vectors: KeyedVectors, path: PathLike) -> NDArray[np.float32]:
+    """The vectors as float32, once it is known that each key has a finite one."""
+    keys = vectors.index_to_key
+    with np.errstate(over="ignore"):
+        matrix = np.ascontiguousarray(vectors.vectors, dtype=np.float32)
+    if matrix.size == 0 or len(matrix) != len(keys):
+        raise ValueError(f"Cannot write {path}: there are {len(keys)} keys and vectors of shape {matrix.shape}.")
+    finite = np.isfinite(matrix.min(axis=1)) & np.isfinite(matrix.max(axis=1))
+    if not finite.all():
+        raise ValueError(f"Cannot write {path}: the vector of {keys[finite.argmin()]!r} is not finite as float32.")
+    return matrix
+
+
+def unit_rows(matrix: NDArray[np.floating]) -> NDArray[np.float32]:
+    """A copy with rows of length 1, in which a zero row stays zero."""
+    matrix = np.asarray(matrix, dtype=np.float32)
+    norms = np.linalg.norm(matrix, axis=-1, keepdims=True)
+    if not np.isfinite(norms).all():
+        raise ValueError("The vectors hold NaN or infinity. Train them again with a lower learning rate.")
+    norms[norms == 0] = 1
+    return np.divide(matrix, norms, dtype=np.float32)

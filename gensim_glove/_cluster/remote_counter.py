@@ -1,0 +1,220 @@
+"""Reading and counting as a map over parts of the corpus, and a reduce for the words and for each stripe."""
+
+import operator
+import sys
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+import dask.bag
+import numpy as np
+from dask.sizeof import sizeof
+from distributed import Future
+from numpy.typing import NDArray
+
+from gensim_glove._base.progress import Stage
+from gensim_glove._base.resources import Resources
+from gensim_glove._base.threads import Threads
+from gensim_glove._cluster.remote_stripes import handle_of, remote_stripes
+from gensim_glove._cluster.workers import Workers
+from gensim_glove._counting import Segment
+from gensim_glove._counts.local_counter import SEGMENT_TOKENS, Summing, digest_of
+from gensim_glove._counts.stripes import Rows, Stripe
+from gensim_glove._counts.windows import CountSettings
+from gensim_glove._text.corpus import Corpus, FileCorpus, IterableCorpus
+from gensim_glove._text.corpus_files import FilePart
+from gensim_glove._text.tokens import Piece, TokenizedText, look_up
+from gensim_glove._text.vocabulary import Census
+from gensim_glove._tokens import select
+
+_MAX_PART_BYTES = 128 << 20
+_FAN_IN = 16
+_BYTES_PER_KEY = 70
+_ALL_IN_MEMORY = Resources(workers=1, memory=sys.maxsize, temp_dir="", progress=False)  # Dask does the spilling.
+_NEVER_STOP = bytearray(1)
+
+Run = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Whole sentences, as ids into the part's own list of words."""
+
+    words: Census
+    pieces: list[Piece]
+    n_sentences: int
+
+
+@sizeof.register(_Part)
+def _size_of_part(part: _Part) -> int:
+    return _BYTES_PER_KEY * part.words.n_types + sum(piece.ids[:].nbytes for piece in part.pieces)
+
+
+class _Vocabulary(dict[Hashable, int]):
+    """Dask serialises a plain dict item by item, which takes seconds. A subclass it pickles whole."""
+
+
+@dataclass
+class RemoteCounter:
+    resources: Resources
+    workers: Workers
+
+    def read(self, corpus: Corpus, keep_ids: bool = True) -> "RemoteText":
+        return RemoteText(corpus, self.workers, self.resources.progress, keep_ids)
+
+    def convert(self, function: Callable[[Any], Any], stripes: Sequence[Stripe]) -> list[Stripe]:
+        workers = self.workers
+        futures = [workers.submit(function, handle_of(stripe, workers), group=at) for at, stripe in enumerate(stripes)]
+        return remote_stripes(futures, workers, "converting", self.resources.progress)
+
+    def reuse(self, stored: Sequence[Stripe]) -> None:
+        """Dask can replace a lost stripe only if it knows how the stripe was made."""
+
+
+class RemoteText:
+    def __init__(self, corpus: Corpus, workers: Workers, progress: bool, keep_ids: bool) -> None:
+        self._workers, self._progress = workers, progress
+        if isinstance(corpus, FileCorpus):
+            batches = _batches(corpus, len(workers.slots))
+            self._parts = [workers.submit(_tokenize, batch, keep_ids, group=at) for at, batch in enumerate(batches)]
+        else:
+            bag = _as_bag(corpus.sentences, len(workers.slots))
+            lists = workers.client.compute(bag.map_partitions(partial(_tokenize_partition, keep_ids)).to_delayed())
+            self._parts = [workers.client.submit(operator.getitem, one, 0, pure=False) for one in lists]
+        lengths, self.n_sentences = [], 0
+        with Stage("reading", None, "words", progress) as stage:
+            for size in self._map(operator.attrgetter("words.n_tokens", "n_sentences")):
+                n_tokens, n_sentences = size.result()
+                lengths.append(n_tokens)
+                self.n_sentences += n_sentences
+                stage.advance(n_tokens)
+        *self._positions, self.n_tokens = accumulate(lengths, initial=0)
+
+    def census(self, floor: float = 0) -> Census:
+        few = _merge_down(self._workers, _add_words, self._map(operator.attrgetter("words")), group=0)
+        return self._workers.submit(_frequent_words, floor, *few, group=0).result()
+
+    def indexed(self, key_to_index: Mapping[Hashable, int], floor: float = 0) -> "RemoteIndexedText":
+        workers = self._workers
+        indices = self._map(_look_up, workers.submit(_Vocabulary, key_to_index, group=0))
+        sums = [workers.submit(operator.getitem, found, 1, group=at) for at, found in enumerate(indices)]
+        frequencies = workers.submit(_add, *_merge_down(workers, _add, sums, 0), group=0).result()
+        places = list(zip(self._parts, indices, self._positions))
+        return RemoteIndexedText(self.n_tokens, self.n_sentences, frequencies, places, workers, self._progress)
+
+    def _map(self, function: Callable[..., Any], *arguments: Any) -> list[Future]:
+        return [self._workers.submit(function, part, *arguments, group=at) for at, part in enumerate(self._parts)]
+
+
+@dataclass
+class RemoteIndexedText:
+    n_tokens: int
+    n_sentences: int
+    frequencies: NDArray[np.int64]
+    _places: list[tuple[Future, Future, int]]  # Each part, its vocabulary indices and its position in the corpus.
+    _workers: Workers
+    _progress: bool
+
+    def digest(self) -> int:
+        return sum(future.result() for future in self._map(_digest)) % 2**64
+
+    def count(self, settings: CountSettings, finish: Callable[[Rows], Any]) -> list[Stripe]:
+        workers, summing = self._workers, Summing(settings, len(self.frequencies))
+        keep = workers.submit(settings.keep_thresholds, self.frequencies, group=0)
+        counted, stripes = self._map(_count, summing, keep), []
+        for stripe in range(summing.n_stripes):
+            runs = [workers.submit(operator.getitem, runs, stripe, group=at) for at, runs in enumerate(counted)]
+            runs = _merge_down(workers, partial(_add_runs, summing, stripe), runs, stripe)
+            stripes.append(workers.submit(_sum_stripe, summing, stripe, finish, *runs, group=stripe))
+        del counted, runs  # Lets the workers drop them as soon as they are used.
+        return remote_stripes(stripes, workers, "counting", self._progress)
+
+    def _map(self, function: Callable[..., Any], *arguments: Any) -> list[Future]:
+        return [self._workers.submit(function, *place, *arguments, group=at) for at, place in enumerate(self._places)]
+
+
+def _merge_down(workers: Workers, merge: Callable[..., Any], futures: list[Future], group: int) -> list[Future]:
+    """Merge neighbours until few enough are left for one task."""
+    while len(futures) > _FAN_IN:
+        starts = range(0, len(futures), _FAN_IN)
+        futures = [workers.submit(merge, *futures[at : at + _FAN_IN], group=group) for at in starts]
+    return futures
+
+
+def _batches(corpus: FileCorpus, n_threads: int) -> Iterator[FileCorpus]:
+    """Cut large files and join small ones. The paths are made absolute, for workers in other folders."""
+    files = [replace(part, path=part.path.absolute()) for part in corpus.parts]
+    size = min(sum(file.n_bytes for file in files) // n_threads + 1, _MAX_PART_BYTES)
+    batch: list[FilePart] = []
+    n_bytes = 0
+    for part in (part for file in files for part in file.split(size)):
+        if n_bytes >= size:
+            yield FileCorpus(batch)
+            batch, n_bytes = [], 0
+        batch.append(part)
+        n_bytes += part.n_bytes
+    yield FileCorpus(batch)
+
+
+def _as_bag(sentences: Any, n_threads: int) -> dask.bag.Bag:
+    if isinstance(sentences, dask.bag.Bag):
+        return sentences
+    if isinstance(sentences, Sequence):
+        return dask.bag.from_sequence(sentences, npartitions=n_threads)
+    raise TypeError(
+        f"A cluster cannot read a {type(sentences).__name__}, which lives in this process. "
+        "Pass corpus_file, a Dask bag of token lists, or a list."
+    )
+
+
+def _tokenize(corpus: Corpus, keep_ids: bool) -> _Part:
+    with Threads(1) as threads:
+        text = TokenizedText(corpus, _ALL_IN_MEMORY, threads, keep_ids)
+    return _Part(text.census(), text.pieces, text.n_sentences)
+
+
+def _tokenize_partition(keep_ids: bool, sentences: Any) -> list[_Part]:
+    return [_tokenize(IterableCorpus(sentences), keep_ids)]
+
+
+def _add_words(*parts: Census) -> Census:
+    counts: Counter[Hashable] = Counter()
+    for part in parts:
+        counts.update(part.as_dict())
+    return Census.of(counts)
+
+
+def _frequent_words(floor: float, *parts: Census) -> Census:
+    census = _add_words(*parts)
+    listed = np.flatnonzero(census.counts >= floor)
+    return census._replace(keys=[census.keys[at] for at in listed.tolist()], counts=census.counts[listed])
+
+
+def _look_up(part: _Part, key_to_index: Mapping[Hashable, int]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    return look_up(part.words.keys, part.words.counts, key_to_index)
+
+
+def _add(*arrays: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.sum(arrays, axis=0)
+
+
+def _digest(part: _Part, found: tuple[Any, Any], position: int) -> int:
+    return digest_of(part.pieces, found[0], len(found[1]), position)
+
+
+def _count(part: _Part, found: tuple[Any, Any], position: int, summing: Summing, keep: NDArray[np.uint32]) -> list[Run]:
+    pieces = (select(piece.ids[:], found[0], keep, position + piece.position)[0] for piece in part.pieces)
+    stretches = summing.stretches(pieces, max(SEGMENT_TOKENS, 2 * summing.n_words))
+    segments = [Segment(*stretch, summing.n_words) for stretch in stretches]
+    return [summing.run(stripe, segments, [], _NEVER_STOP) for stripe in range(summing.n_stripes)]
+
+
+def _add_runs(summing: Summing, stripe: int, *runs: Run) -> Run:
+    return summing.run(stripe, [], runs, _NEVER_STOP)
+
+
+def _sum_stripe(summing: Summing, stripe: int, finish: Callable[[Rows], Any], *runs: Run) -> Any:
+    return finish(summing.rows(stripe, [], runs, _NEVER_STOP))

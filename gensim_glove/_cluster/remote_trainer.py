@@ -1,0 +1,99 @@
+"""Epochs on a Dask cluster. Cells stay with the worker of their group of stripes, and slabs travel."""
+
+import operator
+import time
+from collections.abc import Callable, Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+from distributed import Future
+from numpy.typing import NDArray
+
+from gensim_glove._base.threads import Threads
+from gensim_glove._cluster.remote_stripes import handle_of
+from gensim_glove._cluster.workers import Workers
+from gensim_glove._counts.stripes import Blocks
+from gensim_glove._kernel import Epoch
+from gensim_glove._training.objective import Objective
+from gensim_glove._training.slabs import Slab, copy_slabs
+from gensim_glove._training.trainer import Job, choose_variant
+
+# Dask replaces a lost worker's slabs by repeating all tasks since the client last held them.
+_SECONDS_AT_RISK = 120
+
+
+class _Held(NamedTuple):
+    groups: list[Any]  # For each, its slabs or a future for them.
+    members: list[range]  # Their numbers.
+    fetched_at: float
+
+
+class RemoteTrainer:
+    def __init__(self, threads: Threads, workers: Workers) -> None:
+        self.threads, self._workers, self.variant = threads, workers, choose_variant(workers.variants)
+
+    def run(self, held: Any, job: Job, advance: Callable[[int], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
+        workers, n_stripes = self._workers, len(job.stripes)
+        n_groups = min(workers.n_groups, n_stripes)
+        if not isinstance(held, _Held) or time.monotonic() - held.fetched_at > _SECONDS_AT_RISK:
+            held = _divide(self.fetch(held), n_stripes, n_groups)
+        groups, stripes, pending = list(held.groups), [handle_of(stripe, workers) for stripe in job.stripes], []
+        for needed, tasks in _bundle(job.tasks, n_stripes, n_groups):
+            home, sides = needed[0] % n_groups, [groups[number] for number in needed]
+            arguments = tasks, self.variant, job.objective, len(sides), *sides, *stripes[home::n_groups]
+            done = workers.submit(_run_bundle, *arguments, group=home)
+            totals, *sides = (workers.submit(operator.getitem, done, at, group=home) for at in range(1 + len(sides)))
+            for number, side in zip(needed, sides):
+                groups[number] = side
+            pending.append(totals)
+        finished = []
+        for totals in pending:
+            finished.append(totals.result())
+            advance(int(finished[-1][:, 0].sum()))
+        return held._replace(groups=groups), np.concatenate(finished)
+
+    def fetch(self, held: Any) -> list[Slab]:
+        if not isinstance(held, _Held):
+            return held
+        groups = [group.result() if isinstance(group, Future) else group for group in held.groups]
+        by_number = {
+            number: slab for members, slabs in zip(held.members, groups) for number, slab in zip(members, slabs)
+        }
+        return [by_number[number] for number in range(len(by_number))]
+
+
+def _divide(slabs: list[Slab], n_stripes: int, n_groups: int) -> _Held:
+    sides = range(0, len(slabs), n_stripes)
+    members = [range(side + group, side + n_stripes, n_groups) for side in sides for group in range(n_groups)]
+    return _Held([[slabs[number] for number in numbers] for numbers in members], members, time.monotonic())
+
+
+def _bundle(tasks: NDArray[np.void], n_stripes: int, n_groups: int) -> Iterator[tuple[list[int], NDArray[np.void]]]:
+    """Join the tasks of rounds in a row that pair the same groups of slabs. Yield those groups, and their tasks."""
+
+    def group_of(slabs: NDArray[np.int32]) -> NDArray[np.int32]:
+        return slabs // n_stripes * n_groups + slabs % n_groups
+
+    def pairs_in(some: NDArray[np.void]) -> list[tuple[int, int]]:
+        return sorted(set(zip(group_of(some["word_slab"]).tolist(), group_of(some["context_slab"]).tolist())))
+
+    for pairs, rounds in groupby(np.split(tasks, np.flatnonzero(np.diff(tasks["round"])) + 1), pairs_in):
+        joined = np.concatenate(list(rounds))
+        for words, contexts in pairs:
+            bundle = joined[group_of(joined["word_slab"]) == words]
+            for name in "stripe", "word_slab", "context_slab":
+                bundle[name] = bundle[name] % n_stripes // n_groups
+            bundle["context_slab"] += n_stripes // n_groups * (contexts != words)
+            yield list(dict.fromkeys([words, contexts])), bundle
+
+
+def _run_bundle(
+    tasks: NDArray[np.void], variant: str, objective: Objective, n_groups: int, *groups_and_stripes: Any
+) -> tuple[Any, ...]:
+    """Dask may repeat a task, so it must leave its arguments as they are."""
+    groups = [copy_slabs(slabs) for slabs in groups_and_stripes[:n_groups]]
+    stripes: tuple[Blocks, ...] = groups_and_stripes[n_groups:]
+    epoch = Epoch([slab for slabs in groups for slab in slabs], stripes, tasks, variant, *objective)
+    epoch.work()
+    return epoch.totals, *groups

@@ -1,0 +1,51 @@
+"""What reads and counts text: these threads, or a cluster. Each step returns a new value and changes nothing."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gensim_glove._base.resources import Resources
+from gensim_glove._counts.stripes import Rows, Stripe
+from gensim_glove._counts.windows import CountSettings
+from gensim_glove._text.corpus import Corpus
+from gensim_glove._text.vocabulary import Census
+
+
+class IndexedText(Protocol):
+    """A corpus in the words of a vocabulary."""
+
+    n_tokens: int
+    n_sentences: int
+    frequencies: NDArray[np.int64]  # How often the text has each word.
+
+    def digest(self) -> int: ...
+
+    def count(self, settings: CountSettings, finish: Callable[[Rows], Any]) -> list[Stripe]:
+        """Return `finish(rows)` for each stripe."""
+
+
+class Text(Protocol):
+    """A corpus that has been read. Its table of words is large, so let it go once it is indexed."""
+
+    n_tokens: int
+    n_sentences: int
+
+    def census(self, floor: float = 0) -> Census:
+        """Count the words, listing at least those that occur `floor` times."""
+
+    def indexed(self, key_to_index: Mapping[Hashable, int], floor: float = 0) -> IndexedText:
+        """`floor` promises that the vocabulary has no word that occurs less often."""
+
+
+class Counter(Protocol):
+    resources: Resources
+
+    def read(self, corpus: Corpus, keep_ids: bool = True) -> Text: ...
+
+    def convert(self, function: Callable[[Any], Any], stripes: Sequence[Stripe]) -> list[Stripe]:
+        """Apply a function to each stripe."""
+
+    def reuse(self, stored: Sequence[Stripe]) -> list[Stripe] | None:
+        """Take in the stripes of a checkpoint, or return None if it is better to count again."""

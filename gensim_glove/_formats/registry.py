@@ -1,0 +1,29 @@
+"""The vector formats, by suffix. To add one, write its module and give it a row here.
+
+A module has `read(source)`; if its format is written, also `write(vectors, path)` and `key_fault(key, vector_size)`.
+They are imported on use, so that the command's help can list the formats at once.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+
+class Format(NamedTuple):
+    module_name: str
+    meaning: str
+    is_written: bool = True
+
+    @property
+    def module(self) -> ModuleType:
+        return import_module(f"{__package__}.{self.module_name}")
+
+
+FORMATS = {
+    ".txt": Format("text_vectors", "GloVe text"),
+    ".vec": Format("text_vectors", "word2vec text"),
+    ".bin": Format("binary_vectors", "word2vec binary"),
+    ".kv": Format("pickled_vectors", "gensim's KeyedVectors"),
+    ".model": Format("pickled_vectors", "a whole model", is_written=False),
+}
+VECTOR_SUFFIXES = tuple(suffix for suffix, row in FORMATS.items() if row.is_written)

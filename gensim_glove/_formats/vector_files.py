@@ -1,0 +1,95 @@
+"""Loading and saving word vectors, in the format that a file's suffix names."""
+
+import logging
+from collections.abc import Sequence
+from numbers import Integral
+
+from gensim.models import KeyedVectors
+
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, check_writable, format_suffix
+from gensim_glove._formats.keys import check_keys
+from gensim_glove._formats.registry import FORMATS, VECTOR_SUFFIXES
+from gensim_glove._formats.source import Source, locating
+
+logger = logging.getLogger(__name__)
+
+
+def load_vectors(
+    path: PathLike,
+    *,
+    limit: int | None = None,
+    encoding: str = DEFAULT_ENCODING,
+    header: bool | None = None,
+    member: str | None = None,
+) -> KeyedVectors:
+    """Load word vectors: GloVe or word2vec text, word2vec binary, or a file that gensim saved.
+
+    Parameters
+    ----------
+    path : str or path-like
+        ``.bin`` is word2vec's binary format. ``.kv`` and ``.model`` are gensim's pickles, which can run code: open
+        only those you trust. Anything else is text. The file may be compressed (``.gz``, ``.bz2``) or a ``.zip``.
+    limit : int, optional
+        Load only the first `limit` vectors.
+    encoding : str, default="utf-8-sig"
+        Encoding of the text, or of the keys of a binary file.
+    header : bool, optional
+        Whether a text file starts with its numbers of rows and values. Needed only for one-dimensional vectors.
+    member : str, optional
+        The file to read from a zip archive that holds several.
+
+    Returns
+    -------
+    KeyedVectors
+        The vectors in file order. Of duplicate keys the first is kept, and a warning is logged.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, ambiguous or of another kind.
+    """
+    if limit is not None and (not isinstance(limit, Integral) or limit < 1):
+        raise ValueError(f"limit must be a positive integer or None, not {limit!r}.")
+    with locating(path, member) as (name, opener):
+        reader = FORMATS.get(format_suffix(name), FORMATS[".txt"]).module
+        vectors = reader.read(Source(name, opener, encoding, header, limit))
+    logger.info("loaded %d vectors of size %d from %s", len(vectors), vectors.vector_size, name)
+    return vectors
+
+
+def save_vectors(vectors: KeyedVectors, path: PathLike) -> None:
+    """Save word vectors so that `load_vectors` returns the same keys, order and float32 values.
+
+    Parameters
+    ----------
+    vectors : KeyedVectors
+        For example ``model.wv``.
+    path : str or path-like
+        The suffix picks the format: ``.txt`` GloVe text, ``.vec`` word2vec text, ``.bin`` word2vec binary, ``.kv``
+        gensim's own. Add ``.gz`` or ``.bz2`` to compress. The file appears only once it is complete.
+
+    Raises
+    ------
+    ValueError
+        If the suffix is unknown, or the format cannot hold one of the keys or values. ``.kv`` holds them all.
+    """
+    if not isinstance(vectors, KeyedVectors):
+        raise TypeError(f"save_vectors takes KeyedVectors, such as model.wv, not {type(vectors).__name__}.")
+    writer = FORMATS[check_output(path)].module
+    check_vector_keys(vectors.index_to_key, vectors.vector_size, path)
+    writer.write(vectors, path)
+
+
+def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> str:
+    """Return the format suffix of `path`, having checked that it is one of `suffixes` and can be written."""
+    suffix = format_suffix(path)
+    if suffix not in suffixes:
+        raise ValueError(f"Cannot tell which format to give {path}. End its name in one of {', '.join(suffixes)}.")
+    check_writable(path)
+    return suffix
+
+
+def check_vector_keys(keys: Sequence[object], vector_size: int, path: PathLike) -> None:
+    """Refuse by name any key that the format of `path` would not give back."""
+    if fault := FORMATS[format_suffix(path)].module.key_fault:
+        check_keys(path, keys, lambda key: fault(key, vector_size), "utf-8", "Rename it, or save as .kv.")

@@ -1,0 +1,100 @@
+"""Keeping a state in step with its vocabulary, which the model may extend and gensim's methods may reorder."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+
+from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._base.resources import available_memory
+from gensim_glove._recipes import RECIPES
+from gensim_glove._settings import DEFAULT, GloVeSettings
+from gensim_glove._text.vocabulary import numbered
+from gensim_glove._training.slabs import estimate_sizes
+from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State, random_for
+
+
+def size_with(pretrained: Any, vector_size: Any) -> Any:
+    """The `vector_size` that goes with these arguments."""
+    if pretrained is None:
+        return vector_size
+    if not hasattr(pretrained, "key_to_index") or not hasattr(pretrained, "vectors"):
+        raise TypeError(
+            f"pretrained must be KeyedVectors, not a {type(pretrained).__name__}. Pass model.wv or load_vectors(path)."
+        )
+    if vector_size not in (DEFAULT, pretrained.vector_size):
+        raise ValueError(
+            f"vector_size={vector_size}, but the pretrained vectors have {pretrained.vector_size} dimensions. "
+            "Leave vector_size out."
+        )
+    return pretrained.vector_size
+
+
+def own_copy(pretrained: KeyedVectors) -> KeyedVectors:
+    """What is mapped read-only cannot change, and may be larger than the memory."""
+    vectors = pretrained.vectors
+    return keyed_vectors(pretrained.index_to_key, np.array(vectors, np.float32) if vectors.flags.writeable else vectors)
+
+
+def is_reordered(state: State, keys: list[Hashable], wv: KeyedVectors) -> bool:
+    """`keys` is the list that `wv` had when the state was made. gensim appends to it, but sorts into a new one."""
+    n_old = len(state.parameters)
+    return keys is not wv.index_to_key and keys[:n_old] != wv.index_to_key[:n_old]
+
+
+def follow(
+    state: State, keys: list[Hashable], wv: KeyedVectors, settings: GloVeSettings, pretrained: KeyedVectors | None
+) -> State:
+    """A state with a row for each word of `wv`: its old one, or else a new one. The visible vectors are kept."""
+    n_old, is_moved = len(state.parameters), is_reordered(state, keys, wv)
+    if (len(wv) < n_old and not is_moved) or len(wv.vectors) > len(wv) or wv.vectors.shape[1] != settings.vector_size:
+        raise RuntimeError("model.wv no longer fits the model's parameters. Use pretrained= to start from it.")
+    if not is_moved and len(wv.vectors) == len(wv) == n_old:
+        return state
+    old_rows = numbered(keys[:n_old]) if is_moved else {}
+    new_keys = [key for key in wv.index_to_key if key not in old_rows] if is_moved else wv.index_to_key[n_old:]
+    state = _extend(state, new_keys, settings, pretrained)
+    if is_moved:
+        row_of = old_rows | {key: n_old + number for number, key in enumerate(new_keys)}
+        rows = np.array([row_of[key] for key in wv.index_to_key], np.intp)
+        state = replace(state, parameters=state.parameters.take(rows), anchors=state.anchors[rows])
+    words, contexts = state.parameters.vectors[:, len(wv.vectors) :]
+    return replace(state, visible=np.vstack([wv.vectors, words + contexts]) if len(wv.vectors) else words + contexts)
+
+
+def _extend(state: State, keys: list[Hashable], settings: GloVeSettings, pretrained: KeyedVectors | None) -> State:
+    n_old, recipe = len(state.parameters), RECIPES[settings.recipe]
+    recipe.count_stripes(n_old + len(keys))
+    _require_memory(len(keys), settings, pretrained is not None)
+    new = Parameters.initial(len(keys), settings, random_for(settings.seed, 0, n_old))
+    anchors = np.zeros((len(keys), state.anchors.shape[1]), np.float32)
+    if pretrained is not None and (not n_old or recipe.pretrains_later_words):
+        words, vectors = _look_up(keys, pretrained)
+        if keys and not n_old and not len(words):
+            raise ValueError(
+                "The pretrained vectors have none of the corpus's words. Tokenise the corpus as theirs was."
+            )
+        anchors = np.zeros((len(keys), settings.vector_size), np.float32)
+        anchors[words] = vectors
+        new.vectors[WORD, words] = new.vectors[CONTEXT, words] = vectors / 2
+    anchors = np.vstack([state.anchors, anchors]) if n_old else anchors
+    return replace(state, parameters=state.parameters.extended(new), anchors=anchors)
+
+
+def _look_up(keys: list[Hashable], pretrained: KeyedVectors) -> tuple[Any, Floats]:
+    theirs = np.array([pretrained.key_to_index.get(key, -1) for key in keys], np.intp)
+    vectors = np.asarray(pretrained.vectors[theirs[theirs >= 0]], np.float32)
+    if not np.isfinite(vectors).all():
+        raise ValueError("The pretrained vectors hold NaN or infinite values. Remove those words first.")
+    return np.flatnonzero(theirs >= 0), vectors
+
+
+def _require_memory(n_words: int, settings: GloVeSettings, is_anchored: bool) -> None:
+    needed = sum(estimate_sizes(n_words, settings, is_anchored).values())
+    if needed > (available := available_memory()):
+        raise MemoryError(
+            f"{n_words:,} words of {settings.vector_size} dimensions need {needed / 1e9:.1f} GB of memory, but "
+            f"{available / 1e9:.1f} GB is available. Lower vector_size, raise min_count or set max_final_vocab."
+        )

@@ -1,0 +1,96 @@
+"""The constants that decide a result, by version. docs/method.md explains them.
+
+A released recipe never changes: models and checkpoints store its version, and tests/data/recipes pins its vectors. To
+change a result, add a recipe. A new field takes, in the older recipes, the value that leaves them as they were.
+"""
+
+import math
+from dataclasses import dataclass
+
+from gensim_glove._base import checks
+
+MAX_WORDS = 100_000_000  # Keeps the numbers within a stripe to 16 bits.
+
+
+@dataclass(frozen=True)
+class Defaults:
+    """Of the settings that a model may work out for itself, or on which recipes differ."""
+
+    vector_size: int
+    min_count: int
+    x_max: float
+    zero_pairs: float
+    zero_weight: float
+    zero_count: float
+    weight_decay: float
+
+
+@dataclass(frozen=True)
+class Recipe:
+    version: int
+    defaults: Defaults
+
+    # Word2Vec draws a new sample every epoch; counts are made once. With no floor under the threshold, a small corpus
+    # would lose most of its text for good.
+    min_sample_threshold: int
+    # 1/d is exact in units of 1/lcm(1..window). Beyond this window it is rounded, to leave room for sums of 7e10.
+    exact_window: int
+    # More stripes give more parallel work and better use of the cache, but shorter runs of one word's cells.
+    stripe_divisor: int
+
+    # Per-row AdaGrad wants larger rates than Word2Vec's SGD; these make the `alpha` that people paste the right one.
+    rate_per_alpha: float
+    bias_rate_per_alpha: float
+    row_sum_start: float
+    damping: float  # A step is at most 1 / (this x the curvature).
+    start_divisor: float  # A wider start than Stanford's makes per-row AdaGrad less sensitive to its rate.
+    start_bias: float  # With zero-count pairs most targets are negative, which the vectors should not have to learn.
+
+    pretrains_later_words: bool  # Whether words that join an existing vocabulary get their pretrained vectors.
+
+    def count_stripes(self, n_words: int) -> int:
+        if n_words > MAX_WORDS:
+            raise ValueError(f"The vocabulary has {n_words:,} words; the limit is {MAX_WORDS:,}. Raise min_count.")
+        return 1 << (math.isqrt(n_words) // self.stripe_divisor).bit_length()
+
+
+_FIRST = Recipe(
+    version=1,
+    defaults=Defaults(
+        vector_size=100, min_count=5, x_max=10.0, zero_pairs=1.5, zero_weight=0.1, zero_count=0.05, weight_decay=0.015
+    ),
+    min_sample_threshold=200,
+    exact_window=22,
+    stripe_divisor=6,
+    rate_per_alpha=9.0,
+    bias_rate_per_alpha=9.0,
+    row_sum_start=0.1,
+    damping=2.0,
+    start_divisor=2.0,
+    start_bias=-1.0,
+    pretrains_later_words=False,
+)
+
+RECIPES = {recipe.version: recipe for recipe in (_FIRST,)}
+NEWEST = RECIPES[max(RECIPES)]
+
+PAPER = {
+    "alpha": 0.05,
+    "window": 10,
+    "sample": 0,
+    "distance_weighting": "harmonic",
+    "x_max": 100.0,
+    "adagrad": "coordinate",
+    "zero_pairs": 0.0,
+    "weight_decay": 0.0,
+}
+
+
+def paper_epochs(vector_size: int) -> int:
+    return 50 if vector_size < 300 else 100
+
+
+def find_recipe(version: object) -> Recipe:
+    if (number := checks.integer("recipe", version)) not in RECIPES:
+        raise ValueError(f"recipe={number} is unknown: this release has 1 to {NEWEST.version}. Upgrade gensim_glove.")
+    return RECIPES[number]

@@ -1,0 +1,132 @@
+"""Stanford's four programs. Words are bytes to them, which Latin-1 carries through unchanged."""
+
+import logging
+import os
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from typing import IO, Any
+
+from gensim.models.callbacks import CallbackAny2Vec
+
+from gensim_glove._base.resources import MIN_MEMORY
+from gensim_glove._formats.text_vectors import UNKNOWN_KEY
+from gensim_glove._formats.vector_files import check_output
+from gensim_glove._model.backends import open_counter, resources_of
+from gensim_glove._model.cooccurrence import Cooccurrence
+from gensim_glove._model.glove import GloVe
+from gensim_glove._settings import GloVeSettings, checked
+from gensim_glove._stanford import count_files as files
+from gensim_glove._stanford import models
+from gensim_glove._stanford.byte_corpus import ByteCorpus, WordIndex, stored_word
+from gensim_glove._stanford.parameter_files import read_parameters
+from gensim_glove._stanford.shuffling import CHUNK_RECORDS, shuffled
+
+logger = logging.getLogger(__name__)
+
+_BYTES = "latin-1"
+_GIB = 1 << 30
+_AS_SIGNED = bytes((byte + 128) % 256 for byte in range(256))
+
+
+def vocab_count(min_count: int, max_vocab: int) -> None:
+    with open_counter(GloVeSettings()) as counter:
+        census = counter.read(ByteCorpus.of(_input()), keep_ids=False).census()
+    counts: Counter[str] = Counter()
+    for token, count in zip(census.keys, census.counts.tolist()):
+        counts[stored_word(token)] += count
+    if UNKNOWN_KEY in counts:
+        raise ValueError(f"The corpus has the word {UNKNOWN_KEY}, which glove reserves. Rename it, to <raw_unk> say.")
+
+    def rank(word: str) -> tuple[int, bytes]:  # Ties go as Stanford's do on x86, where a char is signed.
+        return -counts[word], f"{word}\0".encode(_BYTES).translate(_AS_SIGNED)
+
+    words = sorted((word for word, count in counts.items() if count >= min_count), key=rank)[: max_vocab or None]
+    files.write_vocab(sys.stdout.buffer, words, [counts[word] for word in words], _BYTES)
+    level = logging.INFO if words else logging.WARNING
+    logger.log(level, "%i tokens, %i distinct words, %i kept", census.n_tokens, len(counts), len(words))
+
+
+def cooccur(
+    vocab_file: str,
+    window_size: int,
+    symmetric: int,
+    distance_weighting: int,
+    memory: float,
+    overflow_file: str,
+    **_: int,
+) -> None:
+    keys = files.read_vocab(vocab_file, _BYTES)[0]
+    settings = _limited(int(memory * _GIB), overflow_file)
+    settings.window, settings.symmetric, settings.sample = window_size, bool(symmetric), 0
+    settings.distance_weighting = "harmonic" if distance_weighting else "uniform"
+    index = WordIndex(zip(keys, range(len(keys))))
+    counts = Cooccurrence._from_corpus(ByteCorpus.of(_input()), checked(settings), index)
+    files.write_records(sys.stdout.buffer, counts._records())
+    logger.info("%i tokens, %i records", counts._n_tokens, counts.nnz)
+
+
+def shuffle(memory: float, array_size: int | None, temp_file: str, seed: int) -> None:
+    n_bytes = array_size * files.RECORD.itemsize if array_size else int(memory * _GIB)
+    resources = resources_of(_limited(n_bytes, temp_file))
+    chunks = files.read_records(_input(), None, chunk_records=CHUNK_RECORDS)
+    files.write_records(sys.stdout.buffer, shuffled(chunks, seed or None, resources))
+
+
+def glove(**flags: Any) -> None:
+    gradsq_file = flags["gradsq_file"] or ("gradsq" if flags["save_gradsq"] else None)
+    suffixes = [[".txt"], [".bin"], [".bin", ".txt"]][flags["binary"]]
+    saver = _Saver(
+        flags["save_file"], gradsq_file, suffixes, flags["model"], flags["write_header"], flags["checkpoint_every"]
+    )
+    for prefix in filter(None, (flags["save_file"], gradsq_file)):
+        check_output(prefix + suffixes[0])
+    model = GloVe.paper(
+        **{name: flags[name] for name in ("vector_size", "x_max", "grad_clip")},
+        alpha=flags["eta"],
+        exponent=flags["alpha"],
+        workers=flags["threads"],
+        seed=flags["seed"] or None,
+    )
+    models.set_words(model, *files.read_vocab(flags["vocab_file"], _BYTES))
+    shape = len(model.wv), model.vector_size
+    if flags["load_init_param"]:
+        models.set_parameters(model, read_parameters(flags["init_param_file"], *shape))
+    if flags["load_init_gradsq"]:
+        models.set_gradsq(model, read_parameters(flags["init_gradsq_file"], *shape), flags["init_gradsq_file"])
+    counts = Cooccurrence.from_stanford(flags["vocab_file"], flags["input_file"], encoding=_BYTES)
+    if flags["save_init_param"]:
+        saver.save(model, ".000", sorted({*suffixes, ".bin"}))
+    if flags["iter"]:
+        model.train(cooccurrence=counts, epochs=flags["iter"], callbacks=[saver] if saver.every else [])
+    saver.save(model, "", suffixes)
+
+
+@dataclass
+class _Saver(CallbackAny2Vec):
+    vectors_prefix: str
+    gradsq_prefix: str | None
+    suffixes: list[str]
+    columns: int
+    header: bool
+    every: int
+
+    def on_epoch_end(self, model: GloVe) -> None:
+        if (epoch := len(model.loss_history)) % self.every == 0:
+            self.save(model, f".{epoch:03}", self.suffixes)
+
+    def save(self, model: GloVe, epoch: str, suffixes: list[str]) -> None:
+        for suffix in suffixes:
+            models.write_parameters(model, self.vectors_prefix + epoch + suffix, self.columns, self.header, _BYTES)
+            if self.gradsq_prefix:
+                models.write_gradsq(model, self.gradsq_prefix + epoch + suffix, _BYTES)
+
+
+def _input() -> IO[bytes]:
+    if sys.stdin.isatty():
+        raise ValueError("This program reads standard input. Give it a file with <, or a pipe.")
+    return sys.stdin.buffer
+
+
+def _limited(memory: int, temporary_name: str) -> GloVeSettings:
+    return GloVeSettings(memory=max(memory, MIN_MEMORY), temp_dir=os.path.dirname(temporary_name) or ".")

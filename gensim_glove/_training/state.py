@@ -1,0 +1,84 @@
+"""All that training has made of a model, in the order of its vocabulary."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gensim_glove._recipes import RECIPES
+from gensim_glove._settings import GloVeSettings
+
+Floats = NDArray[np.float32]
+WORD, CONTEXT = 0, 1
+
+
+def random_for(seed: int | None, *purpose: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=purpose))
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The first axis is the side, and the second the word. AdaGrad's sums leave out their starting values."""
+
+    vectors: Floats  # (2, n_words, vector_size)
+    vector_sums: Floats  # the same, or (2, n_words, 1) under per-row AdaGrad
+    biases: Floats  # (2, n_words)
+    bias_sums: Floats
+
+    @classmethod
+    def initial(cls, n_words: int, settings: GloVeSettings, random: np.random.Generator) -> "Parameters":
+        size, recipe, per_coordinate = settings.vector_size, RECIPES[settings.recipe], settings.adagrad == "coordinate"
+        vectors, biases = random.random((2, n_words, size), np.float32), random.random((2, n_words), np.float32)
+        for values, divisor in (vectors, size if per_coordinate else recipe.start_divisor * size**0.5), (biases, size):
+            values -= 0.5
+            values /= divisor
+        if settings.zero_pairs:
+            biases += recipe.start_bias
+        vector_sums = np.zeros((2, n_words, size if per_coordinate else 1), np.float32)
+        return cls(vectors, vector_sums, biases, np.zeros((2, n_words), np.float32))
+
+    def __len__(self) -> int:
+        return self.biases.shape[1]
+
+    def extended(self, more: "Parameters") -> "Parameters":
+        if not len(self):
+            return more
+        return Parameters(*(np.hstack(pair) for pair in zip(vars(self).values(), vars(more).values())))
+
+    def take(self, words: NDArray[np.intp]) -> "Parameters":
+        return Parameters(*(array.take(words, axis=1) for array in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class State:
+    parameters: Parameters
+    visible: Floats  # (n_words, vector_size): word plus context vectors, and whatever the user has made of them
+    anchors: Floats  # the same shape: pretrained vectors, and zeros for other words; no columns without any
+    losses: list[float]
+    n_epochs: int  # Unlike the losses, a user cannot reset it.
+
+    @classmethod
+    def empty(cls, settings: GloVeSettings) -> "State":
+        parameters = Parameters.initial(0, settings, random_for(0))
+        return cls(parameters, parameters.vectors[WORD], np.zeros((0, 0), np.float32), [], 0)
+
+    @classmethod
+    def of(cls, find: Callable[[str], Any], losses: list[float], n_epochs: int) -> "State":
+        """`find` gives each of the `arrays` by its name."""
+        parameters = Parameters(*(find(field.name) for field in fields(Parameters)))
+        return cls(parameters, find("visible"), find("anchors"), losses, n_epochs)
+
+    def arrays(self) -> dict[str, Floats]:
+        """By the names under which models and checkpoints store them."""
+        return {**vars(self.parameters), "visible": self.visible, "anchors": self.anchors}
+
+    def after(self, losses: list[float]) -> "State":
+        """With these epochs on its record."""
+        return replace(self, losses=[*self.losses, *losses], n_epochs=self.n_epochs + len(losses))
+
+    def writable(self) -> "State":
+        """Copy what is mapped read-only, or is no longer plain float32."""
+        arrays = self.arrays()
+        return State.of(lambda name: np.require(arrays[name], np.float32, ["C", "W"]), self.losses, self.n_epochs)

@@ -1,0 +1,49 @@
+"""Lists the public names, parameters and flags. To add a release's to those that must last: python tests/surface.py"""
+
+import argparse
+import inspect
+from importlib import import_module
+
+from support import DATA
+
+from gensim_glove import Cooccurrence, GloVe
+from gensim_glove._cli.parser import build_parser
+
+RELEASED = DATA / "released_names.txt"
+MODULES = "", ".stanford", ".evaluate", ".relatives", ".compare", ".explore", ".plot"
+
+
+def public_names():
+    for module in (import_module(f"gensim_glove{name}") for name in MODULES):
+        for name in module.__all__:
+            yield from _names_in(f"{module.__name__}.{name}", getattr(module, name))
+    for instance in GloVe(), Cooccurrence.from_scipy([[1]], "a"):
+        yield from (f"{type(instance).__name__}().{name}" for name in dir(instance) if not name.startswith("_"))
+    yield from _flags_of(build_parser())
+
+
+def _names_in(path, thing):
+    yield path
+    if callable(thing):
+        for position, parameter in enumerate(inspect.signature(thing).parameters.values()):
+            if parameter.kind is parameter.POSITIONAL_OR_KEYWORD:
+                yield f"{path}({position}: {parameter.name})"
+            elif parameter.kind is parameter.KEYWORD_ONLY:
+                yield f"{path}({parameter.name}=)"
+    if inspect.isclass(thing):
+        for name, member in inspect.getmembers(thing, inspect.isroutine):
+            if not name.startswith("_") and str(getattr(member, "__module__", "")).startswith("gensim_glove"):
+                yield from _names_in(f"{path}.{name}", member)
+
+
+def _flags_of(parser):
+    for action in parser._actions:
+        yield from (f"{parser.prog} {flag}" for flag in action.option_strings)
+        if isinstance(action, argparse._SubParsersAction):
+            for command in action.choices.values():
+                yield from _flags_of(command)
+
+
+if __name__ == "__main__":
+    earlier = RELEASED.read_text().splitlines() if RELEASED.exists() else []
+    RELEASED.write_text("".join(f"{name}\n" for name in sorted({*earlier, *public_names()})))
