@@ -74,9 +74,8 @@ def test_a_file_is_split_as_python_splits_it(tmp_path_factory, text):
 def test_the_parts_of_a_file_hold_each_line_once(tmp_path_factory, text, part_size, block_size):
     path = tmp_path_factory.getbasetemp() / "parts.txt"
     path.write_bytes(text.encode())
-    blocks = [
-        block.decode() for part in FilePart(path, "utf-8").split(part_size) for block in part.blocks(block_size + 2)
-    ]
+    parts = FilePart(path, "utf-8").split(part_size)
+    blocks = [read().decode() for part in parts for read in part.readers(block_size)]
     assert [word for block in blocks for word in block.split()] == text.split()
     assert list(filter(None, "".join(blocks).splitlines())) == list(filter(None, text.splitlines()))
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
-from gensim_glove._cli.parser import PROGRAM, build_parser
+from gensim_glove._cli.common_options import PROGRAM
+from gensim_glove._cli.parser import build_parser
 
 _MISTAKES = OSError, ValueError, TypeError, KeyError, RuntimeError, FloatingPointError, MemoryError, ImportError
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.

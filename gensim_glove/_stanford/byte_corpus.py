@@ -30,7 +30,7 @@ class ByteCorpus(FileCorpus):
             raise ValueError("The corpus is compressed. Pipe it through gzip -dc.")
         chunks = chain([head], iter(lambda: self.stream.read(size), b""))
         for text in cut_between_words(chunk.replace(b"\r", b"") for chunk in chunks):
-            yield Block(codecs.charmap_decode(text, "strict", _DISGUISE)[0].encode(), self.parts[0])
+            yield Block.of(codecs.charmap_decode(text, "strict", _DISGUISE)[0].encode(), self.parts[0])
 
     @classmethod
     def of(cls, stream: IO[bytes]) -> "ByteCorpus":

@@ -1,8 +1,9 @@
 """The two kinds of corpus, files and iterables, checked up front and read as blocks of bytes."""
 
 import logging
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from numbers import Real
 from typing import Any, NamedTuple
@@ -18,8 +19,14 @@ _SENTENCES_READ_AGAIN = 200
 
 
 class Block(NamedTuple):
-    text: bytes
-    source: FilePart | None  # None for the output of a Packer
+    """Whole words. A thread of the pool calls `read`, so any work that can wait until then should."""
+
+    read: Callable[[], bytes]
+    sources: Sequence[FilePart]  # Where to look for bytes that are not UTF-8; none for the output of a Packer.
+
+    @classmethod
+    def of(cls, text: bytes, *sources: FilePart) -> "Block":
+        return cls(lambda: text, sources)
 
 
 @dataclass
@@ -27,8 +34,20 @@ class FileCorpus:
     parts: list[FilePart]
 
     def blocks(self, size: int) -> Iterator[Block]:
+        small: list[FilePart] = []  # Joined, since a block has a fixed cost.
+        n_bytes = 0
         for part in self.parts:
-            yield from (Block(text, part) for text in part.blocks(size))
+            n_more = part.n_bytes if part.is_plain else size
+            if small and n_bytes + n_more >= size:
+                yield Block(partial(_read_whole, small, size), small)
+                small, n_bytes = [], 0
+            if n_more < size:
+                small.append(part)
+                n_bytes += n_more
+            else:
+                yield from (Block(read, [part]) for read in part.readers(size))
+        if small:
+            yield Block(partial(_read_whole, small, size), small)
 
     def __iter__(self) -> Iterator[list[str]]:
         for part in self.parts:
@@ -56,8 +75,8 @@ class IterableCorpus:
                     raise
                 raise TypeError(f"Sentence {self.n_sentences} is not a list of hashable tokens: {error}.") from error
             if n_bytes >= size:
-                yield Block(self.packer.take(), None)
-        yield Block(self.packer.take(), None)
+                yield Block.of(self.packer.take())
+        yield Block.of(self.packer.take())
 
     def __iter__(self) -> Iterator[Iterable[Hashable]]:
         self.n_sentences = 0
@@ -126,6 +145,10 @@ def open_corpus(
             "an object with __iter__, or read it once with GloVe(cooccurrence=GloVe().count(sentences))."
         )
     return IterableCorpus(sentences, allow_strings)
+
+
+def _read_whole(parts: list[FilePart], size: int) -> bytes:
+    return b"".join(read() for part in parts for read in part.readers(size))
 
 
 def _refuse_bag_of_words(sentence: Sequence[Any]) -> None:

@@ -4,14 +4,16 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import IO
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, compression_suffix, is_utf8, reading, reading_text
 
 CorpusFiles = PathLike | Iterable[PathLike]
-_LINE_END = re.compile(b"[\r\n]")
+_LINE_END, _WORD_END = re.compile(b"[\r\n]"), re.compile(b"[\r\n \t]")
 
 
 def list_files(corpus_file: CorpusFiles) -> list[Path]:
@@ -61,39 +63,65 @@ class FilePart:
     def n_bytes(self) -> int:
         return (self.path.stat().st_size if self.stop is None else self.stop) - self.start
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it can be read from the middle."""
+        return is_utf8(self.encoding) and not compression_suffix(self.path) and self.path.is_file()
+
     def split(self, size: int) -> list["FilePart"]:
-        """Cut a whole file into parts of about `size` bytes, if it can be read from the middle."""
-        if not is_utf8(self.encoding) or compression_suffix(self.path):
+        """Cut a whole file into parts of about `size` bytes, if it is plain."""
+        if not self.is_plain:
             return [self]
         starts = range(0, self.n_bytes or 1, size)
         return [FilePart(self.path, self.encoding, start, stop) for start, stop in zip(starts, [*starts[1:], None])]
 
-    def blocks(self, size: int) -> Iterator[bytes]:
-        """Yield the text as UTF-8, not yet validated."""
-        return cut_between_words(self._chunks(size))
+    def readers(self, size: int) -> Iterator[Callable[[], bytes]]:
+        """Functions that give the text as UTF-8, not yet validated, in blocks of whole words."""
+        if not self.is_plain:
+            yield from (partial(bytes, text) for text in cut_between_words(self._chunks(size)))
+            return
+        start, stop = 0, self.start + self.n_bytes
+        if self.start or self.stop is not None:
+            with open(self.path, "rb") as file:
+                start, stop = self.start and _next(_LINE_END, file, self.start), _next(_LINE_END, file, stop)
+        for at in range(start, stop, size):
+            yield partial(_read_words, self.path, at, min(at + size, stop), at == start, at + size >= stop)
+
+    def decodes(self) -> bool:
+        text = self.path.read_bytes()
+        return text.decode(errors="ignore").encode() == text
 
     def _chunks(self, size: int) -> Iterator[bytes]:
-        if not is_utf8(self.encoding):
+        if is_utf8(self.encoding):
+            with reading(self.path, self.encoding) as stream:
+                yield stream.read(size).removeprefix(codecs.BOM_UTF8)
+                yield from iter(partial(stream.read, size), b"")
+        else:
             with reading_text(self.path, self.encoding) as text:
                 # Codecs such as utf-16-le leave the byte order mark in.
                 yield text.read(1).removeprefix("\ufeff").encode()
                 yield from iter(lambda: text.read(size).encode(), b"")
-            return
-        with reading(self.path, self.encoding) as stream:
 
-            def next_line_end(offset: int) -> int:
-                stream.seek(offset)
-                while (chunk := stream.read(1 << 16)) and not (found := _LINE_END.search(chunk)):
-                    offset += len(chunk)
-                return offset + found.start() if chunk and found else offset
 
-            stop = None if self.stop is None else next_line_end(self.stop)
-            position = next_line_end(self.start) if self.start else 0
-            if position or stop is not None:
-                stream.seek(position)
-            while chunk := stream.read(size if stop is None else min(size, stop - position)):
-                yield chunk if position else chunk.removeprefix(codecs.BOM_UTF8)
-                position += len(chunk)
+def _read_words(path: Path, start: int, stop: int, is_first: bool, is_last: bool) -> bytes:
+    """Move both ends to the next word end, except those of the whole part."""
+    with open(path, "rb") as file:
+        start, stop = (
+            at if is_end else _next(_WORD_END, file, at) for at, is_end in [(start, is_first), (stop, is_last)]
+        )
+        file.seek(start)
+        text = file.read(stop - start)
+    return (text if start else text.removeprefix(codecs.BOM_UTF8)) + b"\n" * is_last
+
+
+def _next(pattern: re.Pattern[bytes], file: IO[bytes], offset: int) -> int:
+    """Where the pattern is next found, or else the file ends."""
+    file.seek(offset)
+    while chunk := file.read(1 << 12):
+        if found := pattern.search(chunk):
+            return offset + found.start()
+        offset += len(chunk)
+    return offset
 
 
 def cut_between_words(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -89,10 +89,11 @@ def look_up(
 
 def _tokenize(block: Block) -> tuple[WordTable, NDArray[np.int32]]:
     table = WordTable()
-    ids = table.tokenize(block.text, packed=block.source is None)
-    if block.source is not None:
+    ids = table.tokenize(block.read(), packed=not block.sources)
+    if block.sources:
         try:
             table.check_utf8()
         except UnicodeError as error:
-            raise undecodable(block.source.path, block.source.encoding) from error
+            culprit = next((part for part in block.sources[:-1] if not part.decodes()), block.sources[-1])
+            raise undecodable(culprit.path, culprit.encoding) from error
     return table, ids
