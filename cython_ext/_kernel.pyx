@@ -2,8 +2,9 @@
 """The Python face of kernel.h."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, malloc
+from libc.string cimport memset
 from positional cimport move_at
 
 import numpy as np
@@ -15,11 +16,19 @@ cdef extern from "kernel.h" nogil:
     enum:
         GLOVE_ROW_PADDING
         GLOVE_MAX_ZERO_PAIRS
+        GLOVE_FIT_CELLS
+        GLOVE_FIT_BATCHES
+        GLOVE_TALLY_BATCHES
 
     ctypedef struct glove_cell:
         uint16_t row
         uint16_t column
         float count
+
+    ctypedef struct glove_cell_batch:
+        uint16_t contexts[4]
+        uint16_t words[16]
+        uint16_t counts[16]
 
     ctypedef struct glove_scalars:
         pass
@@ -34,49 +43,99 @@ cdef extern from "kernel.h" nogil:
         const float *anchors
 
     ctypedef struct glove_settings:
-        int per_coordinate, vector_size, width, height
+        int pass_kind, per_coordinate, vector_size, width, height, first_neighbour
         float rate, bias_rate, sum_start, damping, grad_clip, weight_decay
         float x_max, exponent, zero_pairs, zero_weight, zero_target
 
     ctypedef struct glove_block:
-        const glove_cell *cells
+        const void *cells
         const float *weights
         int64_t n_cells
         glove_slab words, contexts
         uint64_t seed
         int fresh
         uint32_t *stamps
+        double n_drawn
+        const uint16_t *word_draws
+        const uint16_t *context_draws
+        uint64_t n_draws
+        float *scratch
 
     ctypedef struct glove_totals:
-        double loss, null_loss, weight
+        double n_cells, loss, null_loss, weight
 
     ctypedef glove_totals (*glove_fit)(const glove_block *, const glove_settings *) noexcept nogil
     glove_fit glove_find_variant(const char *name)
     glove_totals glove_run(glove_fit fit, const glove_block *block, const glove_settings *settings)
+    float glove_lengthen(uint16_t shortened)
+    void glove_survey(
+        float *rows, glove_scalars *scalars, const float *shares, const float *shift, float *sum, int height, int width
+    )
+
+
+cdef enum:
+    CACHE_LINE = 64
 
 
 cdef struct Task:  # Train on one block of a stripe's cells.
     uint64_t seed
+    double n_drawn
     int32_t round, stripe, block, word_slab, context_slab
     int32_t fresh  # whether it is the first of an epoch to use the context slab
 
 
 cdef struct Source:  # A stripe's cells, in memory or else in a file.
-    const glove_cell *cells
+    const char *cells
     const int64_t *starts
     int descriptor
     int64_t offset
 
 
 ROW_PADDING = GLOVE_ROW_PADDING
+FIT_CELLS, FIT_BATCHES, TALLY_BATCHES = GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES, GLOVE_TALLY_BATCHES
 TASK = np.dtype(
-    [("seed", "u8")] + [(name, "i4") for name in "round stripe block word_slab context_slab fresh".split()]
+    [("seed", "u8"), ("n_drawn", "f8")]
+    + [(name, "i4") for name in "round stripe block word_slab context_slab fresh".split()]
 )
 
 
 def variants():
     """The variants that this CPU can run, fastest first."""
     return [name for name in ("avx512", "avx2", "neon", "portable") if glove_find_variant(name.encode()) != NULL]
+
+
+def survey(slab, const float[::1] shift):
+    """See glove_survey. Return the sum."""
+    cdef float[:, ::1] rows = slab.rows, scalars = slab.scalars
+    cdef const float[::1] shares = slab.shares
+    cdef float[::1] total = np.zeros(rows.shape[1], np.float32)
+    if not len(rows) == len(scalars) == len(shares) or (shift is not None and len(shift) != len(total)):
+        raise ValueError("The slab's arrays do not fit each other.")
+    cdef const float *shift_or_null = NULL if shift is None else <float *>&shift[0]
+    with nogil:
+        glove_survey(
+            &rows[0, 0], <glove_scalars *>&scalars[0, 0], &shares[0], shift_or_null, &total[0], rows.shape[0],
+            rows.shape[1],
+        )
+    return np.asarray(total)
+
+
+def list_draws(const double[::1] masses not None):
+    """Return as many sets of sixteen rows as there are rows, in which each is listed in proportion to its mass.
+
+    A set has one row from each sixteenth of the total mass, so it is a fair sample by itself.
+    """
+    cdef Py_ssize_t height = masses.shape[0], row = 0, part, i
+    cdef uint16_t[:, ::1] draws = np.zeros((height, 16), np.uint16)
+    cdef double unit = np.sum(masses) / (16 * height), reached = masses[0]
+    with nogil:
+        for part in range(16):
+            for i in range(height):
+                while reached < (part * height + i + 0.5) * unit and row + 1 < height:
+                    row += 1
+                    reached += masses[row]
+                draws[i, part] = row
+    return np.asarray(draws)
 
 
 @cython.final
@@ -90,7 +149,9 @@ cdef class Epoch:
     cdef glove_fit fit
     cdef glove_settings settings
     cdef glove_slab *slabs
+    cdef const uint16_t **draws
     cdef Source *sources
+    cdef Py_ssize_t item_size
     cdef const Task[::1] tasks
     cdef double[:, ::1] results
     cdef ReadyTasks ready
@@ -111,18 +172,23 @@ cdef class Epoch:
             raise ValueError("A task lies outside the grid.")
         self.slabs = <glove_slab *>calloc(len(slabs), sizeof(glove_slab))
         self.sources = <Source *>calloc(len(stripes), sizeof(Source))
-        if self.slabs == NULL or self.sources == NULL:
+        self.draws = <const uint16_t **>calloc(len(slabs), sizeof(uint16_t *))
+        if self.slabs == NULL or self.draws == NULL or self.sources == NULL:
             raise MemoryError()
         for i, slab in enumerate(slabs):
             self.slabs[i] = self.view_slab(slab, slabs[0])
+            if self.settings.pass_kind == GLOVE_FIT_BATCHES:
+                self.draws[i] = view_draws(slab.draws, self.settings.height)
+        self.item_size = sizeof(glove_cell) if self.settings.pass_kind == GLOVE_FIT_CELLS else sizeof(glove_cell_batch)
         for i, stripe in enumerate(stripes):
-            self.sources[i] = view_stripe(stripe, n_blocks)
+            self.sources[i] = view_stripe(stripe, n_blocks, self.item_size)
         self.tasks, self.weighting, self.owners = tasks, weighting, (list(slabs), list(stripes))
         self.results = self.totals = np.zeros((len(tasks), 4))
         self.ready = ReadyTasks(tasks["word_slab"], tasks["context_slab"], len(slabs))
 
     def __dealloc__(self):
         free(self.slabs)
+        free(self.draws)
         free(self.sources)
 
     def work(self):
@@ -138,6 +204,10 @@ cdef class Epoch:
         finally:
             self.cancel()
 
+    @property
+    def share_done(self):
+        return 1 - self.ready.n_unfinished / <double>self.tasks.shape[0]
+
     def cancel(self):
         """Let each thread finish its block, and no more."""
         with nogil:
@@ -145,7 +215,7 @@ cdef class Epoch:
 
     cdef glove_slab view_slab(self, slab, first) except *:
         height, width = self.settings.height, self.settings.width
-        for array, other, length in zip(slab, first, (width * (1 + self.settings.per_coordinate), 4, 2, width)):
+        for array, other, length in zip(slab[:4], first, (width * (1 + self.settings.per_coordinate), 4, 2, width)):
             if (array is None) != (other is None) or (array is not None and array.shape != (height, length)):
                 raise ValueError("The slabs and the settings do not fit each other.")
         if slab.anchors is not None and slab.controls is None:
@@ -158,61 +228,112 @@ cdef class Epoch:
     cdef int run(self, Py_ssize_t number) except -1 nogil:
         cdef Task task = self.tasks[number]
         cdef Source source = self.sources[task.stripe]
-        cdef int64_t first = source.starts[task.block], i
+        cdef int64_t first = source.starts[task.block], n_items = source.starts[task.block + 1] - first
+        if not (n_items or task.fresh or task.n_drawn):
+            return 0
         cdef glove_block block
         cdef glove_totals totals
-        cdef uint16_t top = 0
-        block.n_cells = source.starts[task.block + 1] - first
-        if not block.n_cells and not task.fresh:
-            return 0
+        cdef bint is_batched = self.settings.pass_kind != GLOVE_FIT_CELLS
         block.words, block.contexts = self.slabs[task.word_slab], self.slabs[task.context_slab]
-        block.seed, block.fresh, block.weights = task.seed, task.fresh, NULL
-        block.stamps = <uint32_t *>calloc(self.settings.height, sizeof(uint32_t))
-        # For cells that are read from a file, and for a user's weights. Its pages cost nothing unless they are used.
-        cdef glove_cell *buffer = <glove_cell *>malloc((block.n_cells + 1) * (sizeof(glove_cell) + sizeof(float)))
+        block.n_cells, block.seed, block.fresh, block.weights = n_items, task.seed, task.fresh, NULL
+        block.n_drawn, block.n_draws = task.n_drawn, self.settings.height
+        block.word_draws = self.draws[task.word_slab]
+        block.context_draws = self.draws[task.context_slab] + 16 * self.settings.height
+        cdef char *scratch = <char *>(
+            malloc(32 * self.settings.width * sizeof(float) + CACHE_LINE) if is_batched
+            else calloc(self.settings.height, sizeof(uint32_t))
+        )
+        block.stamps, block.scratch = <uint32_t *>scratch, <float *>(scratch + -<size_t>scratch % CACHE_LINE)
+        cdef char *read = NULL
+        cdef float *weights = NULL
         try:
-            if block.stamps == NULL or buffer == NULL:
+            if scratch == NULL:
                 raise MemoryError()
-            block.cells = buffer if source.cells == NULL else source.cells + first
-            if source.cells == NULL:
-                move_at(
-                    source.descriptor, buffer, block.n_cells * sizeof(glove_cell),
-                    source.offset + first * sizeof(glove_cell), False,
-                )
-            for i in range(block.n_cells):
-                top = max(top, block.cells[i].row, block.cells[i].column)
-            if top >= self.settings.height:
+            if source.descriptor < 0:
+                block.cells = source.cells + first * self.item_size
+            else:
+                block.cells = read = <char *>allocate(n_items * self.item_size)
+                move_at(source.descriptor, read, n_items * self.item_size, source.offset + first * self.item_size, False)
+            if largest_index(block.cells, n_items, is_batched) >= self.settings.height:
                 raise ValueError("A cell lies outside its block.")
-            if self.weighting is not None and block.n_cells:
-                block.weights = <float *>(buffer + block.n_cells)
-                for i in range(block.n_cells):
-                    (<float *>block.weights)[i] = block.cells[i].count
-                self.weigh(<float *>block.weights, block.n_cells)
+            if self.weighting is not None and n_items:
+                block.weights = weights = <float *>allocate(n_items * (16 if is_batched else 1) * sizeof(float))
+                self.weigh(weights, copy_counts(weights, block.cells, n_items, is_batched))
             totals = glove_run(self.fit, &block, &self.settings)
         finally:
-            free(block.stamps)
-            free(buffer)
-        self.results[number, 0], self.results[number, 1] = block.n_cells, totals.loss
+            free(scratch)
+            free(read)
+            free(weights)
+        self.results[number, 0], self.results[number, 1] = totals.n_cells, totals.loss
         self.results[number, 2], self.results[number, 3] = totals.null_loss, totals.weight
         return 0
 
     cdef int weigh(self, float *counts, Py_ssize_t n) except -1 with gil:
         """Replace counts with their weights."""
         view = np.asarray(<float[:n]>counts)
-        view[:] = self.weighting(view.copy())
+        is_used = view > 0
+        view[is_used] = self.weighting(view[is_used])
         return 0
+
+
+cdef void *allocate(size_t size) except NULL nogil:
+    cdef void *memory = malloc(size + 1)
+    if memory == NULL:
+        with gil:
+            raise MemoryError()
+    return memory
+
+
+cdef uint16_t largest_index(const void *items, int64_t n_items, bint is_batched) noexcept nogil:
+    cdef const glove_cell *cells = <const glove_cell *>items
+    cdef const glove_cell_batch *batches = <const glove_cell_batch *>items
+    cdef uint16_t top = 0
+    cdef uint16_t[16] tops
+    cdef int64_t i, lane
+    if not is_batched:
+        for i in range(n_items):
+            top = max(top, cells[i].row, cells[i].column)
+        return top
+    memset(tops, 0, sizeof(tops))
+    for i in range(n_items):
+        top = max(top, batches[i].contexts[0], batches[i].contexts[1], batches[i].contexts[2], batches[i].contexts[3])
+        for lane in range(16):
+            tops[lane] = max(tops[lane], batches[i].words[lane])
+    for lane in range(16):
+        top = max(top, tops[lane])
+    return top
+
+
+cdef int64_t copy_counts(float *out, const void *items, int64_t n_items, bint is_batched) noexcept nogil:
+    cdef int64_t i
+    if is_batched:
+        for i in range(16 * n_items):
+            out[i] = glove_lengthen((<const glove_cell_batch *>items)[i >> 4].counts[i & 15])
+        return 16 * n_items
+    for i in range(n_items):
+        out[i] = (<const glove_cell *>items)[i].count
+    return n_items
 
 
 cdef float *address(float[:, ::1] array) noexcept:
     return NULL if array is None else &array[0, 0]
 
 
-cdef Source view_stripe(stripe, Py_ssize_t n_blocks) except *:
+cdef const uint16_t *view_draws(const uint16_t[:, :, ::1] draws, Py_ssize_t height) except NULL:
+    if draws is None or np.shape(draws) != (2, height, 16) or np.max(draws) >= height:
+        raise ValueError("The draws do not fit their slab.")
+    return &draws[0, 0, 0]
+
+
+cdef Source view_stripe(stripe, Py_ssize_t n_blocks, Py_ssize_t item_size) except *:
     cdef const int64_t[::1] starts = stripe.starts
-    cdef const glove_cell[::1] cells
-    if len(starts) != n_blocks + 1 or (np.diff(starts, prepend=0, append=len(stripe.cells)) < 0).any():
+    if (
+        len(starts) != n_blocks + 1
+        or stripe.cells.dtype.itemsize != item_size
+        or (np.diff(starts, prepend=0, append=len(stripe.cells)) < 0).any()
+    ):
         raise ValueError("The counts are damaged: their blocks do not add up. Count again.")
     if not isinstance(stripe.cells, np.ndarray):
         return Source(NULL, &starts[0], stripe.cells.descriptor, stripe.cells.offset)
-    cells = stripe.cells
-    return Source(&cells[0], &starts[0], -1, 0)
+    cdef const uint8_t[::1] cells = stripe.cells.view(np.uint8)
+    return Source(<const char *>&cells[0], &starts[0], -1, 0)

@@ -298,24 +298,31 @@ def select(
     const int32_t[::1] index_of not None,
     const uint32_t[::1] keep not None,
     uint64_t position,
+    int32_t before,
+    int32_t after,
+    int32_t[::1] indices not None,
+    uint32_t[::1] neighbours not None,
 ):
     """Turn token ids into vocabulary indices, without the words whose index is -1 and those thinned out.
 
     A word stays if a hash of its position in the corpus is at most `keep[index]`, so the result does not depend on
-    where the corpus was cut into pieces. Return the indices, and this piece's term of the corpus's digest.
+    where the corpus was cut into pieces. `before` and `after` are the ids next to the piece. `neighbours` gets the
+    indices directly left and right of each word that stays, thinned out or not, in 16 bits each; 0xFFFF is none.
+    Return how many stay, and this piece's term of the corpus's digest.
     """
-    selected = np.empty(ids.shape[0], dtype=np.int32)
-    cdef int32_t[::1] out = selected
-    cdef Py_ssize_t i, n = 0
-    cdef int32_t index
+    cdef Py_ssize_t i, n = 0, n_ids = ids.shape[0]
+    cdef int32_t index, left, right
     cdef uint64_t noise, digest = 0
+    if min(indices.shape[0], neighbours.shape[0]) < n_ids or not n_ids:
+        raise ValueError("There is no room for the result, or nothing to select from.")
     with nogil:
-        for i in range(ids.shape[0]):
-            if i + 16 < ids.shape[0] and ids[i + 16] != END:
-                prefetch(&index_of[ids[i + 16]])
-            noise = mix(position)
-            index = END if ids[i] == END else index_of[ids[i]]
-            out[n] = index
+        index, right = look_up(&index_of[0], before), look_up(&index_of[0], ids[0])
+        for i in range(n_ids):
+            if i + 16 < n_ids:
+                prefetch(&index_of[0] + ids[i + 16])
+            left, index, right = index, right, look_up(&index_of[0], ids[i + 1] if i + 1 < n_ids else after)
+            noise, indices[n] = mix(position), index
+            neighbours[n] = min(<uint32_t>left, 0xFFFFU) | min(<uint32_t>right, 0xFFFFU) << 16
             if ids[i] == END:
                 digest += noise >> 1
                 n += 1
@@ -324,4 +331,8 @@ def select(
             if index >= 0:
                 digest += noise * (2 * <uint64_t>index + 1)
                 n += noise >> 32 <= keep[index]
-    return selected[:n], digest
+    return n, digest
+
+
+cdef inline int32_t look_up(const int32_t *index_of, int32_t word) noexcept nogil:
+    return END if word == END else index_of[word]

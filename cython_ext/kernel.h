@@ -10,6 +10,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "batches.h"
 #include "bits.h"
 
 #define GLOVE_ROW_PADDING 16 /* floats; a multiple of every vector width */
@@ -25,6 +26,8 @@ typedef struct {
     float bias, bias_sum, row_sum, norm2;
 } glove_scalars;
 
+enum { GLOVE_BIAS, GLOVE_BIAS_SUM, GLOVE_ROW_SUM, GLOVE_NORM2 };
+
 typedef struct {
     float rate;   /* multiplies the steps of the vector; 0 freezes it */
     float anchor; /* strength of the pull towards its anchor */
@@ -38,26 +41,37 @@ typedef struct {
     const float *anchors;           /* likewise; `width` values a row */
 } glove_slab;
 
+enum { GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES, GLOVE_TALLY_BATCHES };
+
 typedef struct {
-    int per_coordinate, vector_size, width, height;
+    int pass_kind, per_coordinate, vector_size, width, height;
+    int first_neighbour; /* the row of a slab at which its words end */
     float rate, bias_rate, sum_start, damping, grad_clip, weight_decay;
     float x_max, exponent;
     float zero_pairs, zero_weight, zero_target;
 } glove_settings;
 
 typedef struct {
-    const glove_cell *cells; /* in a run of one row, columns are distinct */
-    const float *weights;    /* NULL for the paper's weighting function */
-    int64_t n_cells;
+    const void *cells;    /* of glove_cell, with distinct columns in a run of one row, or of glove_cell_batch */
+    const float *weights; /* NULL for the paper's weighting function */
+    int64_t n_cells;      /* or batches */
     glove_slab words, contexts;
     uint64_t seed;
+
+    /* For single cells. */
     int fresh;        /* measure the contexts' norm2 first; the updates carry it from then on */
     uint32_t *stamps; /* `height` zeros, used as scratch space */
+
+    /* For batches. */
+    double n_drawn;                             /* pairs */
+    const uint16_t *word_draws, *context_draws; /* each `n_draws` sets of sixteen rows */
+    uint64_t n_draws;
+    float *scratch; /* 32 rows */
 } glove_block;
 
-/* Over observed cells: sum of f e^2 / 2, of f target^2 / 2 and of f / 2. */
+/* Over observed cells: their number, and the sums of f e^2 / 2, of f target^2 / 2 and of f / 2. */
 typedef struct {
-    double loss, null_loss, weight;
+    double n_cells, loss, null_loss, weight;
 } glove_totals;
 
 typedef glove_totals (*glove_fit)(const glove_block *, const glove_settings *);
@@ -67,6 +81,9 @@ typedef glove_totals (*glove_fit)(const glove_block *, const glove_settings *);
 #define NAMED(name) GLOVE_EXPAND(name, VARIANT)
 
 #include "pairs.h"
+
+#include "centring.h"
+#include "decoding.h"
 
 #define VARIANT portable
 #include "kernel_body.h"

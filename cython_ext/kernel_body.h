@@ -223,7 +223,7 @@ OP float NAMED(fit_quads)(const glove_batch *batch, const glove_block *block, co
     return QUAD(first)(QUAD(total)(loss));
 }
 
-TARGET static glove_totals NAMED(fit)(const glove_block *given_block, const glove_settings *given_settings) {
+TARGET static glove_totals NAMED(fit_cells)(const glove_block *given_block, const glove_settings *given_settings) {
     /* Local copies cannot be aliased by the rows, so they stay in registers. */
     const glove_block block = *given_block;
     const glove_settings settings = *given_settings;
@@ -232,6 +232,7 @@ TARGET static glove_totals NAMED(fit)(const glove_block *given_block, const glov
     glove_batch batch;
     int i;
     memset(&reader, 0, sizeof reader);
+    reader.totals.n_cells = (double)block.n_cells;
     reader.random = glove_mix(block.seed);
     for (i = 0; block.fresh && !settings.per_coordinate && i < settings.height; i++) {
         const float *row = block.contexts.rows + (size_t)i * settings.width;
@@ -243,6 +244,13 @@ TARGET static glove_totals NAMED(fit)(const glove_block *given_block, const glov
                                                               : NAMED(fit_pairs)(&batch, &block, &settings, 0));
     }
     return reader.totals;
+}
+
+#include "batch_body.h"
+
+static glove_totals NAMED(fit)(const glove_block *block, const glove_settings *settings) {
+    if (settings->pass_kind == GLOVE_FIT_CELLS) return NAMED(fit_cells)(block, settings);
+    return (settings->pass_kind == GLOVE_FIT_BATCHES ? NAMED(fit_batches) : NAMED(tally_batches))(block, settings);
 }
 
 #undef VARIANT

@@ -49,19 +49,25 @@ GLOVE_INLINE float glove_exp(float x) {
     return scale * (1 + x * (1 + x * (1 / 2.f + x * (1 / 6.f + x * (1 / 24.f + x * (1 / 120.f + x * (1 / 720.f)))))));
 }
 
-GLOVE_INLINE void glove_decode(glove_reader *reader, const glove_block *block, const glove_settings *settings) {
-    const glove_cell *cells = block->cells + reader->next;
-    const int n = (int)(block->n_cells - reader->next < GLOVE_DECODED ? block->n_cells - reader->next : GLOVE_DECODED);
+/* Replace counts with their logarithms, and give them the paper's weights. */
+GLOVE_INLINE void glove_targets_and_weights(float *target, float *weight, int n, const glove_settings *settings) {
     const float log_x_max = glove_log(settings->x_max), exponent = settings->exponent;
-    float *target = reader->target, *weight = reader->weight, squares[16] = {0}, weights[16] = {0};
-    int i, lane;
-    for (i = 0; i < n; i++) target[i] = cells[i].count;
+    int i;
     for (i = 0; i < n; i++) target[i] = glove_log(target[i]);
     for (i = 0; i < n; i++) weight[i] = exponent * (target[i] - log_x_max);
     /* In one loop, GCC turns these limits into branches and does not vectorise. */
     for (i = 0; i < n; i++) weight[i] = weight[i] < 0 ? weight[i] : 0;
     for (i = 0; i < n; i++) weight[i] = weight[i] > -80 ? weight[i] : -80;
     for (i = 0; i < n; i++) weight[i] = glove_exp(weight[i]);
+}
+
+GLOVE_INLINE void glove_decode(glove_reader *reader, const glove_block *block, const glove_settings *settings) {
+    const glove_cell *cells = (const glove_cell *)block->cells + reader->next;
+    const int n = (int)(block->n_cells - reader->next < GLOVE_DECODED ? block->n_cells - reader->next : GLOVE_DECODED);
+    float *target = reader->target, *weight = reader->weight, squares[16] = {0}, weights[16] = {0};
+    int i, lane;
+    for (i = 0; i < n; i++) target[i] = cells[i].count;
+    glove_targets_and_weights(target, weight, n, settings);
     if (block->weights) memcpy(weight, block->weights + reader->next, n * sizeof(float));
     for (i = n; i % 16; i++) target[i] = weight[i] = 0;
     for (i = 0; i < n; i += 16) {
@@ -85,7 +91,7 @@ GLOVE_INLINE void glove_draw_columns(glove_reader *reader, const glove_block *bl
     int i;
     for (i = reader->n_drawn; i < GLOVE_DRAWN; i++) {
         random = random * 6364136223846793005ULL + 1442695040888963407ULL;
-        reader->drawn[i] = block->cells[((random >> 32) * (uint64_t)block->n_cells) >> 32].column;
+        reader->drawn[i] = ((const glove_cell *)block->cells)[((random >> 32) * (uint64_t)block->n_cells) >> 32].column;
     }
     reader->random = random;
     reader->n_drawn = GLOVE_DRAWN;
@@ -129,7 +135,7 @@ GLOVE_INLINE int glove_draw_zero_pairs(glove_batch *batch, int n, int n_observed
 /* Fill the batch, and return whether there is anything in it. */
 GLOVE_INLINE int glove_next_batch(glove_batch *batch, glove_reader *reader, const glove_block *block,
                                   const glove_settings *settings) {
-    const glove_cell *cells = block->cells;
+    const glove_cell *cells = (const glove_cell *)block->cells;
     const int by_run = settings->zero_pairs > 0 || !settings->per_coordinate;
     int n = 0;
     while (n < GLOVE_BATCH && reader->next < block->n_cells) {

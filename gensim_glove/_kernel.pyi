@@ -5,12 +5,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 ROW_PADDING: int
+FIT_CELLS: int
+FIT_BATCHES: int
+TALLY_BATCHES: int
 TASK: np.dtype[np.void]
 
 def variants() -> list[str]: ...
+def survey(slab: Any, shift: NDArray[np.float32] | None) -> NDArray[np.float32]: ...
+def list_draws(masses: NDArray[np.float64]) -> NDArray[np.uint16]: ...
 
 class Epoch:
     totals: NDArray[np.float64]
+    share_done: float
     def __init__(
         self,
         slabs: Sequence[Any],

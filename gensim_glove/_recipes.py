@@ -5,7 +5,7 @@ change a result, add a recipe. A new field takes, in the older recipes, the valu
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gensim_glove._base import checks
 
@@ -47,6 +47,25 @@ class Recipe:
     start_bias: float  # With zero-count pairs most targets are negative, which the vectors should not have to learn.
 
     pretrains_later_words: bool  # Whether words that join an existing vocabulary get their pretrained vectors.
+    skips_absent_words: bool  # Whether the grid has just the words of the text, or all of the vocabulary.
+    follows_unit: bool  # Whether the defaults that are counts are scaled to those of a user's matrix.
+    n_laps: int  # See schedule.py.
+
+    # Under per-row AdaGrad: train in batches, with one vector a word where the counts are symmetric.
+    ties_vectors: bool
+    # The rest applies only then.
+    n_neighbours: int = 0  # The first words of the vocabulary that are contexts as left and right neighbours too.
+    draw_exponent: float = 0.0  # A word is drawn in proportion to this power of its number of cells.
+    centre_exponent: float = 0.0  # Likewise for its share in the mean vector, which training holds in place.
+    rate_factors: tuple[float, ...] = ()  # For the first epochs. The last goes on.
+    few_cells: int = 0  # Below this many, an epoch makes several passes.
+    max_passes: int = 0
+
+    def rate_factor(self, epoch: int) -> float:
+        return self.rate_factors[min(epoch, len(self.rate_factors) - 1)]
+
+    def count_passes(self, n_cells: int) -> int:
+        return min(math.ceil(math.sqrt(self.few_cells / n_cells)), self.max_passes)
 
     def count_stripes(self, n_words: int) -> int:
         if n_words > MAX_WORDS:
@@ -69,9 +88,31 @@ _FIRST = Recipe(
     start_divisor=2.0,
     start_bias=-1.0,
     pretrains_later_words=False,
+    skips_absent_words=False,
+    follows_unit=False,
+    n_laps=1,
+    ties_vectors=False,
+)
+_SECOND = replace(
+    _FIRST,
+    version=2,
+    defaults=replace(_FIRST.defaults, zero_pairs=2.25, zero_weight=0.085, weight_decay=0.012),
+    bias_rate_per_alpha=5.0,
+    row_sum_start=1.0,
+    pretrains_later_words=True,
+    skips_absent_words=True,
+    follows_unit=True,
+    n_laps=4,
+    ties_vectors=True,
+    n_neighbours=4096,
+    draw_exponent=0.6,
+    centre_exponent=1.25,
+    rate_factors=(1.0, 0.8, 0.65, 0.5, 0.4),
+    few_cells=4_000_000,
+    max_passes=64,
 )
 
-RECIPES = {recipe.version: recipe for recipe in (_FIRST,)}
+RECIPES = {recipe.version: recipe for recipe in (_FIRST, _SECOND)}
 NEWEST = RECIPES[max(RECIPES)]
 
 PAPER = {

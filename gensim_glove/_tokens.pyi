@@ -17,5 +17,12 @@ class Packer:
     def take(self) -> bytes: ...
 
 def select(
-    ids: NDArray[np.int32], index_of: NDArray[np.int32], keep: NDArray[np.uint32], position: int
-) -> tuple[NDArray[np.int32], int]: ...
+    ids: NDArray[np.int32],
+    index_of: NDArray[np.int32],
+    keep: NDArray[np.uint32],
+    position: int,
+    before: int,
+    after: int,
+    indices: NDArray[np.int32],
+    neighbours: NDArray[np.uint32],
+) -> tuple[int, int]: ...

@@ -40,6 +40,9 @@ class Stage:
             rate = (self._done - self._done_before) / (now - self._started)
             logger.info("PROGRESS: %s at %s, %.0f %s/s", self._name, share, rate, self._unit)
 
+    def advance_to(self, done: int) -> None:
+        self.advance(done - self._done)
+
     def annotate(self, note: str) -> None:
         if self._bar is not None:
             self._bar.set_postfix_str(note)

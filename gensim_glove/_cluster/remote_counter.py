@@ -20,15 +20,12 @@ from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._cluster.remote_stripes import handle_of, remote_stripes
 from gensim_glove._cluster.workers import Workers
-from gensim_glove._counting import Segment
-from gensim_glove._counts.local_counter import SEGMENT_TOKENS, Summing, digest_of
-from gensim_glove._counts.stripes import Rows, Stripe
-from gensim_glove._counts.windows import CountSettings
+from gensim_glove._counts.segments import SEGMENT_TOKENS, IndexedPieces, Summing
+from gensim_glove._counts.stripes import Stripe
 from gensim_glove._text.corpus import Corpus, FileCorpus, IterableCorpus
 from gensim_glove._text.corpus_files import FilePart
-from gensim_glove._text.tokens import Piece, TokenizedText, look_up
+from gensim_glove._text.tokens import Piece, TokenizedText, look_up, narrowed
 from gensim_glove._text.vocabulary import Census
-from gensim_glove._tokens import select
 
 _MAX_PART_BYTES = 128 << 20
 _FAN_IN = 16
@@ -65,9 +62,11 @@ class RemoteCounter:
     def read(self, corpus: Corpus, keep_ids: bool = True) -> "RemoteText":
         return RemoteText(corpus, self.workers, self.resources.progress, keep_ids)
 
-    def convert(self, function: Callable[[Any], Any], stripes: Sequence[Stripe]) -> list[Stripe]:
+    def convert(self, function: Callable[[int, Any], Any], stripes: Sequence[Stripe]) -> list[Stripe]:
         workers = self.workers
-        futures = [workers.submit(function, handle_of(stripe, workers), group=at) for at, stripe in enumerate(stripes)]
+        futures = [
+            workers.submit(function, at, handle_of(stripe, workers), group=at) for at, stripe in enumerate(stripes)
+        ]
         return remote_stripes(futures, workers, "converting", self.resources.progress)
 
     def reuse(self, stored: Sequence[Stripe]) -> None:
@@ -121,14 +120,18 @@ class RemoteIndexedText:
     def digest(self) -> int:
         return sum(future.result() for future in self._map(_digest)) % 2**64
 
-    def count(self, settings: CountSettings, finish: Callable[[Rows], Any]) -> list[Stripe]:
-        workers, summing = self._workers, Summing(settings, len(self.frequencies))
-        keep = workers.submit(settings.keep_thresholds, self.frequencies, group=0)
+    def among(self, words: NDArray[np.intp]) -> "RemoteIndexedText":
+        places = [(part, found, at) for (part, _, at), found in zip(self._places, self._map(_narrow, words))]
+        return replace(self, frequencies=self.frequencies[words], _places=places)
+
+    def count(self, summing: Summing) -> list[Stripe]:
+        workers = self._workers
+        keep = workers.submit(summing.settings.keep_thresholds, self.frequencies, group=0)
         counted, stripes = self._map(_count, summing, keep), []
-        for stripe in range(summing.n_stripes):
+        for stripe in range(summing.shape.n_stripes):
             runs = [workers.submit(operator.getitem, runs, stripe, group=at) for at, runs in enumerate(counted)]
             runs = _merge_down(workers, partial(_add_runs, summing, stripe), runs, stripe)
-            stripes.append(workers.submit(_sum_stripe, summing, stripe, finish, *runs, group=stripe))
+            stripes.append(workers.submit(_sum_stripe, summing, stripe, *runs, group=stripe))
         del counted, runs  # Lets the workers drop them as soon as they are used.
         return remote_stripes(stripes, workers, "counting", self._progress)
 
@@ -201,20 +204,24 @@ def _add(*arrays: NDArray[np.int64]) -> NDArray[np.int64]:
     return np.sum(arrays, axis=0)
 
 
+def _narrow(part: _Part, found: tuple[Any, Any], position: int, words: NDArray[np.intp]) -> tuple[Any, Any]:
+    return narrowed(found[0], words), found[1][words]
+
+
 def _digest(part: _Part, found: tuple[Any, Any], position: int) -> int:
-    return digest_of(part.pieces, found[0], len(found[1]), position)
+    text = IndexedPieces(part.pieces, found[0], position)
+    return sum(text.digest(number, len(found[1])) for number in range(len(part.pieces)))
 
 
 def _count(part: _Part, found: tuple[Any, Any], position: int, summing: Summing, keep: NDArray[np.uint32]) -> list[Run]:
-    pieces = (select(piece.ids[:], found[0], keep, position + piece.position)[0] for piece in part.pieces)
-    stretches = summing.stretches(pieces, max(SEGMENT_TOKENS, 2 * summing.n_words))
-    segments = [Segment(*stretch, summing.n_words) for stretch in stretches]
-    return [summing.run(stripe, segments, [], _NEVER_STOP) for stripe in range(summing.n_stripes)]
+    text = IndexedPieces(part.pieces, found[0], position)
+    segments = [text.segment(stretch, keep, summing) for stretch in text.stretches(SEGMENT_TOKENS, summing)]
+    return [summing.run(stripe, segments, [], _NEVER_STOP) for stripe in range(summing.shape.n_stripes)]
 
 
 def _add_runs(summing: Summing, stripe: int, *runs: Run) -> Run:
     return summing.run(stripe, [], runs, _NEVER_STOP)
 
 
-def _sum_stripe(summing: Summing, stripe: int, finish: Callable[[Rows], Any], *runs: Run) -> Any:
-    return finish(summing.rows(stripe, [], runs, _NEVER_STOP))
+def _sum_stripe(summing: Summing, stripe: int, *runs: Run) -> Any:
+    return summing.stripe(stripe, [], runs, _NEVER_STOP)

@@ -33,9 +33,10 @@ class RemoteTrainer:
     def __init__(self, threads: Threads, workers: Workers) -> None:
         self.threads, self._workers, self.variant = threads, workers, choose_variant(workers.variants)
 
-    def run(self, held: Any, job: Job, advance: Callable[[int], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
+    def run(self, held: Any, job: Job, report: Callable[[float], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
         workers, n_stripes = self._workers, len(job.stripes)
-        n_groups = min(workers.n_groups, n_stripes)
+        # Where slabs meet each other, a task takes two groups.
+        n_groups = min(workers.n_groups * (1 + job.is_tied), n_stripes)
         if not isinstance(held, _Held) or time.monotonic() - held.fetched_at > _SECONDS_AT_RISK:
             held = _divide(self.fetch(held), n_stripes, n_groups)
         groups, stripes, pending = list(held.groups), [handle_of(stripe, workers) for stripe in job.stripes], []
@@ -50,17 +51,33 @@ class RemoteTrainer:
         finished = []
         for totals in pending:
             finished.append(totals.result())
-            advance(int(finished[-1][:, 0].sum()))
+            report(len(finished) / len(pending))
         return held._replace(groups=groups), np.concatenate(finished)
 
-    def fetch(self, held: Any) -> list[Slab]:
+    def apply(self, held: Any, function: Callable[[Slab], Any]) -> tuple[Any, list[Any]]:
         if not isinstance(held, _Held):
-            return held
-        groups = [group.result() if isinstance(group, Future) else group for group in held.groups]
-        by_number = {
-            number: slab for members, slabs in zip(held.members, groups) for number, slab in zip(members, slabs)
-        }
-        return [by_number[number] for number in range(len(by_number))]
+            return held, list(self.threads.map(function, held))
+        workers = self._workers
+        done = [workers.submit(_apply, function, group, group=at) for at, group in enumerate(held.groups)]
+        groups, results = (
+            [workers.submit(operator.getitem, one, part, group=at) for at, one in enumerate(done)] for part in (0, 1)
+        )
+        return held._replace(groups=groups), _in_order(held.members, results)
+
+    def fetch(self, held: Any) -> list[Slab]:
+        return _in_order(held.members, held.groups) if isinstance(held, _Held) else held
+
+
+def _in_order(members: list[range], groups: list[Any]) -> list[Any]:
+    """From a list, or a future for one, for each group, to an item for each slab."""
+    lists = [group.result() if isinstance(group, Future) else group for group in groups]
+    by_number = {number: item for numbers, items in zip(members, lists) for number, item in zip(numbers, items)}
+    return [by_number[number] for number in range(len(by_number))]
+
+
+def _apply(function: Callable[[Slab], Any], slabs: list[Slab]) -> tuple[list[Slab], list[Any]]:
+    slabs = copy_slabs(slabs)
+    return slabs, [function(slab) for slab in slabs]
 
 
 def _divide(slabs: list[Slab], n_stripes: int, n_groups: int) -> _Held:

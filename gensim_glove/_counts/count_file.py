@@ -12,7 +12,8 @@ from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.files import PathLike
 from gensim_glove._counts.stripes import Rows, Stripe
 
-_KIND, _VERSION = "counts", 1
+_PARTS = "starts", "columns", "counts"
+_KIND, _VERSION = "counts", 2
 
 
 def write_counts(
@@ -25,7 +26,8 @@ def write_counts(
         yield "frequencies", frequencies
         for number, stripe in enumerate(stripes):
             rows = stripe.load()
-            yield from ((f"{name}/{number}", getattr(rows, name)) for name in ("starts", "columns", "counts"))
+            for prefix, part in ("", rows), ("neighbour_", rows.neighbours):
+                yield from ((f"{prefix}{name}/{number}", getattr(part, name)) for name in _PARTS if part is not None)
 
     write_archive(path, _KIND, _VERSION, {"n_stripes": len(stripes), **header}, arrays())
 
@@ -35,10 +37,14 @@ def read_counts(path: PathLike) -> tuple[list[Hashable], NDArray[np.int64], list
     header = dict(archive.header)
     spelled = json.loads(archive["keys"][:].tobytes())
     keys = [key if isinstance(key, str) else ast.literal_eval(key[0]) for key in spelled]
-    # Copies, because every mapping holds a file descriptor.
+
+    def read_rows(prefix: str, number: int, neighbours: Rows | None = None) -> Rows:
+        starts, columns, counts = (archive[f"{prefix}{name}/{number}"] for name in _PARTS)
+        return Rows(np.array(starts[:]), columns, counts, neighbours)  # A copy: every mapping holds a file descriptor.
+
     stripes: list[Stripe] = [
-        Rows(np.array(archive[f"starts/{n}"][:]), archive[f"columns/{n}"], archive[f"counts/{n}"])
-        for n in range(header.pop("n_stripes"))
+        read_rows("", number, read_rows("neighbour_", number) if header.get("n_neighbours") else None)
+        for number in range(header.pop("n_stripes"))
     ]
     return keys, np.array(archive["frequencies"][:]), stripes, header
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base.resources import Resources
-from gensim_glove._counts.stripes import Rows, Stripe
-from gensim_glove._counts.windows import CountSettings
+from gensim_glove._counts.segments import Summing
+from gensim_glove._counts.stripes import Stripe
 from gensim_glove._text.corpus import Corpus
 from gensim_glove._text.vocabulary import Census
 
@@ -22,8 +22,10 @@ class IndexedText(Protocol):
 
     def digest(self) -> int: ...
 
-    def count(self, settings: CountSettings, finish: Callable[[Rows], Any]) -> list[Stripe]:
-        """Return `finish(rows)` for each stripe."""
+    def among(self, words: NDArray[np.intp]) -> "IndexedText":
+        """In a vocabulary of just these words, which must be all that the text has."""
+
+    def count(self, summing: Summing) -> list[Stripe]: ...
 
 
 class Text(Protocol):
@@ -44,8 +46,8 @@ class Counter(Protocol):
 
     def read(self, corpus: Corpus, keep_ids: bool = True) -> Text: ...
 
-    def convert(self, function: Callable[[Any], Any], stripes: Sequence[Stripe]) -> list[Stripe]:
-        """Apply a function to each stripe."""
+    def convert(self, function: Callable[[int, Any], Any], stripes: Sequence[Stripe]) -> list[Stripe]:
+        """Apply a function to each stripe and its number."""
 
     def reuse(self, stored: Sequence[Stripe]) -> list[Stripe] | None:
         """Take in the stripes of a checkpoint, or return None if it is better to count again."""

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base.scratch import Scratch, Stored
-from gensim_glove._counting import to_blocks
 
 
 class Stripe(Protocol):
@@ -30,6 +29,8 @@ class Rows:
     starts: NDArray[np.int64]
     columns: Stored
     counts: Stored
+    # How often word j stood directly left (column 2 j) or right (2 j + 1) of the row's word, for the first few j.
+    neighbours: "Rows | None" = None
 
     @property
     def n_cells(self) -> int:
@@ -38,35 +39,24 @@ class Rows:
     def load(self, first: int = 0, stop: int | None = None) -> "Rows":
         starts = self.starts[first : None if stop is None else stop + 1]
         cells = slice(starts[0], starts[-1])
-        return Rows(starts - starts[0], self.columns[cells], self.counts[cells])
+        neighbours = self.neighbours and self.neighbours.load(first, stop)
+        return Rows(starts - starts[0], self.columns[cells], self.counts[cells], neighbours)
 
     def kept(self, scratch: Scratch) -> "Rows":
-        return Rows(self.starts, scratch.keep(self.columns[:]), scratch.keep(self.counts[:]))
+        neighbours = self.neighbours and self.neighbours.kept(scratch)
+        return Rows(self.starts, scratch.keep(self.columns[:]), scratch.keep(self.counts[:]), neighbours)
 
 
 @dataclass(frozen=True)
 class Blocks:
-    """Cells of 8 bytes. Those whose context is in stripe c lie between `starts[c]` and `starts[c + 1]`, by row."""
+    """Cells, or batches of them. Those whose context is in stripe c lie between `starts[c]` and `starts[c + 1]`."""
 
     cells: Stored
     starts: NDArray[np.int64]
-
-    @classmethod
-    def of(cls, rows: Rows, n_words: int, n_stripes: int) -> "Blocks":
-        stripe_bits = n_stripes.bit_length() - 1
-        return cls(*to_blocks(rows.starts, rows.columns[:], rows.counts[:], n_words, stripe_bits))
-
-    @property
-    def n_cells(self) -> int:
-        return len(self.cells)
+    n_cells: int  # of the rows that they stand for
 
     def load(self, first: int = 0, stop: int | None = None) -> "Blocks":
-        return Blocks(self.cells[:], self.starts)
+        return Blocks(self.cells[:], self.starts, self.n_cells)
 
     def kept(self, scratch: Scratch) -> "Blocks":
-        return Blocks(scratch.keep(self.cells[:]), self.starts)
-
-
-def compact(rows: Rows) -> Rows:
-    """Copy counts out of the larger buffers in which they were summed."""
-    return Rows(rows.starts, np.array(rows.columns[:]), np.array(rows.counts[:]))
+        return Blocks(scratch.keep(self.cells[:]), self.starts, self.n_cells)

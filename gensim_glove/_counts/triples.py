@@ -18,12 +18,15 @@ _FLOAT32 = np.finfo(np.float32)
 CHUNK_CELLS = 1 << 20
 
 
-def to_stripes(chunks: Iterable[Triples], n_words: int, n_stripes: int, resources: Resources) -> list[Stripe]:
+def to_stripes(
+    chunks: Iterable[Triples], n_words: int, n_stripes: int, resources: Resources, n_columns: int | None = None
+) -> list[Any]:
     """Check and sum triples that come in any order."""
+    n_columns = n_words if n_columns is None else n_columns
     unsorted = Scratch(resources.temp_dir, resources.memory // 4)
     buckets: list[list[Stored]] = [[] for _ in range(n_stripes)]
     for rows, columns, counts in chunks:
-        _check(rows, columns, counts, n_words)
+        _check(rows, columns, counts, n_words, n_columns)
         triples = np.empty(len(rows), _TRIPLE)
         triples["row"], triples["column"], triples["count"] = rows // n_stripes, columns, counts
         stripe_of = (rows % n_stripes).astype(np.uint16)
@@ -34,7 +37,7 @@ def to_stripes(chunks: Iterable[Triples], n_words: int, n_stripes: int, resource
     scratch = Scratch(resources.temp_dir, resources.memory // 2)
     stripes: list[Stripe] = []
     for stripe, bucket in enumerate(buckets):
-        shape = len(range(stripe, n_words, n_stripes)), n_words
+        shape = len(range(stripe, n_words, n_stripes)), n_columns
         total = sparse.csr_matrix(shape)
         while bucket:
             parts = [bucket.pop()[:]]
@@ -47,12 +50,20 @@ def to_stripes(chunks: Iterable[Triples], n_words: int, n_stripes: int, resource
     return stripes
 
 
-def renumbered(stripes: Sequence[Stripe], new_index: NDArray[Any]) -> Iterator[Triples]:
-    """The triples of some `Rows` in another vocabulary. Words whose new index is -1 are left out."""
+def renumbered(
+    stripes: Sequence[Stripe], new_index: NDArray[Any], n_neighbours: int | None = None
+) -> Iterator[Triples]:
+    """The triples of some `Rows` in another vocabulary. Words whose new index is -1 are left out.
+
+    Given `n_neighbours`, they are those of the rows' neighbours, among so many first words.
+    """
+    new_column = new_index
+    if n_neighbours is not None:
+        new_column = np.where(new_index < n_neighbours, 2 * new_index + [[0], [1]], -1).T.ravel()
     for number, stripe in enumerate(stripes):
-        loaded = stripe.load()
+        loaded = stripe.load() if n_neighbours is None else stripe.load().neighbours
         rows = np.repeat(new_index[number :: len(stripes)], np.diff(loaded.starts))
-        columns = new_index[loaded.columns]
+        columns = new_column[loaded.columns]
         known = (rows >= 0) & (columns >= 0)
         yield rows[known], columns[known], loaded.counts[known]
 
@@ -83,13 +94,32 @@ def in_order(stripes: Sequence[Stripe], n_words: int) -> Iterator[Triples]:
         n_rows = max(n_rows * CHUNK_CELLS // max(band.nnz, CHUNK_CELLS // 2), 1)
 
 
+def is_symmetric(stripes: Sequence[Stripe], n_words: int) -> bool:
+    """A matrix and its transpose agree on a random vector only if they are equal, here up to float32's rounding."""
+    probe, products = 1 + np.random.default_rng(0).random(n_words), np.zeros((2, n_words))
+    for number, stripe in enumerate(stripes):
+        rows = stripe.load()
+        part = sparse.csr_matrix((rows.counts, rows.columns, rows.starts), (len(rows.starts) - 1, n_words))
+        products[0, number :: len(stripes)] = part @ probe
+        products[1] += probe[number :: len(stripes)] @ part
+    return np.allclose(products[0], products[1], rtol=1e-6, atol=0)
+
+
+def typical_count(stripes: Sequence[Stripe]) -> float:
+    """The median, or for many cells that of an even sample."""
+    step = sum(stripe.n_cells for stripe in stripes) // CHUNK_CELLS + 1
+    sample = np.concatenate([np.array(stripe.load().counts[::step]) for stripe in stripes])
+    return float(np.median(sample)) if len(sample) else 1.0
+
+
 def _unmapped(rows: Rows) -> Rows:
     """Copy what is mapped from a file, because every mapping holds a file descriptor."""
-    return Rows(rows.starts, *(np.require(array[:], requirements="W") for array in (rows.columns, rows.counts)))
+    columns, counts = (np.require(array[:], requirements="W") for array in (rows.columns, rows.counts))
+    return Rows(rows.starts, columns, counts)
 
 
-def _check(rows: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any], n_words: int) -> None:
-    outside = (np.minimum(rows, columns) < 0) | (np.maximum(rows, columns) >= n_words)
+def _check(rows: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any], n_words: int, n_columns: int) -> None:
+    outside = (np.minimum(rows, columns) < 0) | (rows >= n_words) | (columns >= n_columns)
     unusable = ~((counts >= _FLOAT32.tiny) & (counts <= _FLOAT32.max) | (counts == 0))
     for bad, rule in (
         (outside, f"ids must be between 0 and {n_words - 1}"),

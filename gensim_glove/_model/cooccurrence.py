@@ -3,6 +3,7 @@
 import operator
 import zlib
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -16,7 +17,9 @@ from gensim_glove._base.resources import Resources
 from gensim_glove._counts import triples
 from gensim_glove._counts.bags import Bag, BagCounter
 from gensim_glove._counts.count_file import read_counts, write_counts
-from gensim_glove._counts.stripes import Stripe, compact
+from gensim_glove._counts.grid import Shape
+from gensim_glove._counts.segments import Summing
+from gensim_glove._counts.stripes import Stripe
 from gensim_glove._counts.windows import CountSettings
 from gensim_glove._model.backends import open_counter
 from gensim_glove._recipes import NEWEST
@@ -52,6 +55,7 @@ class Cooccurrence:
     _n_tokens: int
     _n_sentences: int
     _resources: Resources
+    _n_neighbours = 0  # So many first words were also counted as left and right neighbours.
 
     def __init__(self) -> None:
         raise TypeError("Use Cooccurrence.from_corpus, from_bow, from_scipy, from_stanford or load.")
@@ -163,7 +167,7 @@ class Cooccurrence:
 
     def save(self, path: PathLike) -> None:
         """Write one uncompressed file, at 12 bytes a cell. Keys may be strings, numbers, bytes or tuples of them."""
-        totals = {"n_tokens": self._n_tokens, "n_sentences": self._n_sentences}
+        totals = {"n_tokens": self._n_tokens, "n_sentences": self._n_sentences, "n_neighbours": self._n_neighbours}
         write_counts(path, self.index_to_key, self.frequencies, self._stripes, settings=self.settings, **totals)
 
     def to_scipy(self) -> sparse.csr_matrix:
@@ -229,10 +233,11 @@ class Cooccurrence:
         for key, frequency in zip(other.index_to_key, other.frequencies.tolist()):
             totals[key] = totals.get(key, 0) + frequency
         keys = sorted(totals, key=lambda key: -totals[key])
-        key_to_index = numbered(keys)
-        chunks = chain(self._triples(key_to_index), other._triples(key_to_index))
-        stripes = _summed(chunks, len(keys), self._resources)
-        sizes = self._n_tokens + other._n_tokens, self._n_sentences + other._n_sentences
+        # Neighbours from just one part would give a false picture of the words of the other.
+        n_neighbours = self._n_neighbours and other._n_neighbours and min(NEWEST.n_neighbours, len(keys))
+        shape = Shape(len(keys), NEWEST.count_stripes(len(keys)), n_neighbours=n_neighbours)
+        stripes = _renumbered([self, other], keys, shape, self._resources)
+        sizes = self._n_tokens + other._n_tokens, self._n_sentences + other._n_sentences, shape.n_neighbours
         return self._of(keys, [totals[key] for key in keys], stripes, self._resources, self.settings, *sizes)
 
     @classmethod
@@ -245,6 +250,7 @@ class Cooccurrence:
         settings: dict[str, Any],
         n_tokens: int | None = None,
         n_sentences: int = 0,
+        n_neighbours: int = 0,
     ) -> "Cooccurrence":
         self = object.__new__(cls)
         self.index_to_key, self.key_to_index = list(keys), numbered(keys)
@@ -254,6 +260,7 @@ class Cooccurrence:
         self.frequencies, self.settings = np.array(frequencies, dtype=np.int64), dict(settings)
         self.frequencies.flags.writeable = False
         self._stripes, self._resources, self._n_sentences = stripes, resources, n_sentences
+        self._n_neighbours = n_neighbours
         self._n_tokens = int(self.frequencies.sum()) if n_tokens is None else n_tokens
         return self
 
@@ -274,9 +281,15 @@ class Cooccurrence:
                 key_to_index = numbered(frequent_words(text.census(floor), *limits, sort=bool(settings.sorted_vocab)))
             indexed = text.indexed(key_to_index, floor)
             del text
-            stripes = indexed.count(counting, compact)
+            n_words, recipe = len(key_to_index), counting.recipe
+            n_neighbours = min(recipe.n_neighbours, n_words) * counting.symmetric
+            shape = Shape(n_words, recipe.count_stripes(n_words), n_neighbours=n_neighbours)
+            stripes = indexed.count(Summing(counting, shape, for_training=False))
         require_pairs(stripes)
-        described, totals = {"source": "text", **counting.described()}, (indexed.n_tokens, indexed.n_sentences)
+        described, totals = (
+            {"source": "text", **counting.described()},
+            (indexed.n_tokens, indexed.n_sentences, n_neighbours),
+        )
         return cls._of(list(key_to_index), indexed.frequencies, stripes, counter.resources, described, *totals)
 
     def _index(self, word: Hashable) -> int:
@@ -292,24 +305,31 @@ class Cooccurrence:
     def _new_indices(self, key_to_index: Mapping[Hashable, int]) -> NDArray[np.int32]:
         return np.array([key_to_index.get(key, -1) for key in self.index_to_key], dtype=np.int32)
 
-    def _triples(self, key_to_index: Mapping[Hashable, int]) -> Iterator[triples.Triples]:
-        return triples.renumbered(self._stripes, self._new_indices(key_to_index))
-
     def _records(self) -> Iterator[NDArray[np.void]]:
         for rows, columns, counts in triples.in_order(self._stripes, len(self)):
             yield np.rec.fromarrays([rows + 1, columns + 1, counts], dtype=stanford.RECORD).view(np.ndarray)
 
-    def _stripes_in(self, key_to_index: Mapping[Hashable, int], n_stripes: int, resources: Resources) -> list[Stripe]:
+    def _stripes_in(self, keys: list[Hashable], shape: Shape, resources: Resources) -> list[Stripe]:
         """The counts among a model's words."""
-        if key_to_index == self.key_to_index and len(self._stripes) == n_stripes:
-            return self._stripes
-        return triples.to_stripes(self._triples(key_to_index), len(key_to_index), n_stripes, resources)
+        is_alike = len(self._stripes) == shape.n_stripes and shape.n_neighbours in (0, self._n_neighbours)
+        return self._stripes if is_alike and keys == self.index_to_key else _renumbered([self], keys, shape, resources)
 
-    def _digest(self) -> int:
+    def _is_symmetric(self) -> bool:
+        known = self.settings.get("symmetric")
+        return triples.is_symmetric(self._stripes, len(self)) if known is None else known
+
+    @property
+    def _unit(self) -> float:
+        """What one meeting of two words adds; for a user's matrix, a typical count stands in."""
+        return 1.0 if self.settings["source"] in ("text", "stanford") else triples.typical_count(self._stripes)
+
+    def _digest(self, with_neighbours: bool) -> int:
         checksum = zlib.crc32(repr(self.index_to_key).encode())
         for stripe in self._stripes:
-            for array in operator.attrgetter("starts", "columns", "counts")(stripe.load()):
-                checksum = zlib.crc32(array, checksum)
+            rows = stripe.load()
+            for part in [rows, rows.neighbours][: 1 + with_neighbours]:
+                for array in operator.attrgetter("starts", "columns", "counts")(part):
+                    checksum = zlib.crc32(array, checksum)
         return checksum
 
 
@@ -319,6 +339,21 @@ def require_pairs(stripes: Sequence[Stripe]) -> None:
             "There are no co-occurring pairs: no two words of the vocabulary share a sentence. "
             "Check that each line or item is a whole sentence, or lower min_count."
         )
+
+
+def _renumbered(parts: list[Cooccurrence], keys: list[Hashable], shape: Shape, resources: Resources) -> list[Stripe]:
+    """The sum of some counts, among these words."""
+    key_to_index = numbered(keys)
+    indices = [part._new_indices(key_to_index) for part in parts]
+
+    def summed(n_neighbours: int | None) -> list[Any]:
+        chunks = (triples.renumbered(part._stripes, new, n_neighbours) for part, new in zip(parts, indices))
+        n_columns = n_neighbours and 2 * n_neighbours
+        return triples.to_stripes(chain.from_iterable(chunks), len(keys), shape.n_stripes, resources, n_columns)
+
+    if not shape.n_neighbours:
+        return summed(None)
+    return [replace(rows, neighbours=beside) for rows, beside in zip(summed(None), summed(shape.n_neighbours))]
 
 
 def _summed(chunks: Iterable[triples.Triples], n_words: int, resources: Resources) -> list[Stripe]:

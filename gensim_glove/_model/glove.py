@@ -26,7 +26,7 @@ from gensim_glove._model.backends import open_counter, open_trainer, resources_o
 from gensim_glove._model.cooccurrence import Cooccurrence, require_pairs
 from gensim_glove._model.preparation import Prepared, prepare
 from gensim_glove._model.transaction import Transaction
-from gensim_glove._recipes import NEWEST, PAPER, paper_epochs
+from gensim_glove._recipes import NEWEST, PAPER, RECIPES, paper_epochs
 from gensim_glove._settings import (
     ATTRIBUTES,
     DEFAULT,
@@ -60,6 +60,7 @@ Model = TypeVar("Model", bound="GloVe")
 
 _WORD2VEC_ATTRIBUTES = [name for name in inspect.signature(Word2Vec).parameters if name in ATTRIBUTES]
 _SET_BY_A_CALL = "alpha", "min_alpha", "min_alpha_yet_reached", "epochs"
+_IN_COUNTS = {"x_max", "zero_count"}  # Their defaults are in the unit of the counts.
 _SMALLEST_ALPHA = 1e-9  # Subtracting steps from alpha seldom gives exactly 0.
 _VOCABULARY_BYTES_PER_WORD = 500  # gensim's figure
 
@@ -545,6 +546,9 @@ class GloVe(GloVeSettings, Word2Vec):
         self.min_alpha_yet_reached = min(self.min_alpha_yet_reached, self.alpha)
 
     def _prepare(self, source: IndexedText | Cooccurrence, counter: Counter) -> Prepared:
+        if isinstance(source, Cooccurrence) and RECIPES[self.recipe].follows_unit and not self._state.n_epochs:
+            defaults = vars(RECIPES[self.recipe].defaults)
+            self.__dict__.update({name: defaults[name] * source._unit for name in self._defaulted & _IN_COUNTS})
         origin = Origin(self.train_count, self._state, self._interrupted)
         return prepare(source, self.wv, checked(self), counter, origin)
 
@@ -556,23 +560,23 @@ class GloVe(GloVeSettings, Word2Vec):
             with open_counter(self) as counter:
                 prepared = count_source(counter)
             self.running_training_loss = 0.0
-            if self._state.n_epochs and not prepared.n_cells:
+            if self._state.n_epochs and not prepared.grid.n_cells:
                 # A stream of new documents must survive one batch of unknown words, as it does with Word2Vec.
                 logger.warning("nothing was learnt: no two words of the vocabulary share a sentence of this corpus")
                 return self.epochs * prepared.n_words, self.epochs * prepared.n_raw_words
-            require_pairs(prepared.stripes)
+            require_pairs(prepared.grid.stripes)
             counted = time.perf_counter()
             owner = self._as_owner(transaction, prepared.checkpoint, list(callbacks), is_new)
             with open_trainer(self) as trainer:
-                epochs = Epochs(owner, trainer, prepared.stripes, prepared.checkpoint)
+                epochs = Epochs(owner, trainer, prepared.grid, prepared.checkpoint)
                 n_epochs, seconds = len(epochs.run().losses), time.perf_counter() - started
             totals = {"train_count": self.train_count + 1, "total_train_time": self.total_train_time + seconds}
             transaction.commit(lambda: self.__dict__.update(totals, _interrupted=None))
         self.add_lifecycle_event(
             "train",
             msg=f"{n_epochs} epochs on {prepared.n_raw_words} raw words took {seconds:.1f}s",
-            n_cells=prepared.n_cells,
-            n_stripes=len(prepared.stripes),
+            n_cells=prepared.grid.n_cells,
+            n_stripes=prepared.grid.shape.n_stripes,
             kernel=trainer.variant,
             counting_seconds=round(counted - started, 4),
             epoch_seconds=[round(seconds, 4) for seconds in epochs.seconds],

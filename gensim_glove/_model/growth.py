@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
+from numpy.typing import NDArray
 
 from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._base.resources import available_memory
@@ -52,14 +53,16 @@ def follow(
     if (len(wv) < n_old and not is_moved) or len(wv.vectors) > len(wv) or wv.vectors.shape[1] != settings.vector_size:
         raise RuntimeError("model.wv no longer fits the model's parameters. Use pretrained= to start from it.")
     if not is_moved and len(wv.vectors) == len(wv) == n_old:
-        return state
+        return _with_neighbours(state, np.arange(len(wv)), settings)
     old_rows = numbered(keys[:n_old]) if is_moved else {}
     new_keys = [key for key in wv.index_to_key if key not in old_rows] if is_moved else wv.index_to_key[n_old:]
     state = _extend(state, new_keys, settings, pretrained)
+    rows = np.arange(len(wv))
     if is_moved:
         row_of = old_rows | {key: n_old + number for number, key in enumerate(new_keys)}
         rows = np.array([row_of[key] for key in wv.index_to_key], np.intp)
         state = replace(state, parameters=state.parameters.take(rows), anchors=state.anchors[rows])
+    state = _with_neighbours(state, rows, settings)
     words, contexts = state.parameters.vectors[:, len(wv.vectors) :]
     return replace(state, visible=np.vstack([wv.vectors, words + contexts]) if len(wv.vectors) else words + contexts)
 
@@ -81,6 +84,16 @@ def _extend(state: State, keys: list[Hashable], settings: GloVeSettings, pretrai
         new.vectors[WORD, words] = new.vectors[CONTEXT, words] = vectors / 2
     anchors = np.vstack([state.anchors, anchors]) if n_old else anchors
     return replace(state, parameters=state.parameters.extended(new), anchors=anchors)
+
+
+def _with_neighbours(state: State, rows: NDArray[np.intp], settings: GloVeSettings) -> State:
+    """Give the first words their parameters as neighbours. `rows` tells where each word stood before."""
+    old, rows = state.neighbours, rows[: RECIPES[settings.recipe].n_neighbours * (settings.adagrad == "row")]
+    if np.array_equal(rows, np.arange(len(old))):
+        return state
+    is_new = rows >= len(old)
+    new = Parameters.initial(is_new.sum(), settings, random_for(settings.seed, 2, len(old)))
+    return replace(state, neighbours=old.extended(new).take(np.where(is_new, len(old) + is_new.cumsum() - 1, rows)))
 
 
 def _look_up(keys: list[Hashable], pretrained: KeyedVectors) -> tuple[Any, Floats]:

@@ -1,12 +1,15 @@
-"""From a corpus or counts to the cells that one call to `train` works on."""
+"""From a corpus or counts to the grid that one call to `train` works on."""
 
-from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from gensim.models import KeyedVectors
+from numpy.typing import NDArray
 
 from gensim_glove._counts.counter import Counter, IndexedText
-from gensim_glove._counts.stripes import Blocks, Stripe
+from gensim_glove._counts.grid import Grid, Shape
+from gensim_glove._counts.segments import Summing
+from gensim_glove._counts.stripes import Stripe
 from gensim_glove._counts.windows import CountSettings
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.word_lists import locks_of
@@ -16,39 +19,70 @@ from gensim_glove._training.checkpoint import Checkpoint, Origin, identify
 
 
 class Prepared(NamedTuple):
-    stripes: list[Stripe]
+    grid: Grid
     checkpoint: Checkpoint | None
     n_words: int  # Word2Vec's two totals: tokens in the vocabulary, and all tokens.
     n_raw_words: int
-
-    @property
-    def n_cells(self) -> int:
-        return sum(stripe.n_cells for stripe in self.stripes)
 
 
 def prepare(
     source: IndexedText | Cooccurrence, wv: KeyedVectors, settings: GloVeSettings, counter: Counter, origin: Origin
 ) -> Prepared:
-    counting, n_stripes = CountSettings.of(settings), RECIPES[settings.recipe].count_stripes(len(wv))
-    finish = partial(Blocks.of, n_words=len(wv), n_stripes=n_stripes)
-    if isinstance(source, Cooccurrence):
-        n_words = source.frequencies[source._new_indices(wv.key_to_index) >= 0].sum()
-        n_raw_words, digest, counted = source._n_tokens, source._digest, {}
-    else:
-        n_words, n_raw_words = source.frequencies.sum(), source.n_tokens
-        digest, counted = source.digest, counting.described()
+    cells = _FromCounts(source, wv) if isinstance(source, Cooccurrence) else _FromText(source, settings)
+    recipe, words = RECIPES[settings.recipe], None
+    if recipe.skips_absent_words and 0 < len(cells.present) < len(wv):
+        words = cells.present
+    n_words = len(wv) if words is None else len(words)
+    is_batched = recipe.ties_vectors and settings.adagrad == "row"
+    is_tied = is_batched and cells.is_symmetric()
+    n_beside = min(recipe.n_neighbours, len(wv)) if is_tied and cells.has_neighbours else 0
+    n_beside = n_beside if words is None else int(np.searchsorted(words, n_beside))
+    shape = Shape(n_words, recipe.count_stripes(n_words), is_batched, is_tied, n_beside)
 
     checkpoint = stored = None
     if settings.checkpoint is not None:
-        identity = identify(settings, counted, digest(), wv.index_to_key, locks_of(wv))
+        identity = identify(settings, cells.described, cells.digest(shape), wv.index_to_key, locks_of(wv))
         checkpoint = Checkpoint(settings.checkpoint, identity, origin)
         stored = checkpoint.read_counts()
-    stripes = stored and counter.reuse(stored)
-    if not stripes and isinstance(source, Cooccurrence):
-        stripes = counter.convert(finish, source._stripes_in(wv.key_to_index, n_stripes, counter.resources))
-    elif not stripes:
-        stripes = source.count(counting, finish)  # type: ignore[union-attr]
-    prepared = Prepared(stripes, checkpoint, int(n_words), n_raw_words)
-    if checkpoint is not None and stored is None and prepared.n_cells:
-        checkpoint.write_counts(stripes)
-    return prepared
+    grid = Grid(shape, (stored and counter.reuse(stored)) or cells.count(shape, words, counter), words)
+    if checkpoint is not None and stored is None and grid.n_cells:
+        checkpoint.write_counts(grid.stripes)
+    return Prepared(grid, checkpoint, *cells.totals)
+
+
+class _FromText:
+    has_neighbours = True
+
+    def __init__(self, text: IndexedText, settings: GloVeSettings) -> None:
+        self._text, self._counting = text, CountSettings.of(settings)
+        self.present, self.totals = np.flatnonzero(text.frequencies), (int(text.frequencies.sum()), text.n_tokens)
+        self.described = self._counting.described()
+
+    def is_symmetric(self) -> bool:
+        return self._counting.symmetric
+
+    def digest(self, shape: Shape) -> int:
+        return self._text.digest()
+
+    def count(self, shape: Shape, words: NDArray[np.intp] | None, counter: Counter) -> list[Stripe]:
+        text = self._text if words is None else self._text.among(words)
+        return text.count(Summing(self._counting, shape, for_training=True))
+
+
+class _FromCounts:
+    def __init__(self, counts: Cooccurrence, wv: KeyedVectors) -> None:
+        self._counts, self._keys = counts, wv.index_to_key
+        indices = counts._new_indices(wv.key_to_index)
+        # In a user's matrix, a word whose row is empty may still have a column.
+        is_present = (indices >= 0) & ((counts.frequencies > 0) | (counts.settings["source"] != "text"))
+        self.present = np.sort(indices[is_present]).astype(np.intp)
+        self.totals = int(counts.frequencies[indices >= 0].sum()), counts._n_tokens
+        self.has_neighbours, self.is_symmetric = counts._n_neighbours > 0, counts._is_symmetric
+        self.described: dict[str, object] = {}
+
+    def digest(self, shape: Shape) -> int:
+        return self._counts._digest(with_neighbours=shape.n_neighbours > 0)
+
+    def count(self, shape: Shape, words: NDArray[np.intp] | None, counter: Counter) -> list[Stripe]:
+        keys = self._keys if words is None else [self._keys[index] for index in words.tolist()]
+        return counter.convert(shape.blocks_of, self._counts._stripes_in(keys, shape, counter.resources))

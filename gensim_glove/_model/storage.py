@@ -5,10 +5,13 @@ Only plain values are stored, so private classes are free to change.
 
 import logging
 import pickle
+from dataclasses import fields
 from typing import Any
 
+import numpy as np
+
 from gensim_glove._training.objective import Weighting
-from gensim_glove._training.state import State
+from gensim_glove._training.state import Parameters, State
 
 logger = logging.getLogger(__name__)
 
@@ -43,6 +46,7 @@ def from_stored(stored: dict[str, Any]) -> dict[str, Any]:
     if version == 1:
         stored |= {"recipe": 1, "_keys": stored["wv"].index_to_key, "keep_pretrained": stored.pop("_keep_pretrained")}
         stored["_defaulted"] = frozenset(() if stored.pop("_min_count_given", False) else ["min_count"])
+        stored |= {f"_neighbour_{field.name}": np.zeros((2, 0), np.float32) for field in fields(Parameters)}
     return stored | {"weighting": _thaw(stored["weighting"])}
 
 

@@ -87,6 +87,11 @@ def look_up(
     return index_of, frequencies
 
 
+def narrowed(index_of: NDArray[np.int32], words: NDArray[np.intp]) -> NDArray[np.int32]:
+    """Renumber vocabulary indices by their place among `words`, which is sorted and has them all."""
+    return np.where(index_of < 0, -1, np.searchsorted(words, index_of)).astype(np.int32)
+
+
 def _tokenize(block: Block) -> tuple[WordTable, NDArray[np.int32]]:
     table = WordTable()
     ids = table.tokenize(block.read(), packed=not block.sources)

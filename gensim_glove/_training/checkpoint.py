@@ -92,8 +92,11 @@ class Checkpoint:
         if not self._counts.exists():
             return None
         archive = _open(self._counts)
-        numbers = range(archive.header["n_stripes"])
-        return [Blocks(archive[f"cells/{n}"], np.array(archive[f"starts/{n}"][:])) for n in numbers]
+        parts = [
+            (archive[f"cells/{n}"], np.array(archive[f"starts/{n}"][:])) for n in range(archive.header["n_stripes"])
+        ]
+        sizes = archive.header.get("n_cells") or [len(cells) for cells, _ in parts]  # Version 1 has single cells only.
+        return [Blocks(*part, size) for part, size in zip(parts, sizes)]
 
     def write_counts(self, stripes: Sequence[Stripe]) -> None:
         def arrays() -> Iterator[tuple[str, NDArray[Any]]]:
@@ -101,7 +104,9 @@ class Checkpoint:
                 blocks = stripe.load()
                 yield from [(f"cells/{number}", blocks.cells), (f"starts/{number}", blocks.starts)]
 
-        self._write(self._counts, {"n_stripes": len(stripes)}, arrays())
+        self._write(
+            self._counts, {"n_stripes": len(stripes), "n_cells": [stripe.n_cells for stripe in stripes]}, arrays()
+        )
 
     def bookmark(self, progress: Progress) -> dict[str, Any]:
         """What a model must remember in order to go on with this run after an interruption."""

@@ -4,14 +4,15 @@ import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from gensim_glove._base.progress import Stage
-from gensim_glove._counts.stripes import Stripe
+from gensim_glove._counts.grid import Grid
 from gensim_glove._settings import GloVeSettings
 from gensim_glove._training.checkpoint import Checkpoint, Progress
 from gensim_glove._training.fitting import Fitted, fit
+from gensim_glove._training.profile import Profile
 from gensim_glove._training.state import Floats, State
 from gensim_glove._training.trainer import Trainer
 
@@ -39,13 +40,13 @@ class Owner(NamedTuple):
 class Epochs:
     owner: Owner
     trainer: Trainer
-    stripes: list[Stripe]
+    grid: Grid
     checkpoint: Checkpoint | None
     seconds: list[float] = field(default_factory=list)
 
     def run(self) -> Progress:
         owner, checkpoint = self.owner, self.checkpoint
-        shape = self._n_cells, len(self.stripes), self.trainer.variant
+        shape = self._n_cells, self.grid.shape.n_stripes, self.trainer.variant
         logger.info("training on %i cells in %i stripes with the %s kernel", *shape)
         owner.notify("on_train_begin")
         progress, settings = self._resume(), owner.inputs().settings
@@ -61,9 +62,13 @@ class Epochs:
                     checkpoint.write_epoch(progress._replace(alpha=settings.alpha, stopped=stopped), state)
         return progress
 
-    @property
+    @cached_property
+    def _profile(self) -> Profile | None:
+        return Profile.of(self.grid, self.owner.inputs().settings, self.trainer) if self.grid.shape.is_batched else None
+
+    @cached_property
     def _n_cells(self) -> int:
-        return sum(stripe.n_cells for stripe in self.stripes)
+        return self.grid.n_cells
 
     def _resume(self) -> Progress:
         state, settings, _ = self.owner.inputs()
@@ -82,9 +87,13 @@ class Epochs:
         def commit(fitted: Fitted, progress: Progress) -> None:
             self.owner.commit(partial(fitted.writer(), state), state.after(progress.losses[n_before:]), progress)
 
+        def report(share: float) -> None:
+            stage.advance_to(round((len(progress.losses) + share) * self._n_cells))
+
+        epochs = fit(state, self.grid, self._profile, settings, locks, self.trainer, report, overwrite)
         last, started = None, time.perf_counter()
         try:
-            for fitted in fit(state, self.stripes, settings, self.trainer, locks, stage.advance, overwrite):
+            for fitted in epochs:
                 last = fitted, (progress := self._after(progress, fitted.loss, settings))
                 self.seconds.append(time.perf_counter() - started)
                 status = f"epoch {len(progress.losses)}/{settings.epochs}, loss {fitted.loss:.6f}"

@@ -1,16 +1,23 @@
 """Fitting: from a state, counts, settings and a trainer to the epochs that follow. It changes none of them."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 from typing import Any
 
-from gensim_glove._counts.stripes import Stripe
+import numpy as np
+
+from gensim_glove._counts.grid import Grid
+from gensim_glove._kernel import survey
+from gensim_glove._recipes import RECIPES
 from gensim_glove._settings import GloVeSettings
 from gensim_glove._training.objective import Objective
+from gensim_glove._training.packing import Packing
+from gensim_glove._training.profile import Profile
 from gensim_glove._training.schedule import list_tasks
-from gensim_glove._training.slabs import Layout, largest_norm2
+from gensim_glove._training.slabs import largest_norm2
 from gensim_glove._training.state import Floats, State, random_for
 from gensim_glove._training.trainer import Job, Trainer
 
@@ -27,39 +34,65 @@ class Fitted:
     loss: float  # The mean of a cell.
     _number: int
     _held: Any
-    _layout: Layout
+    _packing: Packing
     _trainer: Trainer
     _norm2_limit: float
 
     def writer(self) -> Callable[[State], None]:
         """Fetch and check the result. The function returned puts it into the arrays of the state it came from."""
         slabs, each = self._trainer.fetch(self._held), self._trainer.threads.map
-        if not largest_norm2(slabs, self._layout.settings.vector_size, each) <= self._norm2_limit:
-            raise _divergence_error(self._number, self.loss, self._layout.settings)
-        return lambda state: self._layout.unpack(slabs, state, each)
+        if not largest_norm2(slabs, self._packing.settings.vector_size, each) <= self._norm2_limit:
+            raise _divergence_error(self._number, self.loss, self._packing.settings)
+        return lambda state: self._packing.unpack(slabs, state, each)
 
 
 def fit(
     state: State,
-    stripes: Sequence[Stripe],
+    grid: Grid,
+    profile: Profile | None,
     settings: GloVeSettings,
+    locks: Floats | None,
     trainer: Trainer,
-    locks: Floats | None = None,
-    advance: Callable[[int], None] = lambda n_cells: None,
-    overwrite: bool = False,
+    report: Callable[[float], None],
+    overwrite: bool,
 ) -> Iterator[Fitted]:
     """Yield epoch after epoch. With `overwrite`, which saves a copy, starting an epoch spoils the one before."""
-    layout, objective, each = Layout(len(stripes), settings, locks), Objective.of(settings), trainer.threads.map
-    held = layout.pack(state, each)
+    recipe, packing, each = RECIPES[settings.recipe], Packing(grid, settings, locks), trainer.threads.map
+    objective, held = Objective.of(settings, grid.shape), packing.pack(state, profile, each)
     start_norm2 = largest_norm2(held, settings.vector_size, each)
+    # Words that sit this run out, or are held in place, would be left behind by a shift or by many passes.
+    is_alone = profile is not None and held[0].controls is None and not _leaves_out_trained_words(state, grid)
+    n_passes = recipe.count_passes(grid.n_cells) if is_alone else 1
+    if is_centred := is_alone and grid.shape.is_tied:
+        held, mean = _survey(trainer, held)
+
     for epoch in count(state.n_epochs):
-        tasks = list_tasks(len(stripes), int(random_for(settings.seed, 1, epoch).integers(2**62)))
-        held, totals = trainer.run(held, Job(stripes, tasks, objective), advance, overwrite or epoch == state.n_epochs)
+        tasks = list_tasks(
+            grid.shape, recipe, random_for(settings.seed, 1, epoch).integers(2**62, size=n_passes).tolist()
+        )
+        job = Job(grid.stripes, tasks, objective)
+        if profile is not None:
+            tasks["n_drawn"] = profile.pairs_to_draw(tasks, settings.zero_pairs)
+            job = job._replace(objective=objective.changed(rate=objective.numbers["rate"] * recipe.rate_factor(epoch)))
+        held, totals = trainer.run(held, job, report, overwrite or epoch == state.n_epochs)
         # An exact sum does not depend on the order in which the blocks finished.
         n_cells, loss, null_loss, weight = map(math.fsum, totals.T.tolist())
         if not loss <= _DIVERGED * (null_loss + weight * (_START_ERROR2 + start_norm2**2)):
             raise _divergence_error(epoch + 1, loss / n_cells, settings)
-        yield Fitted(loss / n_cells, epoch + 1, held, layout, trainer, _LARGEST_GROWTH * (1 + start_norm2))
+        if is_centred:
+            held, moved_mean = _survey(trainer, held)
+            held, mean = _survey(trainer, held, shift=moved_mean - mean)
+        yield Fitted(loss / n_cells, epoch + 1, held, packing, trainer, _LARGEST_GROWTH * (1 + start_norm2))
+
+
+def _survey(trainer: Trainer, held: Any, shift: Floats | None = None) -> tuple[Any, Floats]:
+    """Shift all vectors, and return their mean."""
+    held, sums = trainer.apply(held, partial(survey, shift=shift))
+    return held, np.sum(sums, axis=0)
+
+
+def _leaves_out_trained_words(state: State, grid: Grid) -> bool:
+    return grid.words is not None and bool(np.delete(state.parameters.bias_sums, grid.words, axis=1).any())
 
 
 def _divergence_error(epoch: int, loss: float, settings: GloVeSettings) -> FloatingPointError:

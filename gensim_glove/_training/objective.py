@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from gensim_glove._counts.grid import Shape
+from gensim_glove._kernel import FIT_BATCHES, FIT_CELLS
 from gensim_glove._recipes import RECIPES
 from gensim_glove._settings import GloVeSettings, Group, names_in
 
@@ -19,9 +21,11 @@ class Objective(NamedTuple):
     weighting: Weighting | None  # None leaves the paper's function to the kernel.
 
     @classmethod
-    def of(cls, settings: GloVeSettings) -> "Objective":
+    def of(cls, settings: GloVeSettings, shape: Shape) -> "Objective":
         recipe, per_coordinate = RECIPES[settings.recipe], settings.adagrad == "coordinate"
         numbers = {name: getattr(settings, name) for name in names_in(Group.OBJECTIVE) if name != "weighting"} | {
+            "pass_kind": FIT_BATCHES if shape.is_batched else FIT_CELLS,
+            "first_neighbour": shape.word_height,
             "per_coordinate": per_coordinate,
             "rate": settings.alpha * (1 if per_coordinate else recipe.rate_per_alpha),
             "bias_rate": settings.alpha * recipe.bias_rate_per_alpha,
@@ -30,6 +34,9 @@ class Objective(NamedTuple):
             "zero_target": math.log(settings.zero_count),
         }
         return cls(numbers, settings.weighting and partial(_checked_weights, settings.weighting))
+
+    def changed(self, **numbers: Any) -> "Objective":
+        return self._replace(numbers=self.numbers | numbers)
 
 
 def probe_weighting(weighting: Weighting | None) -> str | None:

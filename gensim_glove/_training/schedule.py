@@ -1,28 +1,59 @@
 """The order in which an epoch visits the P x P blocks.
 
-In each of P rounds, word stripe r meets context stripe r XOR an offset, so the blocks of a round share nothing.
-The offsets' low bits change slowest. Hence, for any power of two G, P / G rounds in a row pair each group of
-stripes (equal modulo G) with one other group, which lets a cluster run them as G tasks.
+It is a series of rounds. In each, the words of stripe r meet the contexts of stripe r XOR an offset, so the blocks of a
+round share nothing. Where words are their own contexts, an offset takes two rounds, one for each direction.
+
+The offsets' low bits change slowest. Hence, for a small power of two G, many rounds in a row pair each group of
+stripes (equal modulo G) with one other group, which lets a cluster run them as one task. But groups that see only each
+other for long drift away from the rest, so an epoch may go through the low bits several times.
 """
 
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gensim_glove._counts.grid import Shape
 from gensim_glove._kernel import TASK
+from gensim_glove._recipes import Recipe
+
+Round = tuple[NDArray[np.int64], NDArray[np.int64]]  # The stripes of its words, and of their contexts.
 
 
-def list_tasks(n_stripes: int, shuffle: int) -> NDArray[np.void]:
-    """An epoch's blocks in their order. Slab r has the words of stripe r, and slab P + r its contexts."""
-    tasks = np.zeros(n_stripes**2, TASK)
-    tasks["round"], tasks["stripe"] = np.divmod(np.arange(len(tasks)), n_stripes)
-    offsets = np.array(_bit_reversed(n_stripes)) ^ shuffle % n_stripes
-    tasks["block"] = tasks["stripe"] ^ offsets[tasks["round"]]
-    tasks["word_slab"], tasks["context_slab"] = tasks["stripe"], n_stripes + tasks["block"]
-    tasks["seed"] = shuffle + (tasks["stripe"] * n_stripes + tasks["block"]).astype(np.int64)
-    tasks["fresh"] = tasks["round"] == 0
+def list_tasks(shape: Shape, recipe: Recipe, shuffles: Iterable[int]) -> NDArray[np.void]:
+    """The blocks of a pass for each shuffle. Slab r has stripe r; contexts of their own are in slab P + r."""
+    n_stripes, passes, n_rounds = shape.n_stripes, [], 0
+    for shuffle in shuffles:
+        words, contexts = zip(*_rounds(shape, recipe, shuffle))
+        tasks = np.zeros(n_stripes**2, TASK)
+        tasks["round"] = np.repeat(n_rounds + np.arange(len(words)), [len(stripes) for stripes in words])
+        tasks["stripe"], tasks["block"] = np.concatenate(words), np.concatenate(contexts)
+        tasks["word_slab"], tasks["context_slab"] = tasks["stripe"], tasks["block"] + n_stripes * (not shape.is_tied)
+        tasks["seed"] = shuffle + (tasks["stripe"] * n_stripes + tasks["block"]).astype(np.int64)
+        passes.append(tasks)
+        n_rounds += len(words)
+    tasks = np.concatenate(passes)
+    tasks["fresh"] = (tasks["round"] == 0) & (not shape.is_batched)
     return tasks
+
+
+def _rounds(shape: Shape, recipe: Recipe, shuffle: int) -> Iterator[Round]:
+    stripes, n_laps = np.arange(shape.n_stripes), min(recipe.n_laps, shape.n_stripes)
+    n_low = shape.n_stripes // n_laps
+    for lap in range(n_laps):
+        order = (shuffle >> 5 * (lap % 8)) % n_low  # Each lap takes other bits of the shuffle.
+        high = (lap ^ shuffle >> 56) % n_laps * n_low
+        offsets = [high + (low ^ order) for low in _bit_reversed(n_low)]
+        if not shape.is_tied:
+            yield from ((stripes, stripes ^ offset) for offset in offsets)
+            continue
+        # The lowest bit of an offset tells the two stripes of a pair apart, whatever the groups.
+        for bit, alike in groupby(offsets, lambda offset: offset & -offset):
+            halves, alike_offsets = [stripes[stripes & bit == side] for side in sorted({0, bit})], list(alike)
+            for half in halves[:: 1 if shuffle >> 55 & 1 else -1]:
+                yield from ((half, half ^ offset) for offset in alike_offsets)
 
 
 @cache

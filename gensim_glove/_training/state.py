@@ -12,6 +12,7 @@ from gensim_glove._settings import GloVeSettings
 
 Floats = NDArray[np.float32]
 WORD, CONTEXT = 0, 1
+_PREFIXES = "", "neighbour_"
 
 
 def random_for(seed: int | None, *purpose: int) -> np.random.Generator:
@@ -54,6 +55,7 @@ class Parameters:
 @dataclass(frozen=True)
 class State:
     parameters: Parameters
+    neighbours: Parameters  # The first words as left and as right neighbours, if the recipe has them.
     visible: Floats  # (n_words, vector_size): word plus context vectors, and whatever the user has made of them
     anchors: Floats  # the same shape: pretrained vectors, and zeros for other words; no columns without any
     losses: list[float]
@@ -62,17 +64,21 @@ class State:
     @classmethod
     def empty(cls, settings: GloVeSettings) -> "State":
         parameters = Parameters.initial(0, settings, random_for(0))
-        return cls(parameters, parameters.vectors[WORD], np.zeros((0, 0), np.float32), [], 0)
+        return cls(parameters, parameters, parameters.vectors[WORD], np.zeros((0, 0), np.float32), [], 0)
 
     @classmethod
     def of(cls, find: Callable[[str], Any], losses: list[float], n_epochs: int) -> "State":
         """`find` gives each of the `arrays` by its name."""
-        parameters = Parameters(*(find(field.name) for field in fields(Parameters)))
-        return cls(parameters, find("visible"), find("anchors"), losses, n_epochs)
+        words, neighbours = (
+            Parameters(*(find(prefix + field.name) for field in fields(Parameters))) for prefix in _PREFIXES
+        )
+        return cls(words, neighbours, find("visible"), find("anchors"), losses, n_epochs)
 
     def arrays(self) -> dict[str, Floats]:
         """By the names under which models and checkpoints store them."""
-        return {**vars(self.parameters), "visible": self.visible, "anchors": self.anchors}
+        kinds = zip(_PREFIXES, (self.parameters, self.neighbours))
+        trained = {prefix + name: array for prefix, kind in kinds for name, array in vars(kind).items()}
+        return {**trained, "visible": self.visible, "anchors": self.anchors}
 
     def after(self, losses: list[float]) -> "State":
         """With these epochs on its record."""

@@ -26,6 +26,10 @@ class Job(NamedTuple):
     tasks: NDArray[np.void]
     objective: Objective
 
+    @property
+    def is_tied(self) -> bool:
+        return bool(self.tasks["context_slab"].max() < len(self.stripes))
+
 
 class Trainer(Protocol):
     """Between epochs it holds the slabs in a form of its own; a plain list of them will do to start with."""
@@ -33,8 +37,11 @@ class Trainer(Protocol):
     threads: Threads  # For the work that stays in this process.
     variant: str
 
-    def run(self, held: Any, job: Job, advance: Callable[[int], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
-        """Return the trained slabs, and a row of totals for each task. `advance` is told of the cells done."""
+    def run(self, held: Any, job: Job, report: Callable[[float], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
+        """Return the trained slabs, and a row of totals for each task. `report` is told the share that is done."""
+
+    def apply(self, held: Any, function: Callable[[Slab], Any]) -> tuple[Any, list[Any]]:
+        """Call a function, which may overwrite it, on each slab. Return the slabs and its results."""
 
     def fetch(self, held: Any) -> list[Slab]: ...
 
@@ -43,21 +50,22 @@ class LocalTrainer:
     def __init__(self, threads: Threads) -> None:
         self.threads, self.variant = threads, choose_variant(variants())
 
-    def run(self, held: Any, job: Job, advance: Callable[[int], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
+    def run(self, held: Any, job: Job, report: Callable[[float], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
         slabs = held if overwrite else copy_slabs(held, self.threads.map)
-        epoch, n_reported = Epoch(slabs, job.stripes, job.tasks, self.variant, *job.objective), 0
+        epoch = Epoch(slabs, job.stripes, job.tasks, self.variant, *job.objective)
         try:
             loops = busy = {self.threads.submit(epoch.work) for _ in range(min(self.threads.workers, len(job.stripes)))}
             while busy:
                 busy = wait(busy, _SECONDS_BETWEEN_REPORTS).not_done
-                n_cells = int(epoch.totals[:, 0].sum())
-                advance(n_cells - n_reported)
-                n_reported = n_cells
+                report(epoch.share_done)
         finally:
             epoch.cancel()
         for loop in loops:
             loop.result()
         return slabs, epoch.totals
+
+    def apply(self, held: Any, function: Callable[[Slab], Any]) -> tuple[Any, list[Any]]:
+        return held, list(self.threads.map(function, held))
 
     def fetch(self, held: Any) -> list[Slab]:
         return held

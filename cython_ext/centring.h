@@ -1,0 +1,26 @@
+/* Passes over a whole slab, between the second recipe's epochs. Plain C, so all variants of the kernel share them. */
+
+GLOVE_INLINE float glove_padded_dot(const float *a, const float *b, int width) {
+    float parts[GLOVE_ROW_PADDING] = {0}, total = 0;
+    int d, lane;
+    for (d = 0; d < width; d += GLOVE_ROW_PADDING)
+        for (lane = 0; lane < GLOVE_ROW_PADDING; lane++) parts[lane] += a[d + lane] * b[d + lane];
+    for (lane = 0; lane < 4; lane++) total += (parts[lane] + parts[lane + 4]) + (parts[lane + 8] + parts[lane + 12]);
+    return total;
+}
+
+/* Take `shift`, unless it is NULL, from every row, and let the biases make up for it: no prediction changes.
+ * Then add the rows, each times its share, to `sum`. */
+static void glove_survey(float *rows, glove_scalars *scalars, const float *shares, const float *shift, float *sum,
+                         int height, int width) {
+    const float half_shift2 = shift ? glove_padded_dot(shift, shift, width) / 2 : 0;
+    int i, d;
+    for (i = 0; i < height; i++, rows += width) {
+        const float share = shares[i];
+        if (shift) {
+            for (d = 0; d < width; d++) rows[d] -= shift[d];
+            scalars[i].bias += glove_padded_dot(rows, shift, width) + half_shift2;
+        }
+        for (d = 0; d < width; d++) sum[d] += share * rows[d];
+    }
+}

@@ -1,0 +1,119 @@
+"""Copying a state into slabs, and back."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gensim_glove._counts.grid import Grid
+from gensim_glove._settings import GloVeSettings
+from gensim_glove._training.profile import Profile
+from gensim_glove._training.slabs import ANCHOR, BIAS, BIAS_SUM, RATE, ROW_SUM, Map, Slab, allocate_slabs, padded
+from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State
+
+
+class _Place(NamedTuple):
+    """Some rows of a slab, and what they stand for. Rows that stand for both sides hold their mean."""
+
+    parameters: Parameters
+    sides: tuple[int, ...]
+    words: Any  # A slice or an array of indices.
+    slab: int
+    rows: slice
+
+
+@dataclass(frozen=True)
+class Packing:
+    grid: Grid
+    settings: GloVeSettings
+    locks: Floats | None
+
+    def pack(self, state: State, profile: Profile | None, each: Map) -> list[Slab]:
+        width, is_anchored = padded(self.settings.vector_size), bool(self.settings.anchor and state.anchors.size)
+        widths = [
+            width * (1 + (self.settings.adagrad == "coordinate")),
+            4,
+            2 if is_anchored or self.locks is not None else None,
+            width if is_anchored else None,
+        ]
+        slabs = allocate_slabs(self.grid.shape, widths)
+        list(each(lambda stripe: self._pack_stripe(state, stripe, slabs), range(self.grid.shape.n_stripes)))
+        if profile is None:
+            return slabs
+        for slab, biases in zip(slabs, profile.start_biases):
+            np.copyto(slab.scalars[:, BIAS], biases, where=(slab.scalars[:, BIAS_SUM] == 0) & ~np.isnan(biases))
+        return [slab._replace(draws=a, shares=b) for slab, a, b in zip(slabs, profile.draws, profile.centre_shares)]
+
+    def unpack(self, slabs: Sequence[Slab], state: State, each: Map) -> None:
+        """Overwrite the state's arrays. Doing so twice does no harm."""
+
+        def unpack_stripe(stripe: int) -> None:
+            vectors = {}
+            for place in self._places(state, stripe):
+                parts = self._parts(slabs[place.slab], place.rows)
+                for side in place.sides:
+                    for whole, part in zip(vars(place.parameters).values(), parts):
+                        whole[side, place.words] = part
+                    if place.parameters is state.parameters:
+                        vectors[side], words = parts[0], place.words
+            visible = vectors[WORD] + vectors[CONTEXT]
+            if self.locks is not None:
+                np.copyto(visible, state.visible[words], where=self.locks[words, None] == 0)
+            state.visible[words] = visible
+
+        list(each(unpack_stripe, range(self.grid.shape.n_stripes)))
+
+    def _pack_stripe(self, state: State, stripe: int, slabs: list[Slab]) -> None:
+        size, edits = self.settings.vector_size, None
+        for place in self._places(state, stripe):
+            slab, words, rows = slabs[place.slab], place.words, place.rows
+            for whole, part in zip(vars(place.parameters).values(), self._parts(slab, rows)):
+                first, last = whole[place.sides[0], words], whole[place.sides[-1], words]
+                part[...] = first if len(place.sides) == 1 else (first + last) / 2
+            if slab.controls is not None:
+                slab.controls[rows, RATE] = 1
+            if place.parameters is not state.parameters:
+                continue
+            edits = _edits(state, words) if edits is None else edits
+            slab.rows[rows, :size] += edits
+            if slab.controls is not None and self.locks is not None:
+                slab.controls[rows, RATE] = self.locks[words]
+            if slab.controls is not None and slab.anchors is not None:
+                slab.controls[rows, ANCHOR] = self.settings.anchor * state.anchors[words].any(axis=1)
+                slab.anchors[rows, :size] = state.anchors[words] / 2
+
+    def _places(self, state: State, stripe: int) -> Iterator[_Place]:
+        shape = self.grid.shape
+
+        def place(parameters: Parameters, sides: tuple[int, ...], n_words: int, slab: int, first_row: int) -> _Place:
+            members = slice(stripe, n_words, shape.n_stripes)
+            rows = slice(first_row, first_row + len(range(n_words)[members]))
+            return _Place(
+                parameters, sides, members if self.grid.words is None else self.grid.words[members], slab, rows
+            )
+
+        if not shape.is_tied:
+            for side in WORD, CONTEXT:
+                yield place(state.parameters, (side,), shape.n_words, side * shape.n_stripes + stripe, 0)
+            return
+        yield place(state.parameters, (WORD, CONTEXT), shape.n_words, stripe, 0)
+        for side in range(2):
+            first_row = shape.word_height + side * shape.neighbour_height
+            yield place(state.neighbours, (side,), shape.n_neighbours, stripe, first_row)
+
+    def _parts(self, slab: Slab, rows: slice) -> list[Floats]:
+        """Views of what is trained, in the order of the fields of `Parameters`."""
+        size, width = self.settings.vector_size, padded(self.settings.vector_size)
+        values, scalars = slab.rows[rows], slab.scalars[rows]
+        sums = values[:, width : width + size] if values.shape[1] > width else scalars[:, ROW_SUM, None]
+        return [values[:, :size], sums, scalars[:, BIAS], scalars[:, BIAS_SUM]]
+
+
+def _edits(state: State, words: Any) -> Floats:
+    """Each side's half of whatever the user has changed in the visible vectors."""
+    vectors = state.parameters.vectors
+    edits = (state.visible[words] - (vectors[WORD, words] + vectors[CONTEXT, words])) / 2
+    if not np.isfinite(edits).all():
+        raise ValueError("model.wv holds NaN or infinite values. Replace them before training.")
+    return edits
