@@ -1,19 +1,22 @@
 """Every variant of the kernel that this CPU can run, against Stanford's run and NumPy in float64."""
 
 import logging
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from support import GOLDEN, RECORD, assert_same_model, zipf_sentences
 
 from gensim_glove import GloVe
-from gensim_glove._counting import CELL
-from gensim_glove._counts.stripes import Blocks
+from gensim_glove._counting import BATCH, CELL
+from gensim_glove._counts.grid import Grid, Shape
+from gensim_glove._counts.stripes import Blocks, Rows
 from gensim_glove._kernel import Epoch, variants
+from gensim_glove._recipes import NEWEST
 from gensim_glove._settings import checked
 from gensim_glove._training.objective import Objective
+from gensim_glove._training.packing import Packing
 from gensim_glove._training.schedule import list_tasks
-from gensim_glove._training.slabs import Layout
 from gensim_glove._training.state import Parameters, State
 
 GOLDEN_COSTS = [0.068782, 0.055742, 0.050271, 0.048798, 0.047893, 0.047207, 0.046649, 0.046178, 0.045766, 0.045397]
@@ -34,16 +37,31 @@ def make_parameters(parameters, settings):
     return weights
 
 
-def fit(variant, settings, weights, cells, epochs):
+def fit_block(variant, settings, weights, shape, block, epochs, n_drawn=0):
     """Train the weights on one block. Return the mean loss of each epoch, and the parameters."""
-    state = State(weights, weights.vectors.sum(axis=0), np.zeros((0, 0), np.float32), [], 0)
-    layout, stripes, losses = Layout(1, settings, None), [Blocks(cells, np.array([0, len(cells)]))], []
-    slabs = layout.pack(state, map)
+    state = replace(State.empty(settings), parameters=weights, visible=weights.vectors.sum(axis=0))
+    packing, losses = Packing(Grid(shape, [block]), settings, None), []
+    first_sixteen = np.tile(np.arange(16, dtype=np.uint16), (2, len(weights), 1))
+    slabs = [slab._replace(draws=first_sixteen) for slab in packing.pack(state, None, map)]
     for seed in range(epochs):
-        (epoch := Epoch(slabs, stripes, list_tasks(1, seed), variant, *Objective.of(settings))).work()
-        losses.append(epoch.totals[0, 1] / len(cells))
-    layout.unpack(slabs, state, map)
+        tasks = list_tasks(shape, NEWEST, [seed])
+        tasks["n_drawn"] = n_drawn
+        (epoch := Epoch(slabs, [block], tasks, variant, *Objective.of(settings, shape))).work()
+        losses.append(epoch.totals[0, 1] / max(block.n_cells, 1))
+    packing.unpack(slabs, state, map)
     return losses, np.dstack([weights.vectors, weights.biases])
+
+
+def fit(variant, settings, weights, cells, epochs):
+    block = Blocks(cells, np.array([0, len(cells)]), len(cells))
+    return fit_block(variant, settings, weights, Shape(len(weights), 1), block, epochs)
+
+
+def fit_batches(variant, settings, weights, cells, epochs, n_drawn=0, is_tied=False):
+    shape, cells = Shape(len(weights), 1, True, is_tied), np.sort(cells, order="row")
+    starts = np.searchsorted(cells["row"], np.arange(len(weights) + 1))
+    block = shape.blocks_of(0, Rows(starts, cells["column"].astype(np.int32), cells["count"].astype(float)))
+    return fit_block(variant, settings, weights, shape, block, epochs, n_drawn)
 
 
 def fit_golden(variant, alpha, epochs=10):
@@ -110,7 +128,7 @@ def test_coordinate_update(variant, size, extras):
 def row_oracle(parameters, cells, settings, epochs):
     """docs/method.md's update, for a block in which a word has at most four cells."""
     (w, c), (b, d) = parameters[..., :-1].copy(), parameters[..., -1].copy()
-    numbers, losses = Objective.of(settings).numbers, np.zeros(epochs)
+    numbers, losses = Objective.of(settings, Shape(1, 1)).numbers, np.zeros(epochs)
     rate, bias_rate = numbers["rate"], numbers["bias_rate"]
     (w_sums, c_sums), (b_sums, d_sums) = np.full((2, len(b)), numbers["sum_start"]), np.ones((2, len(b)))
     for epoch in range(epochs):
@@ -134,21 +152,75 @@ def row_oracle(parameters, cells, settings, epochs):
     return losses, np.dstack([np.stack([w, c]), np.stack([b, d])])
 
 
-@pytest.mark.parametrize("size", SIZES)
-def test_row_update(variant, size):
-    random, settings = np.random.default_rng(size), checked(GloVe(vector_size=size, zero_pairs=0, weight_decay=0.05))
-    rows = np.repeat(np.arange(150), random.integers(1, 5, 150))
-    start = random.normal(0, 0.2, (2, len(rows), size + 1))
-    cells = make_cells(rows, random.permutation(len(rows)), random.lognormal(1, 1.5, len(rows)))
-    losses, parameters = fit(variant, settings, make_parameters(start, settings), cells, 4)
-    expected_losses, expected = row_oracle(start, cells, settings, 4)
+def fans(size, recipe):
+    """Settings, a start, and cells in which words have up to four contexts, and no context has two words."""
+    random, rows = np.random.default_rng(size), np.repeat(np.arange(150), np.random.default_rng(0).integers(1, 5, 150))
+    counts = np.ldexp(random.integers(1, 256, len(rows)), random.integers(-9, 0, len(rows)))  # Exact in a batch.
+    return (
+        checked(GloVe(vector_size=size, zero_pairs=0, weight_decay=0.05, recipe=recipe)),
+        random.normal(0, 0.2, (2, len(rows), size + 1)),
+        make_cells(rows, random.permutation(len(rows)), counts),
+    )
+
+
+def assert_as_row_oracle(losses, parameters, start, cells, settings):
+    expected_losses, expected = row_oracle(start, cells, settings, len(losses))
     np.testing.assert_allclose(losses, expected_losses, rtol=2e-3)
     np.testing.assert_allclose(parameters, expected, atol=2e-3)
 
 
+@pytest.mark.parametrize("size", SIZES)
+def test_row_update(variant, size):
+    settings, start, cells = fans(size, recipe=1)
+    assert_as_row_oracle(*fit(variant, settings, make_parameters(start, settings), cells, 4), start, cells, settings)
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_a_batch_is_the_row_update_with_the_sides_swapped(variant, size):
+    settings, start, cells = fans(size, recipe=2)
+    swapped = make_cells(cells["column"], cells["row"], cells["count"])
+    losses, parameters = fit_batches(variant, settings, make_parameters(start[::-1], settings), swapped, 4)
+    assert_as_row_oracle(losses, parameters[::-1], start, cells, settings)
+
+
+def tile_oracle(parameters, settings, epochs):
+    """docs/method.md's update for all pairs of sixteen words and sixteen contexts."""
+    numbers, weight = Objective.of(settings, Shape(1, 1)).numbers, settings.zero_weight
+    vectors, biases = parameters[..., :-1].copy(), parameters[..., -1].copy()
+    sums, bias_sums = np.full((2, 16), numbers["sum_start"]), np.ones((2, 16))
+    for _ in range(epochs):
+        errors = vectors[0] @ vectors[1].T + biases[0, :, None] + biases[1] - np.log(settings.zero_count)
+        gradients = weight * np.stack([errors, errors.T])
+        squares, other_norm2 = (gradients**2).sum(axis=2), (vectors[::-1] ** 2).sum(axis=2).mean(axis=1, keepdims=True)
+        sums += squares * other_norm2 / settings.vector_size
+        bias_sums += squares
+        steps = (sums / numbers["rate"] ** 2 + (numbers["damping"] * 4 * weight * other_norm2) ** 2) ** -0.5
+        vectors -= steps[..., None] * (gradients @ vectors[::-1] + 16 * weight * settings.weight_decay * vectors)
+        biases -= numbers["bias_rate"] * gradients.sum(axis=2) / np.sqrt(bias_sums)
+    return np.dstack([vectors, biases])
+
+
+@pytest.mark.parametrize("size", [*SIZES, 64, 300])
+def test_a_tile_of_drawn_pairs(variant, size):
+    settings = checked(GloVe(vector_size=size, weight_decay=0.05))
+    start = np.random.default_rng(size).normal(0, 0.2, (2, 16, size + 1))
+    parameters = fit_batches(variant, settings, make_parameters(start, settings), make_cells([], [], []), 3, 256)[1]
+    np.testing.assert_allclose(parameters, tile_oracle(start, settings, 3), atol=2e-3)
+
+
+def test_tied_vectors_recover_a_matrix_of_low_rank(variant):
+    settings, random = checked(GloVe(vector_size=5, weight_decay=0, x_max=0.01)), np.random.default_rng(0)
+    vectors, biases = random.normal(0, 0.6, (40, 3)), random.normal(0, 1, 40)
+    logs = vectors @ vectors.T + biases + biases[:, None]
+    cells = make_cells(*np.indices(logs.shape).reshape(2, -1), np.exp(logs).ravel())
+    w, c = fit_batches(variant, settings, Parameters.initial(40, settings, random), cells, 1500, is_tied=True)[1]
+    np.testing.assert_array_equal(w, c)
+    np.testing.assert_allclose(w[:, :-1] @ w[:, :-1].T + w[:, -1:] + w[:, -1], logs, atol=0.05)
+
+
 @pytest.mark.parametrize("adagrad", ["row", "coordinate"])
 def test_zero_pairs_are_the_unseen_ones(variant, adagrad):
-    settings = checked(GloVe(vector_size=10, adagrad=adagrad, alpha=0.05, weight_decay=0, zero_weight=1))
+    settings = checked(GloVe(vector_size=10, adagrad=adagrad, alpha=0.05, weight_decay=0, zero_weight=1, recipe=1))
     is_seen = np.kron(np.eye(3, dtype=bool), np.ones((10, 10), bool))
     cells = make_cells(*np.nonzero(is_seen), 20)
     for zero_pairs, unseen_count in (2, settings.zero_count), (0, 20):
@@ -163,6 +235,11 @@ def test_no_bad_index_is_followed(variant):
     settings = checked(GloVe(vector_size=4))
     with pytest.raises(ValueError, match="outside its block"):
         fit(variant, settings, Parameters.initial(5, settings, np.random.default_rng(0)), make_cells([0], [5], 1), 1)
+    for field in "words", "contexts":
+        batches, weights = np.zeros(1, BATCH), Parameters.initial(16, settings, np.random.default_rng(0))
+        batches[field][0, -1] = 16
+        with pytest.raises(ValueError, match="outside its block"):
+            fit_block(variant, settings, weights, Shape(16, 1, True), Blocks(batches, np.array([0, 1]), 1), 1)
 
 
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])

@@ -3,6 +3,7 @@
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
@@ -40,5 +41,6 @@ def _start_logging(options: dict[str, Any]) -> None:
     if "progress" in options and options["progress"] is None:
         options["progress"] = sys.stderr.isatty() and not is_quiet
     logging.basicConfig(format="%(message)s", level=logging.ERROR)
+    warnings.filterwarnings("ignore", module="gensim_glove")  # They are logged too.
     has_lines = not is_quiet and not options.get("progress")
     logging.getLogger("gensim_glove").setLevel(logging.INFO if has_lines else logging.WARNING)

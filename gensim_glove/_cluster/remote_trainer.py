@@ -37,6 +37,8 @@ class RemoteTrainer:
         workers, n_stripes = self._workers, len(job.stripes)
         # Where slabs meet each other, a task takes two groups.
         n_groups = min(workers.n_groups * (1 + job.is_tied), n_stripes)
+        if len(job.tasks) > n_stripes**2:  # Several passes mean few cells, which are not worth passing slabs around.
+            n_groups = 1
         if not isinstance(held, _Held) or time.monotonic() - held.fetched_at > _SECONDS_AT_RISK:
             held = _divide(self.fetch(held), n_stripes, n_groups)
         groups, stripes, pending = list(held.groups), [handle_of(stripe, workers) for stripe in job.stripes], []

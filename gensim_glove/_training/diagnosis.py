@@ -1,0 +1,45 @@
+"""Telling the user when a run has learnt nothing, which its loss does not show."""
+
+import logging
+import warnings
+
+import numpy as np
+
+from gensim_glove._counts.grid import Grid
+from gensim_glove._recipes import RECIPES
+from gensim_glove._settings import GloVeSettings
+from gensim_glove._training.state import State
+
+logger = logging.getLogger(__name__)
+
+_N_SAMPLED = 200
+_FEWEST_WORDS = 10  # Fewer may have nothing to tell them apart.
+# Vectors that work move the predicted log counts by 0.1 to 1. Those that have hardly left their start give 0.002.
+_SMALLEST_EFFECT = 0.01
+
+
+def warn_if_nothing_was_learnt(state: State, grid: Grid, settings: GloVeSettings) -> None:
+    words = np.arange(grid.shape.n_words) if grid.words is None else grid.words
+    if len(words) < _FEWEST_WORDS:
+        return
+    sampled = state.parameters.vectors[:, words[:: len(words) // _N_SAMPLED + 1]]
+    word_vectors, context_vectors = sampled - sampled.mean(axis=1, keepdims=True)
+    if (word_vectors @ context_vectors.T).std() < _SMALLEST_EFFECT:
+        message = f"Training has learnt next to nothing, so the vectors are close to random. {_cures(settings)}"
+        logger.warning("%s", message)
+        warnings.warn(message, RuntimeWarning, stacklevel=1)  # Most programs never show the log.
+
+
+def _cures(settings: GloVeSettings) -> str:
+    defaults = RECIPES[settings.recipe].defaults
+    suspects = {
+        f"Lower weight_decay={settings.weight_decay:g}, which pulls the vectors to zero; the default is "
+        f"{defaults.weight_decay:g}.": settings.weight_decay > 10 * defaults.weight_decay,
+        f"Lower x_max={settings.x_max:g} to the size of a common count: cells far below it have almost no weight.": (
+            settings.x_max > defaults.x_max and settings.weighting is None
+        ),
+        "If the counts are all alike, as in a 0/1 matrix, only the empty cells tell words apart, and zero_pairs=0 "
+        "leaves those out: use GloVe() with its defaults.": not settings.zero_pairs,
+        f"Raise alpha={settings.alpha:g}; the usual values are 0.025 to 0.05.": settings.alpha < 0.005,
+    }
+    return " ".join(cure for cure, applies in suspects.items() if applies) or "Use more data, or more epochs."

@@ -1,0 +1,170 @@
+"""What recipe 2 adds around the kernel: its counts, its schedule, and data of any size and unit."""
+
+import warnings
+from collections import Counter
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from support import LEE, assert_same_model, naive_counts, zipf_sentences
+
+from gensim_glove import Cooccurrence, GloVe
+from gensim_glove._counts.grid import Shape
+from gensim_glove._kernel import list_draws, survey
+from gensim_glove._recipes import NEWEST, RECIPES
+from gensim_glove._training.schedule import list_tasks
+from gensim_glove._training.slabs import BIAS, allocate_slabs
+
+SENTENCES = zipf_sentences()
+
+
+def cells_in_batches(counts, shape):
+    """Keyed by word, context, and the context's role: 0 for a word, 1 for a left and 2 for a right neighbour."""
+    cells, keys, firsts = {}, counts.index_to_key, [0, shape.word_height, shape.word_height + shape.neighbour_height]
+    for stripe, rows in enumerate(counts._stripes):
+        blocks = shape.blocks_of(stripe, rows.load())
+        for block, (start, stop) in enumerate(pairwise(blocks.starts)):
+            batches = blocks.cells[start:stop]
+            values = (batches["counts"].astype(np.uint32) << 15).view(np.float32).ravel()
+            for word, context, value in zip(batches["words"].ravel(), batches["contexts"].repeat(4), values):
+                if value:
+                    role = np.searchsorted(firsts, context, "right") - 1
+                    numbers = int(word) * shape.n_stripes + stripe, (int(context) - firsts[role]) * shape.n_stripes + block
+                    assert cells.setdefault((keys[numbers[0]], keys[numbers[1]], role), value) is value
+    return cells
+
+
+def test_batches_hold_each_pair_once_and_each_neighbour():
+    counts = GloVe(sample=0, min_count=2, window=3).count(SENTENCES)
+    index = counts.key_to_index
+    expected = Counter()
+    for (word, context), count in naive_counts(SENTENCES, index, 3, counts.settings["distance_weighting"]).items():
+        if index[context] <= index[word]:
+            expected[word, context, 0] = count
+    for left, right in (pair for sentence in SENTENCES for pair in pairwise(sentence)):
+        if left in index and right in index:
+            expected.update([(right, left, 1), (left, right, 2)])
+    shape = Shape(len(counts), len(counts._stripes), True, True, len(counts))
+    assert shape.n_stripes > 1
+    assert cells_in_batches(counts, shape) == pytest.approx(dict(expected), rel=0.002)
+
+
+def test_word_order_shapes_the_vectors():
+    """Each kind of word has the same contexts at the same distance, but on the other side."""
+    random = np.random.default_rng(0)
+    before, after, marks = ([f"{kind}{number}" for number in range(15)] for kind in ("before", "after", "mark"))
+    sentences = [[random.choice(one), random.choice(two)] for one, two in [(before, marks), (marks, after)] * 2000]
+    for recipe, lowest, highest in (1, 0, 0.8), (2, 1, 1):
+        wv = GloVe(sentences, vector_size=10, sample=0, recipe=recipe).wv
+        assert lowest <= np.mean([wv.most_similar(word)[0][0][0] == word[0] for word in before + after]) <= highest
+
+
+def test_words_are_their_own_contexts_only_where_the_counts_are_symmetric():
+    for symmetric in True, False:
+        model = GloVe(SENTENCES, vector_size=8, symmetric=symmetric)
+        assert np.array_equal(model.word_vectors, model.context_vectors) == symmetric
+        np.testing.assert_array_equal(model.wv.vectors, model.word_vectors + model.context_vectors)
+
+
+@pytest.mark.parametrize(("n_stripes", "is_tied", "version"), list(product([1, 2, 4, 32], [False, True], RECIPES)))
+def test_a_pass_has_each_block_once_and_a_round_each_slab_once(n_stripes, is_tied, version):
+    for shuffle in np.random.default_rng(0).integers(2**62, size=5).tolist():
+        tasks = list_tasks(Shape(100, n_stripes, True, is_tied), RECIPES[version], [shuffle])
+        assert sorted(tasks[["stripe", "block"]].tolist()) == list(product(range(n_stripes), repeat=2))
+        for number in set(tasks["round"]):
+            needs = [set(pair) for pair in tasks[tasks["round"] == number][["word_slab", "context_slab"]].tolist()]
+            assert len(set().union(*needs)) == sum(map(len, needs))
+
+
+def test_rows_are_drawn_in_proportion_to_their_mass():
+    masses = np.random.default_rng(0).lognormal(0, 2, 50) * (np.arange(50) % 7 > 0)
+    times = np.bincount(list_draws(masses).ravel(), minlength=50)
+    np.testing.assert_allclose(times, 16 * 50 * masses / masses.sum(), atol=1)
+    assert not times[masses == 0].any()
+
+
+def test_a_shift_moves_the_mean_and_changes_no_prediction():
+    random, (slab,) = np.random.default_rng(0), allocate_slabs(Shape(20, 1, True, True), [32, 4, None, None])
+    slab = slab._replace(shares=random.dirichlet(np.ones(20)).astype(np.float32))
+    slab.rows[...], slab.scalars[...], shift = random.normal(size=(20, 32)), 1, random.random(32, np.float32)
+
+    def predictions():
+        return slab.rows @ slab.rows.T + slab.scalars[:, BIAS] + slab.scalars[:, BIAS, None]
+
+    before, mean = predictions(), slab.shares @ slab.rows
+    np.testing.assert_allclose(survey(slab, shift), mean - shift, atol=1e-5)
+    np.testing.assert_allclose(predictions(), before, atol=1e-4)
+
+
+def share_in_own_group(wv, n_groups):
+    return np.mean([int(wv.most_similar(key)[0][0]) % n_groups == int(key) % n_groups for key in wv.index_to_key])
+
+
+@pytest.mark.parametrize(("n_items", "n_groups", "signal"), [(6, 2, 0.9), (12, 3, 0.7), (32, 4, 1), (100, 5, 0.3)])
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_a_few_distinct_items(n_items, n_groups, signal, symmetric):
+    random, shape = np.random.default_rng(0), (20_000, 20)
+    own = random.integers(n_items // n_groups, size=shape) * n_groups + random.integers(n_groups, size=(shape[0], 1))
+    items = np.where(random.random(shape) < signal, own, random.integers(n_items, size=shape))
+    assert share_in_own_group(GloVe(items.astype(str).tolist(), symmetric=symmetric, sample=0).wv, n_groups) >= 0.97
+
+
+def grouped_matrix(draw, inside, outside, n_items=300):
+    groups = np.arange(n_items) % 6
+    upper = np.triu(draw(np.where(groups[:, None] == groups, inside, outside)), 1)
+    return upper + upper.T
+
+
+def counts_of(matrix):
+    return Cooccurrence.from_scipy(matrix, [str(item) for item in range(len(matrix))])
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e-3, 1, 1e6])
+@pytest.mark.parametrize(("inside", "outside"), [(0.5, 0.04), (60, 40), (1e5, 3)])
+def test_a_matrix_in_any_unit(unit, inside, outside):
+    matrix = unit * grouped_matrix(np.random.default_rng(0).poisson, inside, outside)
+    assert share_in_own_group(GloVe(cooccurrence=counts_of(matrix), vector_size=20).wv, 6) >= 0.97
+
+
+ZEROS_AND_ONES = counts_of(grouped_matrix(lambda chance: np.random.default_rng(0).binomial(1, chance), 0.5, 0.04))
+
+
+@pytest.mark.parametrize(
+    ("make", "arguments", "cure"),
+    [
+        (GloVe, {"corpus_file": LEE, "weight_decay": 1}, "Lower weight_decay=1"),
+        (GloVe, {"corpus_file": LEE, "x_max": 1e6}, "Lower x_max=1e\\+06"),
+        (GloVe, {"corpus_file": LEE, "x_max": 1e6, "recipe": 1}, "Lower x_max=1e\\+06"),
+        (GloVe, {"corpus_file": LEE, "alpha": 1e-5}, "Raise alpha"),
+        (GloVe.paper, {"cooccurrence": ZEROS_AND_ONES}, "0/1 matrix"),
+    ],
+)
+def test_a_run_that_learns_nothing_says_what_to_change(make, arguments, cure, caplog):
+    with pytest.warns(RuntimeWarning, match=f"learnt next to nothing.*{cure}"):
+        make(**arguments)
+    assert "learnt next to nothing" in caplog.text
+
+
+def test_runs_that_learn_say_nothing():
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        GloVe(corpus_file=LEE, epochs=1)
+        GloVe.paper(corpus_file=LEE, vector_size=20)
+        assert share_in_own_group(GloVe(cooccurrence=ZEROS_AND_ONES).wv, 6) >= 0.9
+    assert not caught
+
+
+def test_an_update_costs_and_changes_only_the_words_of_its_text():
+    model, text = GloVe(zipf_sentences(1500, 3000), vector_size=8, min_count=1, epochs=1), zipf_sentences(5, 50, seed=1)
+    before, words = model.wv.vectors.copy(), {word for sentence in text for word in sentence}
+    model.train(text, total_examples=len(text), epochs=2)
+    assert {model.wv.index_to_key[row] for row in np.flatnonzero((model.wv.vectors != before).any(axis=1))} == words
+    assert model.lifecycle_events[-1]["n_stripes"] == NEWEST.count_stripes(len(words)) < NEWEST.count_stripes(len(before))
+
+
+def test_an_update_from_counts_equals_one_from_text():
+    text = zipf_sentences(60, 900, seed=1)
+    from_text, from_counts = (GloVe(SENTENCES, vector_size=8, min_count=1, epochs=1) for _ in range(2))
+    from_text.train(text, total_examples=len(text), epochs=1)
+    from_counts.train(cooccurrence=from_counts.count(text), epochs=1)
+    assert_same_model(from_text, from_counts)
