@@ -3,6 +3,7 @@
 import gzip
 import os
 import pickle
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,6 +18,8 @@ bags = pytest.importorskip("dask.bag")
 
 SENTENCES = zipf_sentences(1500, 1500)
 SMALL = {"vector_size": 12, "epochs": 3, "min_count": 2}
+
+pytestmark = pytest.mark.usefixtures("one_pass")
 
 
 def start_cluster(n_workers):
@@ -47,11 +50,16 @@ def corpus(tmp_path):
     return write_corpus(tmp_path / "corpus.txt", SENTENCES)
 
 
-@pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+@pytest.mark.parametrize("make", [GloVe, GloVe.paper, partial(GloVe, symmetric=False), partial(GloVe, recipe=1)])
 def test_vectors_equal_a_local_run(client, corpus, make):
     remote, local = (make(corpus_file=corpus, client=where, **SMALL) for where in (client, None))
     assert_same_model(remote, local)
     assert (remote.corpus_count, remote.corpus_total_words) == (local.corpus_count, local.corpus_total_words)
+
+
+def test_the_several_passes_of_small_counts(client, monkeypatch):
+    monkeypatch.undo()
+    assert_same_model(GloVe(SENTENCES, client=client, **SMALL), GloVe(SENTENCES, **SMALL))
 
 
 @pytest.mark.parametrize("n_partitions", [1, 20])

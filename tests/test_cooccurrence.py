@@ -122,12 +122,13 @@ def test_counts_give_the_vectors_that_the_text_gives(make, tmp_path):
 
 
 def test_counts_in_another_vocabulary(counts):
-    model = GloVe(cooccurrence=counts, min_count=10, vector_size=8)
+    plain = {"vector_size": 8, "recipe": 1}  # A matrix has no neighbours.
+    model = GloVe(cooccurrence=counts, min_count=10, **plain)
     kept = [counts.key_to_index[word] for word in model.wv.index_to_key]
     assert kept == np.flatnonzero(counts.frequencies >= 10).tolist()
     cut = Cooccurrence.from_scipy(counts.to_scipy()[kept][:, kept], model.wv.index_to_key)
-    assert_same_model(model, GloVe(cooccurrence=cut, vector_size=8))
-    later = GloVe(min_count=10, vector_size=8)
+    assert_same_model(model, GloVe(cooccurrence=cut, **plain))
+    later = GloVe(min_count=10, **plain)
     later.train(cooccurrence=counts)
     assert_same_model(later, model)
 

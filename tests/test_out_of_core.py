@@ -78,8 +78,8 @@ def test_offsets_past_32_bits(tmp_path):
     stored = scratch.keep(np.zeros(1, CELL))
     scratch._end = 2**32 * CELL.itemsize
     scratch.keep(cells)
-    blocks = Blocks(dataclasses.replace(stored, length=2**32 + 5), np.array([0, 2**32, 2**32 + 5]))
-    assert blocks.n_cells == 2**32 + 5
+    blocks = Blocks(dataclasses.replace(stored, length=2**32 + 5), np.array([0, 2**32, 2**32 + 5]), 0)
+    assert len(blocks.cells) == 2**32 + 5
     assert blocks.cells[2**32 :].tolist() == cells.tolist()
 
 

@@ -54,7 +54,9 @@ def test_faster_kernels_differ_by_rounding(version, folder, name, variant, monke
 
 def altered(holder, name):
     value = getattr(holder, name)
-    other = not value if isinstance(value, bool) else value // 2 if isinstance(value, int) else 1.5 * value
+    if isinstance(value, tuple):
+        return dataclasses.replace(holder, **{name: (*value[:-1], 1.5 * value[-1])})
+    other = not value if isinstance(value, bool) else (value // 2 or 2) if isinstance(value, int) else 1.5 * value
     return dataclasses.replace(holder, **{name: other})
 
 
@@ -64,6 +66,8 @@ def altered(holder, name):
 )
 def test_no_constant_can_change_unnoticed(version, folder, name, monkeypatch):
     recipe = RECIPES[version]
+    if not recipe.ties_vectors and hasattr(Recipe, name):
+        pytest.skip("the constant applies to batches alone")
     if hasattr(recipe.defaults, name):
         changed = dataclasses.replace(recipe, defaults=altered(recipe.defaults, name))
     else:

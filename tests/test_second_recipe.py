@@ -29,7 +29,10 @@ def cells_in_batches(counts, shape):
             for word, context, value in zip(batches["words"].ravel(), batches["contexts"].repeat(4), values):
                 if value:
                     role = np.searchsorted(firsts, context, "right") - 1
-                    numbers = int(word) * shape.n_stripes + stripe, (int(context) - firsts[role]) * shape.n_stripes + block
+                    numbers = (
+                        int(word) * shape.n_stripes + stripe,
+                        (int(context) - firsts[role]) * shape.n_stripes + block,
+                    )
                     assert cells.setdefault((keys[numbers[0]], keys[numbers[1]], role), value) is value
     return cells
 
@@ -159,7 +162,9 @@ def test_an_update_costs_and_changes_only_the_words_of_its_text():
     before, words = model.wv.vectors.copy(), {word for sentence in text for word in sentence}
     model.train(text, total_examples=len(text), epochs=2)
     assert {model.wv.index_to_key[row] for row in np.flatnonzero((model.wv.vectors != before).any(axis=1))} == words
-    assert model.lifecycle_events[-1]["n_stripes"] == NEWEST.count_stripes(len(words)) < NEWEST.count_stripes(len(before))
+    assert (
+        model.lifecycle_events[-1]["n_stripes"] == NEWEST.count_stripes(len(words)) < NEWEST.count_stripes(len(before))
+    )
 
 
 def test_an_update_from_counts_equals_one_from_text():

@@ -94,7 +94,7 @@ def test_ctrl_c_anywhere_in_a_change_of_words(call):
 OTHER = GloVe(LATER, **SMALL)
 
 
-def test_ctrl_c_anywhere_in_training_keeps_whole_epochs(model):
+def test_ctrl_c_anywhere_in_training_keeps_whole_epochs(model, one_pass):
     expected = [model, *(train(copy.deepcopy(model), epochs) for epochs in (1, 2, 3))]
     kept = []
     for victim in interrupted_copies(model, train, 7):
