@@ -11,6 +11,7 @@ import time
 import zlib
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean
@@ -22,9 +23,10 @@ from gensim_glove.evaluate import evaluate_analogies, evaluate_similarity
 
 TRAINERS = {
     "GloVe": GloVe,
+    "recipe 1": partial(GloVe, recipe=1),
     "GloVe.paper": GloVe.paper,
     "CBOW": Word2Vec,
-    "skip-gram": lambda **arguments: Word2Vec(sg=1, **arguments),
+    "skip-gram": partial(Word2Vec, sg=1),
 }
 
 
