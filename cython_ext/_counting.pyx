@@ -14,8 +14,27 @@ include "batch_builder.pxi"
 CELL = np.dtype([("row", "<u2"), ("column", "<u2"), ("count", "<f4")])
 
 cdef enum:
-    LOOK_AHEAD = 8  # Occurrences of a word whose surroundings are being fetched.
+    LOOK_AHEAD = 16  # Occurrences of a word whose surroundings are being fetched.
+    NEAR_AT_ONCE = 512
     MAX_CELL_BYTES = 15  # In a run: 5 for the column and 10 for the sum.
+
+
+cdef extern from *:
+    """
+    #include <stdlib.h>
+    #ifdef __GLIBC__
+    #include <malloc.h>
+    #else
+    #define malloc_trim(keep) 0
+    #endif
+    """
+    int malloc_trim(size_t keep) nogil
+
+
+def release_free_memory():
+    """glibc keeps what a thread has freed for that thread, where the parameters cannot use it."""
+    with nogil:
+        malloc_trim(0)
 
 
 cdef struct Cell:
@@ -33,6 +52,11 @@ cdef struct Occurrences:
     int64_t n_carried
 
 
+cdef inline Py_ssize_t rank_of(int32_t word, int stripe_bits, Py_ssize_t n_words) noexcept nogil:
+    """A stripe's words follow each other, so that looking ahead runs on into the next row. Word -1 ranks too."""
+    return ((word + 1) & ((1 << stripe_bits) - 1)) * ((n_words >> stripe_bits) + 1) + ((word + 1) >> stripe_bits)
+
+
 cdef class Segment:
     """A stretch of vocabulary indices (-1 between sentences), with the positions at which each word occurs.
 
@@ -42,11 +66,11 @@ cdef class Segment:
 
     cdef Occurrences view
     cdef object arrays
-    cdef readonly Py_ssize_t n_words, nbytes
+    cdef readonly Py_ssize_t n_words, n_stripes, nbytes
 
     def __cinit__(
         self, const int32_t[::1] tokens not None, const uint32_t[::1] neighbours, Py_ssize_t n_carried,
-        Py_ssize_t n_words,
+        Py_ssize_t n_words, int stripe_bits,
     ):
         if tokens.shape[0] >= 2**32 or np.max(tokens, initial=-1) >= n_words or np.min(tokens, initial=0) < -1:
             raise ValueError("A segment needs fewer than 2**32 tokens, all within the vocabulary.")
@@ -55,25 +79,27 @@ cdef class Segment:
             raise ValueError("Each token needs its neighbours.")
         cdef uint32_t[::1] sorted_neighbours = np.empty(tokens.shape[0] * has_neighbours, dtype=np.uint32)
         # Sentence ends are sorted too, as word -1, which saves a branch.
-        cdef uint32_t[::1] starts = np.zeros(n_words + 3, dtype=np.uint32)
+        cdef uint32_t[::1] starts = np.zeros(n_words + (1 << stripe_bits) + 2, dtype=np.uint32)
         cdef uint32_t[::1] positions = np.empty(tokens.shape[0] + LOOK_AHEAD, dtype=np.uint32)
         positions[tokens.shape[0]:] = 0
+        cdef uint32_t *end
         cdef Py_ssize_t i
         with nogil:
             for i in range(tokens.shape[0]):
-                starts[tokens[i] + 3] += 1
-            for i in range(n_words + 2):
+                starts[rank_of(tokens[i], stripe_bits, n_words) + 2] += 1
+            for i in range(starts.shape[0] - 1):
                 starts[i + 1] += starts[i]
             for i in range(tokens.shape[0]):
-                positions[starts[tokens[i] + 2]] = i
+                end = &starts[rank_of(tokens[i], stripe_bits, n_words) + 1]
+                positions[end[0]] = i
                 if has_neighbours:
-                    sorted_neighbours[starts[tokens[i] + 2]] = neighbours[i] if i >= n_carried else 0xFFFFFFFFU
-                starts[tokens[i] + 2] += 1
+                    sorted_neighbours[end[0]] = neighbours[i] if i >= n_carried else 0xFFFFFFFFU
+                end[0] += 1
         self.arrays = tokens, starts, positions, sorted_neighbours
-        self.view = Occurrences(&tokens[0], &positions[0], &starts[1], NULL, tokens.shape[0], n_carried)
+        self.view = Occurrences(&tokens[0], &positions[0], &starts[0], NULL, tokens.shape[0], n_carried)
         if has_neighbours:
             self.view.neighbours = &sorted_neighbours[0]
-        self.n_words = n_words
+        self.n_words, self.n_stripes = n_words, 1 << stripe_bits
         self.nbytes = (8 + 4 * has_neighbours) * tokens.shape[0] + 4 * n_words
 
 
@@ -97,6 +123,21 @@ cdef inline uint64_t get_number(const uint8_t **at) noexcept nogil:
     return number
 
 
+cdef inline uint64_t *list_near(
+    uint64_t *end, const int32_t *centre, Py_ssize_t step, Py_ssize_t first, Py_ssize_t reach, int32_t last
+) noexcept nogil:
+    """Append the words up to `last` on one side of a token, each with its distance less 1 in the upper half."""
+    cdef Py_ssize_t d
+    cdef int32_t column
+    for d in range(first, reach):
+        column = centre[step * (d + 1)]
+        if column < 0:
+            break
+        end[0] = <uint64_t>d << 32 | column
+        end += column <= last
+    return end
+
+
 @cython.final
 cdef class StripeCounter:
     """Sums the rows `stripe, stripe + n_stripes, ...` over segments and runs. Good for one call.
@@ -114,7 +155,7 @@ cdef class StripeCounter:
     cdef const uint8_t[::1] stop
     cdef bint symmetric, half
     cdef object sources
-    cdef uint64_t[::1] sums, seen, seen_groups
+    cdef uint64_t[::1] sums, near, seen, seen_groups
     cdef int32_t[::1] touched
 
     def __cinit__(
@@ -131,7 +172,7 @@ cdef class StripeCounter:
         if self.segments == NULL or self.runs == NULL:
             raise MemoryError()
         for i, segment in enumerate(segments):
-            if segment.n_words != n_words:
+            if (segment.n_words, segment.n_stripes) != (n_words, n_stripes):
                 raise ValueError("The segment was made for another vocabulary.")
             self.segments[i] = segment.view
         for i, run in enumerate(runs):
@@ -142,6 +183,7 @@ cdef class StripeCounter:
         self.half, self.n_neighbours, self.n_columns = half, n_neighbours, n_words + 2 * n_neighbours
         # One more column takes what is left out, which saves a branch. Its sum is never 0, so it is never listed.
         self.sums = np.zeros(self.n_columns + 1, dtype=np.uint64)
+        self.near = np.empty(NEAR_AT_ONCE + 2 * len(increments) + 1, dtype=np.uint64)
         self.touched = np.empty(self.n_columns + 1, dtype=np.int32)
         self.seen = np.zeros(self.n_columns // 64 + 1, dtype=np.uint64)
         self.seen_groups = np.zeros(self.n_columns // 4096 + 1, dtype=np.uint64)
@@ -152,11 +194,14 @@ cdef class StripeCounter:
 
     cdef Py_ssize_t sum_row(self, Py_ssize_t row) noexcept nogil:
         """Fill `sums`, list its non-zero columns in `touched`, and return their number."""
-        cdef Py_ssize_t word = self.stripe + row * self.n_stripes, n = 0, source, k, d, at, reach
+        cdef Py_ssize_t word = self.stripe + row * self.n_stripes, n = 0, source, k, at, first, reach
+        cdef Py_ssize_t rank = rank_of(word, lowest_bit(self.n_stripes), self.n_words)
         cdef Py_ssize_t window = self.increments.shape[0]
         cdef const uint64_t *increments = &self.increments[0]
         cdef uint64_t *sums = &self.sums[0]
         cdef int32_t *touched = &self.touched[0]
+        cdef uint64_t *near = &self.near[0]
+        cdef uint64_t *end = near
         cdef const uint8_t *run
         cdef Occurrences text
         cdef int32_t column, n_words = self.n_words, unused = self.n_columns, last = word if self.half else n_words
@@ -164,34 +209,24 @@ cdef class StripeCounter:
         sums[unused] = 1
         for source in range(self.n_segments):
             text = self.segments[source]
-            for k in range(text.starts[word], text.starts[word + 1]):
+            for k in range(text.starts[rank], text.starts[rank + 1]):
                 if is_set(&self.stop[0]):
                     break
                 at = text.positions[k + LOOK_AHEAD]
-                prefetch(text.tokens + max(at - 7, 0))
-                prefetch(text.tokens + min(at + 8, text.n_tokens))
+                prefetch(text.tokens + max(at - window, 0))
+                prefetch(text.tokens + min(at + window, text.n_tokens))
                 at = text.positions[k]
                 reach = min(window, text.n_tokens - 1 - at)
-                for d in range(max(text.n_carried - at - 1, 0), reach):
-                    column = text.tokens[at + 1 + d]
-                    if column < 0:
-                        break
-                    column = column if column <= last else unused
-                    touched[n] = column
-                    n += sums[column] == 0
-                    sums[column] += increments[d]
-                reach = min(window, at) if self.symmetric and at >= text.n_carried else 0
-                for d in range(reach):
-                    column = text.tokens[at - 1 - d]
-                    if column < 0:
-                        break
-                    column = column if column <= last else unused
-                    touched[n] = column
-                    n += sums[column] == 0
-                    sums[column] += increments[d]
+                first = max(text.n_carried - at - 1, 0)
+                end = list_near(end, text.tokens + at, 1, first, reach, last)
+                if self.symmetric and at >= text.n_carried:
+                    end = list_near(end, text.tokens + at, -1, 0, min(window, at), last)
+                if end - near >= NEAR_AT_ONCE:
+                    n, end = self.add_near(end - near, n), near
+            n, end = self.add_near(end - near, n), near
             if text.neighbours == NULL:
                 continue
-            for k in range(text.starts[word], text.starts[word + 1]):
+            for k in range(text.starts[rank], text.starts[rank + 1]):
                 for side in range(2):
                     neighbour = text.neighbours[k] >> 16 * side & 0xFFFF
                     column = n_words + 2 * neighbour + side if neighbour < n_neighbours else unused
@@ -206,6 +241,19 @@ cdef class StripeCounter:
                 n += sums[column] == 0
                 sums[column] += get_number(&run)
             self.runs[source] = run
+        return n
+
+    cdef inline Py_ssize_t add_near(self, Py_ssize_t n_near, Py_ssize_t n) noexcept nogil:
+        cdef const uint64_t *near = &self.near[0]
+        cdef const uint64_t *increments = &self.increments[0]
+        cdef uint64_t *sums = &self.sums[0]
+        cdef int32_t *touched = &self.touched[0]
+        cdef uint32_t column
+        cdef Py_ssize_t k
+        for k in range(n_near):
+            touched[n] = column = <uint32_t>near[k]
+            n += sums[column] == 0
+            sums[column] += increments[near[k] >> 32]
         return n
 
     cdef Py_ssize_t sort_touched(self, Py_ssize_t n) noexcept nogil:

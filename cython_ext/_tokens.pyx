@@ -21,7 +21,8 @@ cdef enum:
     PACKED_OBJECT = 0xFD
     PACKED_SPACE = 0xFE
     PACKED_LINE_END = 0xFF
-    HEAD = 8  # Bytes of a word that its slot holds; most words are compared without a second cache miss.
+    KEY_BYTES = 11  # So much of a word is in its slot; most words are compared without a second cache miss.
+    AT_ONCE = 256  # Words whose slots are fetched together.
     MAX_WORDS = 0x7FFFFFFE
 
 cdef uint8_t[256] TEXT_KINDS, PACKED_KINDS
@@ -34,6 +35,11 @@ for byte in bytearray(b"\xc2\xe1\xe2\xe3"):
 PACKED_KINDS[<int>PACKED_SPACE] = SPACE
 PACKED_KINDS[<int>PACKED_LINE_END] = LINE_END
 
+cdef uint8_t[24] MASKS
+for place in range(KEY_BYTES):
+    MASKS[place] = 0xFF
+cdef uint32_t LAST_BYTE = np.array([0, 0, 0, 1], np.uint8).view(np.uint32)[0]
+
 
 cdef struct Buffer:
     uint8_t *data
@@ -42,9 +48,16 @@ cdef struct Buffer:
 
 
 cdef struct Slot:
-    uint64_t head
-    uint32_t length  # 0 in an empty slot
+    uint64_t head  # The first bytes of the word.
+    uint32_t rest  # Three more, and its length up to 255. It is 0 in an empty slot.
     int32_t word
+
+
+cdef struct Found:  # A word that waits for its slot to arrive in the cache; or, with the length 0, a line end.
+    const uint8_t *spelling
+    size_t length
+    uint64_t hash
+    Slot slot
 
 
 cdef struct Word:
@@ -82,22 +95,28 @@ cdef inline int unicode_space(const uint8_t *text, const uint8_t *end) noexcept 
     return 0
 
 
-cdef inline uint64_t head_of(const uint8_t *word, size_t length) noexcept nogil:
-    cdef uint64_t head = 0
-    cdef size_t i
-    for i in range(min(length, <size_t>HEAD)):
-        head = head << 8 | word[i]
-    return head
-
-
-cdef inline uint64_t hash_of(const uint8_t *word, size_t length, uint64_t head) noexcept nogil:
-    cdef uint64_t tail
-    cdef size_t start = HEAD
+cdef inline void describe(Found *found, const uint8_t *word, size_t length, const uint8_t *end) noexcept nogil:
+    """Memory may be read up to `end`. Masking whole numbers spares a loop whose end cannot be predicted."""
+    cdef uint8_t[16] padded
+    cdef const uint8_t *source = word
+    cdef const uint8_t *mask = &MASKS[0] + KEY_BYTES - min(length, <size_t>KEY_BYTES)
+    cdef uint64_t head, head_mask, tail, hashed
+    cdef uint32_t rest, rest_mask
+    cdef size_t start = KEY_BYTES
+    if end - word < 16:
+        memcpy(padded, word, min(length, <size_t>KEY_BYTES))
+        source = padded
+    memcpy(&head, source, 8)
+    memcpy(&head_mask, mask, 8)
+    memcpy(&rest, source + 8, 4)
+    memcpy(&rest_mask, mask + 8, 4)
+    head, rest = head & head_mask, rest & rest_mask | <uint32_t>min(length, <size_t>255) * LAST_BYTE
+    hashed = head + rest * 0x9E3779B97F4A7C15ULL
     while start < length:
-        memcpy(&tail, word + min(start, length - HEAD), HEAD)
-        head = mix(head) ^ tail
-        start += HEAD
-    return mix(head + length)
+        memcpy(&tail, word + min(start, length - 8), 8)
+        hashed = mix(hashed) ^ tail
+        start += 8
+    found[0] = Found(word, length, mix(hashed), Slot(head, rest, END))
 
 
 cdef class WordTable:
@@ -109,8 +128,8 @@ cdef class WordTable:
     cdef Buffer words  # of Word
     cdef readonly Py_ssize_t n_words
 
-    def __cinit__(self):
-        self.rehash(1 << 12)
+    def __cinit__(self, n_expected=0):
+        self.rehash(1 << max(n_expected, 2048).bit_length())
 
     def __dealloc__(self):
         free(self.slots)
@@ -126,45 +145,59 @@ cdef class WordTable:
     cdef inline size_t length(self, Py_ssize_t i) noexcept nogil:
         return (self.word(i + 1).start if i + 1 < self.n_words else <int64_t>self.spellings.size) - self.word(i).start - 1
 
-    cdef inline Slot *find(self, const uint8_t *word, size_t length, uint64_t head) noexcept nogil:
+    cdef inline void expect(self, Found *found, const uint8_t *word, size_t length, const uint8_t *end) noexcept nogil:
+        describe(found, word, length, end)
+        prefetch(self.slots + (found.hash & (self.n_slots - 1)))
+
+    cdef inline void expect_from(self, Found *found, WordTable table, Py_ssize_t i) noexcept nogil:
+        self.expect(found, table.spelling(i), table.length(i), table.spellings.data + table.spellings.size)
+
+    cdef inline Slot *find(self, const Found *found) noexcept nogil:
         """The slot that holds the word, or the empty one where it belongs."""
-        cdef size_t at = hash_of(word, length, head)
+        cdef size_t at = found.hash
         cdef Slot *slot
         while True:
             slot = self.slots + (at & (self.n_slots - 1))
-            if slot.length == 0:
-                return slot
-            if slot.head == head and slot.length == length:
-                if length <= HEAD or memcmp(self.spelling(slot.word), word, length) == 0:
+            if (slot.head == found.slot.head) & (slot.rest == found.slot.rest):
+                if found.length <= KEY_BYTES or (
+                    self.length(slot.word) == found.length
+                    and memcmp(self.spelling(slot.word), found.spelling, found.length) == 0
+                ):
                     return slot
+            elif slot.rest == 0:
+                return slot
             at += 1
 
     cdef int rehash(self, size_t n_slots) except -1 nogil:
         cdef Slot *slots = <Slot *>calloc(n_slots, sizeof(Slot))
-        cdef Py_ssize_t i
-        cdef uint64_t head
+        cdef Found[AT_ONCE] found
+        cdef Py_ssize_t first = 0, k, n
         if slots == NULL:
             raise MemoryError("No memory left for the words of the corpus.")
         free(self.slots)
         self.slots, self.n_slots = slots, n_slots
-        for i in range(self.n_words):
-            head = head_of(self.spelling(i), self.length(i))
-            self.find(self.spelling(i), self.length(i), head)[0] = Slot(head, self.length(i), i)
+        while first < self.n_words:
+            n = min(<Py_ssize_t>AT_ONCE, self.n_words - first)
+            for k in range(n):
+                self.expect_from(&found[k], self, first + k)
+            for k in range(n):
+                self.find(&found[k])[0] = Slot(found[k].slot.head, found[k].slot.rest, first + k)
+            first += n
         return 0
 
-    cdef inline int32_t add(self, const uint8_t *word, size_t length, uint64_t head, int64_t count) except -1 nogil:
-        cdef Slot *slot = self.find(word, length, head)
-        cdef Word entry
-        if slot.length:
-            self.word(slot.word).count += count
-            return slot.word
-        if self.n_words == MAX_WORDS or length > 0xFFFFFFFFU:
-            raise ValueError("The corpus has over 2**31 distinct words, or a word of over 4 GiB.")
-        entry = Word(self.spellings.size, count)
-        append(&self.spellings, word, length)
+    cdef inline int32_t add(self, const Found *found) except -1 nogil:
+        """Return the word's id. It is not counted."""
+        cdef Slot *slot = self.find(found)
+        return slot.word if slot.rest else self.insert(slot, found)
+
+    cdef int32_t insert(self, Slot *slot, const Found *found) except -1 nogil:
+        cdef Word entry = Word(self.spellings.size, 0)
+        if self.n_words == MAX_WORDS:
+            raise ValueError("The corpus has over 2**31 distinct words.")
+        append(&self.spellings, found.spelling, found.length)
         append_byte(&self.spellings, b" ")
         append(&self.words, &entry, sizeof(Word))
-        slot[0] = Slot(head, length, self.n_words)
+        slot[0] = Slot(found.slot.head, found.slot.rest, self.n_words)
         self.n_words += 1
         if 3 * <size_t>self.n_words > 2 * self.n_slots:  # Linear probing slows down beyond two thirds full.
             self.rehash(2 * self.n_slots)
@@ -179,49 +212,65 @@ cdef class WordTable:
         if text.shape[0] == 0:
             return ids
         cdef int32_t[::1] out = ids
-        cdef const uint8_t *kinds = PACKED_KINDS
+        cdef const uint8_t *kinds = &PACKED_KINDS[0] if packed else &TEXT_KINDS[0]
         cdef const uint8_t *at = &text[0]
         cdef const uint8_t *end = at + text.shape[0]
-        cdef const uint8_t *word
-        cdef uint64_t head
-        cdef Py_ssize_t n = 0
-        cdef uint8_t kind = LETTER
-        if not packed:
-            kinds = TEXT_KINDS
+        cdef const uint8_t *word = at
+        cdef const uint8_t *cut
+        cdef int32_t[2 * AT_ONCE + 1] cuts
+        cdef Found[4 * AT_ONCE + 2] found
+        cdef Py_ssize_t n = 0, n_bytes, n_cuts, n_found, k, width
+        cdef uint8_t kind
         with nogil:
             while at < end:
-                word, head = at, 0
-                while at < end:
-                    kind = kinds[at[0]]
-                    if kind != LETTER and (kind != MAYBE_SPACE or unicode_space(at, end)):
-                        break
-                    head = head << 8 | at[0] if at - word < HEAD else head
-                    at += 1
-                if at > word:
-                    out[n] = self.add(word, at - word, head, 1)
-                    n += 1
-                if at == end:
-                    break
-                if kind == LINE_END and (n == 0 or out[n - 1] != END):
-                    out[n] = END
-                    n += 1
-                at += unicode_space(at, end) if kind == MAYBE_SPACE else 1
-        return ids[:n].copy()
+                n_bytes, n_cuts, n_found = min(<Py_ssize_t>(2 * AT_ONCE), <Py_ssize_t>(end - at)), 0, 0
+                for k in range(n_bytes):
+                    cuts[n_cuts] = k
+                    n_cuts += kinds[at[k]] != LETTER
+                cuts[n_cuts] = n_bytes
+                for k in range(n_cuts + (at + n_bytes == end)):
+                    cut = at + cuts[k]
+                    kind = kinds[cut[0]] if cut < end else SPACE
+                    width = unicode_space(cut, end) if kind == MAYBE_SPACE else 1
+                    if not width:
+                        continue
+                    if cut > word:
+                        self.expect(&found[n_found], word, cut - word, end)
+                        n_found += 1
+                    if kind == LINE_END:
+                        found[n_found].length = 0
+                        n_found += 1
+                    word = cut + width
+                for k in range(n_found):
+                    if found[k].length:
+                        out[n] = self.add(&found[k])
+                        self.word(out[n]).count += 1
+                        n += 1
+                    elif n == 0 or out[n - 1] != END:
+                        out[n] = END
+                        n += 1
+                at += n_bytes
+        return ids[:n]
 
-    def absorb(self, WordTable other not None, int32_t[::1] ids not None):
-        """Add the words of `other`, and renumber `ids`, which it gave out, in place. Return how many are not ends."""
-        cdef int32_t[::1] renumbered = np.empty(other.n_words + 1, dtype=np.int32)
-        cdef Py_ssize_t i, n_tokens = 0
-        cdef const uint8_t *word
-        renumbered[0] = END
+    def absorb(self, WordTable other not None):
+        """Add the words of `other`. Return their ids in this table, followed by END, and the sum of their counts."""
+        cdef int32_t[::1] ids = np.full(other.n_words + 1, END, dtype=np.int32)
+        cdef Found[AT_ONCE] found
+        cdef Py_ssize_t first = 0, k, n
+        cdef int64_t n_tokens = 0
         with nogil:
-            for i in range(other.n_words):
-                word = other.spelling(i)
-                renumbered[i + 1] = self.add(word, other.length(i), head_of(word, other.length(i)), other.word(i).count)
-                n_tokens += other.word(i).count
-            for i in range(ids.shape[0]):
-                ids[i] = renumbered[ids[i] + 1]
-        return n_tokens
+            while first < other.n_words:
+                n = min(<Py_ssize_t>AT_ONCE, other.n_words - first)
+                for k in range(n):
+                    self.expect_from(&found[k], other, first + k)
+                for k in range(n):
+                    ids[first + k] = self.add(&found[k])
+                    prefetch(self.word(ids[first + k]))
+                for k in range(first, first + n):
+                    self.word(ids[k]).count += other.word(k).count
+                    n_tokens += other.word(k).count
+                first += n
+        return np.asarray(ids), n_tokens
 
     def check_utf8(self):
         """Raise UnicodeDecodeError unless every word is UTF-8. All that lies between words is known to be."""
@@ -291,6 +340,17 @@ cdef class Packer:
         packed = PyBytes_FromStringAndSize(<char *>self.buffer.data, self.buffer.size)
         self.buffer.size = 0
         return packed
+
+
+def renumber(const int32_t[::1] ids not None, const int32_t[::1] new_ids not None):
+    """Return a copy of the ids that a table gave out, in terms of one that has absorbed it."""
+    renumbered = np.empty(ids.shape[0], dtype=np.int32)
+    cdef int32_t[::1] out = renumbered
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(ids.shape[0]):
+            out[i] = new_ids[min(<uint32_t>ids[i], <uint32_t>(new_ids.shape[0] - 1))]
+    return renumbered
 
 
 def select(

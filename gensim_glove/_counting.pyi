@@ -6,11 +6,19 @@ BATCH: np.dtype[np.void]
 
 _Compressed = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]]
 
+def release_free_memory() -> None: ...
+
 class Segment:
     n_words: int
+    n_stripes: int
     nbytes: int
     def __init__(
-        self, tokens: NDArray[np.int32], neighbours: NDArray[np.uint32] | None, n_carried: int, n_words: int
+        self,
+        tokens: NDArray[np.int32],
+        neighbours: NDArray[np.uint32] | None,
+        n_carried: int,
+        n_words: int,
+        stripe_bits: int,
     ) -> None: ...
 
 class StripeCounter:

@@ -3,7 +3,6 @@
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -20,10 +19,6 @@ class Stored(Protocol):
     def __len__(self) -> int: ...
 
     def __getitem__(self, part: slice, /) -> NDArray[Any]: ...
-
-
-def bytes_in_memory(arrays: Iterable[Stored]) -> int:
-    return sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
 
 
 class Scratch:

@@ -1,4 +1,4 @@
-"""What reads and counts text: these threads, or a cluster. Each step returns a new value and changes nothing."""
+"""What reads and counts text: these threads, or a cluster. Each step returns a new value."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Protocol
@@ -25,7 +25,8 @@ class IndexedText(Protocol):
     def among(self, words: NDArray[np.intp]) -> "IndexedText":
         """In a vocabulary of just these words, which must be all that the text has."""
 
-    def count(self, summing: Summing) -> list[Stripe]: ...
+    def count(self, summing: Summing) -> list[Stripe]:
+        """This may use the text up, to free its memory."""
 
 
 class Text(Protocol):

@@ -18,6 +18,10 @@ class Shape:
     n_neighbours: int = 0  # So many of the first words also have cells as left and right neighbours.
 
     @property
+    def stripe_bits(self) -> int:
+        return self.n_stripes.bit_length() - 1
+
+    @property
     def word_height(self) -> int:
         return -(-self.n_words // self.n_stripes)
 
@@ -27,8 +31,8 @@ class Shape:
 
     def blocks_of(self, stripe: int, rows: Rows) -> Blocks:
         if not self.is_batched:
-            bits = self.n_stripes.bit_length() - 1
-            return Blocks(*to_blocks(rows.starts, rows.columns[:], rows.counts[:], self.n_words, bits), rows.n_cells)
+            cells = to_blocks(rows.starts, rows.columns[:], rows.counts[:], self.n_words, self.stripe_bits)
+            return Blocks(*cells, rows.n_cells)
         builder = BatchBuilder(self.n_words, self.n_neighbours, self.n_stripes)
         builder.add_rows(rows.starts, rows.columns[:], rows.counts[:], 0, stripe, self.is_tied)
         if self.n_neighbours and (beside := rows.neighbours) is not None:

@@ -16,9 +16,9 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.progress import Stage
 from gensim_glove._base.resources import Resources
-from gensim_glove._base.scratch import Scratch, Stored, bytes_in_memory
+from gensim_glove._base.scratch import Scratch, Stored
 from gensim_glove._base.threads import Threads
-from gensim_glove._counting import Segment
+from gensim_glove._counting import Segment, release_free_memory
 from gensim_glove._counts.segments import SEGMENT_TOKENS, IndexedPieces, Summing
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._text.corpus import Corpus
@@ -86,13 +86,14 @@ class LocalIndexedText:
                 self._spill(summing, segments, runs)
         if runs and segments:
             self._spill(summing, segments, runs)
+        self._text.pieces.clear()
 
         # Measured on natural text: while it is summed, a stripe takes about this multiple of its sources.
         stripe_bytes = (
             5 * sum(len(part) for run in runs for part in run) + summing.settings.window * _size(segments)
         ) + 1
         n_stripes = summing.shape.n_stripes
-        room = max(memory - _size(segments) - bytes_in_memory(piece.ids for piece in self._text.pieces), 0)
+        room = max(memory - _size(segments), 0)
         n_at_once = min(max(room * 3 // 4 * n_stripes // stripe_bytes, 1), self._threads.workers)
         at_once = threading.Semaphore(n_at_once)
         scratch = Scratch(self._resources.temp_dir, min(room - n_at_once * stripe_bytes // n_stripes, room * 3 // 4))
@@ -106,6 +107,9 @@ class LocalIndexedText:
             for stripe in self._threads.map(sum_stripe, range(n_stripes)):
                 stripes.append(stripe)
                 stage.advance(1)
+        segments.clear()
+        if self.n_tokens > SEGMENT_TOKENS:
+            release_free_memory()
         return stripes
 
     def _segments(self, summing: Summing) -> Iterator[Segment]:

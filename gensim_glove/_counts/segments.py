@@ -85,7 +85,10 @@ class IndexedPieces:
     def segment(self, stretch: range, keep: NDArray[np.uint32], summing: Summing) -> Segment:
         carried = self._unfinished(stretch.start, keep, summing.settings.window)
         tokens, neighbours, _ = self._select(stretch, keep, carried)
-        return Segment(tokens, neighbours if summing.shape.n_neighbours else None, len(carried), summing.shape.n_words)
+        shape = summing.shape
+        return Segment(
+            tokens, neighbours if shape.n_neighbours else None, len(carried), shape.n_words, shape.stripe_bits
+        )
 
     def _unfinished(self, number: int, keep: NDArray[np.uint32], window: int) -> NDArray[np.int32]:
         """Up to `window` words from the end of a sentence that goes on in this piece."""

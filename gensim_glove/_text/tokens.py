@@ -14,10 +14,11 @@ from gensim_glove._base.scratch import Scratch, Stored
 from gensim_glove._base.threads import Threads
 from gensim_glove._text.corpus import Block, Corpus, IterableCorpus
 from gensim_glove._text.vocabulary import Census
-from gensim_glove._tokens import WordTable
+from gensim_glove._tokens import WordTable, renumber
 
 END = -1
 _MAX_BLOCK_BYTES = 4 << 20
+_BYTES_PER_NEW_WORD = 40
 _WORDS_DECODED_AT_ONCE = 1 << 16
 
 
@@ -41,8 +42,10 @@ class TokenizedText:
         block_size = min(max(resources.memory // (16 * (threads.workers + 1)), 1 << 16), _MAX_BLOCK_BYTES)
         in_sentence = False
         with Stage("reading", None, "words", resources.progress) as stage:
-            for table, ids in threads.stream(_tokenize, corpus.blocks(block_size)):
-                n_tokens = self._table.absorb(table, ids)
+            # Tables are merged here, in order, so that words are numbered as they first appear.
+            tokenized = threads.stream(_tokenize, corpus.blocks(block_size))
+            merged = ((ids, *self._table.absorb(table)) for table, ids in tokenized)
+            for ids, n_tokens in threads.stream(lambda part: (renumber(*part[:2]), part[2]), merged):
                 if len(ids) and ids[0] == END and not in_sentence:
                     ids = ids[1:]
                 if not len(ids):
@@ -93,8 +96,9 @@ def narrowed(index_of: NDArray[np.int32], words: NDArray[np.intp]) -> NDArray[np
 
 
 def _tokenize(block: Block) -> tuple[WordTable, NDArray[np.int32]]:
-    table = WordTable()
-    ids = table.tokenize(block.read(), packed=not block.sources)
+    text = block.read()
+    table = WordTable(len(text) // _BYTES_PER_NEW_WORD)
+    ids = table.tokenize(text, packed=not block.sources)
     if block.sources:
         try:
             table.check_utf8()
