@@ -1,25 +1,28 @@
-"""The container behind count files and checkpoints: named arrays, mapped on demand, and a JSON index.
+"""The container behind count files and checkpoints: named arrays, read on demand, and a JSON index.
 
 docs/formats.md gives the layout.
 """
 
+import errno
 import json
-import mmap
 import os
 import struct
 import weakref
 import zlib
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import PathLike, staging
+from gensim_glove._base.files import PathLike, expand_home, seekable, staging
+from gensim_glove._positional import read_at
 
 MAGIC = b"gensim_glove\r\n\x1a\n"
 _TRAILER = struct.Struct("<QI")  # The index's size and CRC-32.
 _ALIGNMENT = 64
+_BLOCK_ITEMS = 2048
 
 
 def write_archive(
@@ -49,8 +52,8 @@ class Archive:
     """An open archive. It stays readable when its file is replaced or deleted, which Windows does not allow."""
 
     def __init__(self, path: PathLike, kind: str, newest_version: int) -> None:
-        self.path = os.fspath(path)
-        self.file = open(path, "rb")  # noqa: SIM115
+        self.path = expand_home(path)
+        self.file = seekable(open(self.path, "rb"))  # noqa: SIM115
         self.close = weakref.finalize(self, self.file.close)
         if self.file.read(len(MAGIC)) != MAGIC:
             raise ValueError(f"{self.path} is not a gensim_glove {kind} file, or its start is damaged.")
@@ -70,45 +73,53 @@ class Archive:
         self.header: dict[str, Any] = index["header"]
         self._entries: dict[str, dict[str, Any]] = index["arrays"]
 
-    def __getitem__(self, name: str) -> "Mapped":
-        return Mapped(self, **self._entries[name])
+    def __getitem__(self, name: str) -> "ArchivedArray":
+        return ArchivedArray(self, **self._entries[name])
 
     def damaged(self, symptom: str) -> ValueError:
         return ValueError(f"{self.path} is damaged: {symptom}. Restore it from a copy, or delete it and start again.")
 
 
-class Mapped:
-    """An array in an archive. Each slice is a read-only mapping of its own, so its pages go when it does.
+class ArchivedArray:
+    """An array in an archive. Each slice is a copy, checked as it is read.
 
-    The first use checks the whole array against its checksum.
+    It is not mapped: a mapping changes when another program writes to the file, and crashes when that shortens it.
     """
 
     def __init__(self, archive: Archive, offset: int, dtype: Any, length: int, crc32: int) -> None:
-        self._archive, self._offset, self._length = archive, offset, length
+        self._archive, self._offset, self._length, self._crc32 = archive, offset, length, crc32
         self._dtype = np.dtype(dtype if isinstance(dtype, str) else list(map(tuple, dtype)))
-        self._crc32, self._checked = crc32, False
+        self._running_checksums: list[int] = []  # Of all that comes before each block, and then of the whole.
 
     def __len__(self) -> int:
         return self._length
 
     def __getitem__(self, part: slice) -> NDArray[Any]:
-        if not self._checked:
-            if zlib.crc32(self._map(range(self._length)).view(np.uint8).data) != self._crc32:
-                raise self._archive.damaged("a checksum is wrong")
-            self._checked = True
-        return self._map(range(self._length)[part])
-
-    def _map(self, wanted: range) -> NDArray[Any]:
+        wanted = range(self._length)[part]
         if not wanted:
             return np.empty(0, self._dtype)
-        page, skip = divmod(self._offset + wanted.start * self._dtype.itemsize, mmap.ALLOCATIONGRANULARITY)
-        mapping = mmap.mmap(
-            self._archive.file.fileno(),
-            skip + len(wanted) * self._dtype.itemsize,
-            access=mmap.ACCESS_READ,
-            offset=page * mmap.ALLOCATIONGRANULARITY,
-        )
-        return np.frombuffer(mapping, self._dtype, offset=skip)
+        if len(wanted) == self._length:
+            return self._read(0, self._length, 0, self._crc32)
+        if not self._running_checksums:
+            whole = self[:]
+            blocks = (whole[at : at + _BLOCK_ITEMS].view(np.uint8).data for at in range(0, len(whole), _BLOCK_ITEMS))
+            self._running_checksums = list(accumulate(blocks, lambda crc, block: zlib.crc32(block, crc), initial=0))
+        first, stop = wanted.start // _BLOCK_ITEMS, -(-wanted.stop // _BLOCK_ITEMS)
+        start, checksums = first * _BLOCK_ITEMS, self._running_checksums
+        covering = self._read(start, min(stop * _BLOCK_ITEMS, self._length), checksums[first], checksums[stop])
+        return covering[wanted.start - start : wanted.stop - start]
+
+    def _read(self, start: int, stop: int, checksum_before: int, checksum_after: int) -> NDArray[Any]:
+        array = np.empty(stop - start, self._dtype)
+        try:
+            read_at(self._archive.file.fileno(), array.view(np.uint8), self._offset + start * array.itemsize)
+        except OSError as error:
+            if error.errno != errno.EIO:
+                raise
+            raise self._archive.damaged("it was cut short while it was open, or its disk has failed") from error
+        if zlib.crc32(array.view(np.uint8).data, checksum_before) != checksum_after:
+            raise self._archive.damaged("a checksum is wrong, as when a file is overwritten while it is open")
+        return array
 
     def __reduce__(self) -> Any:
         return self[:].__reduce__()

@@ -1,15 +1,16 @@
 """Opening users' files, and writing so that a failure leaves nothing behind."""
 
 import codecs
+import errno
 import io
-import lzma
 import os
+import re
+import shutil
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from gzip import BadGzipFile
 from pathlib import Path, PurePath
 from typing import IO, Any
 from uuid import uuid4
@@ -17,14 +18,40 @@ from uuid import uuid4
 import smart_open
 from smart_open.compression import get_supported_extensions
 
+from gensim_glove._base.termination import before_termination
+
 PathLike = str | os.PathLike[str]
 DEFAULT_ENCODING = "utf-8-sig"
 STAGING_PREFIX = ".gensim_glove-partial-"
 _PLAIN_TEXT = "plain text"
+_NO_ROOM = errno.ENOSPC, errno.EFBIG, errno.EDQUOT
+_SHORT_WRITE = re.compile(r"\d+ requested and \d+ written")  # All that NumPy says of a full disk.
 
 # No valid text decodes to a lone surrogate, so one can stand in for the undecodable bytes.
 _UNDECODABLE = "\udfff"
 codecs.register_error("gensim_glove.mark", lambda error: (_UNDECODABLE, error.end))
+
+
+def expand_home(path: PathLike) -> str:
+    """Return `path` with a leading ``~`` or ``~user`` replaced by that home folder."""
+    return os.path.expanduser(path)
+
+
+def is_pipe(path: PathLike) -> bool:
+    """Whether `path` is a pipe or a device, which can be read only once and from its start."""
+    path = expand_home(path)
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+def seekable(stream: IO[bytes]) -> IO[bytes]:
+    """Return `stream` or, for a pipe, a temporary copy that takes its place. The caller closes the result."""
+    if stream.seekable():
+        return stream
+    copy = tempfile.TemporaryFile()  # noqa: SIM115
+    with stream, naming_folder(tempfile.gettempdir()):
+        shutil.copyfileobj(stream, copy)
+        copy.seek(0)
+    return copy
 
 
 def compression_suffix(path: PathLike) -> str:
@@ -60,9 +87,8 @@ def reading(
         raise undecodable(path, encoding, open_bytes, expected) from error
     except EOFError as error:
         raise ValueError(f"{path}: the compressed file ends early. Download or compress it again.") from error
-    except (zlib.error, lzma.LZMAError, OSError) as error:
-        # bz2 reports bad data as a plain OSError without a number.
-        if isinstance(error, OSError) and not isinstance(error, BadGzipFile) and error.errno is not None:
+    except Exception as error:
+        if not _is_bad_compression(error):
             raise
         raise ValueError(f"{path} cannot be decompressed ({error}). Check its suffix, or fetch it again.") from error
 
@@ -90,15 +116,23 @@ def undecodable(
     path: PathLike, encoding: str, opener: Callable[[], IO[bytes]] | None = None, expected: str = _PLAIN_TEXT
 ) -> ValueError:
     """The error for a file that does not decode. It is read again to find the line, which a pipe does not allow."""
-    line = _find_undecodable_line(opener or partial(_open_bytes, path), encoding) if not Path(path).is_fifo() else ""
+    line = _find_undecodable_line(opener or partial(_open_bytes, path), encoding) if not is_pipe(path) else ""
     return ValueError(
-        f"{path} is not {'UTF-8' if is_utf8(encoding) else encoding} text{line}. "
-        f"Expected {expected}. If it is that, pass its real encoding; if it is compressed, add the suffix."
+        f"{path} is not {'UTF-8' if is_utf8(encoding) else encoding} text{line}. Expected {expected}. "
+        "If it is an archive, unpack it; if it is compressed, add the suffix; if it is text in another encoding, "
+        "pass that one."
     )
 
 
+def _is_bad_compression(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno is None  # That is how gzip and bz2 report it.
+    # By name, because some Pythons are built without these modules.
+    return isinstance(error, zlib.error) or type(error).__name__ in ("LZMAError", "ZstdError")
+
+
 def _open_bytes(path: PathLike) -> IO[bytes]:
-    return smart_open.open(os.fspath(path), "rb")
+    return smart_open.open(expand_home(path), "rb")
 
 
 def _find_undecodable_line(open_bytes: Callable[[], IO[bytes]], encoding: str) -> str:
@@ -110,18 +144,8 @@ def _find_undecodable_line(open_bytes: Callable[[], IO[bytes]], encoding: str) -
 
 
 def check_writable(path: PathLike) -> None:
-    target = Path(path)
-    if target.is_dir():
-        raise IsADirectoryError(f"Cannot write {target}: it is a folder. Name a file.")
-    if target.exists() and not target.is_file():
-        raise OSError(f"Cannot write {target}: it is a device or a pipe, which would be replaced. Name a file.")
-    try:
-        # Not through tempfile, which on Windows retries without end in a forbidden folder.
-        (probe := target.resolve().with_name(STAGING_PREFIX + uuid4().hex)).mkdir()
-        probe.rmdir()
-    except OSError as error:
-        cause = "does not exist" if isinstance(error, FileNotFoundError) else f"is not writable ({error.strerror})"
-        raise type(error)(f"Cannot write {target}: the folder {target.parent} {cause}. Choose another.") from error
+    with _hidden_folder(Path(expand_home(path))):
+        pass
 
 
 @contextmanager
@@ -130,12 +154,37 @@ def staging(path: PathLike) -> Iterator[Path]:
 
     The stand-in has the same file name, so suffixes and gensim's side files come out right. It is renamed last.
     """
-    check_writable(target := Path(path))
-    home = target.resolve().parent  # A link is written through, not replaced.
-    with naming_folder(home), tempfile.TemporaryDirectory(prefix=STAGING_PREFIX, dir=home) as folder:
-        yield Path(folder, target.name)
-        for written in sorted(Path(folder).iterdir(), key=lambda file: file.name == target.name):
+    target = Path(expand_home(path))
+
+    def publish() -> None:
+        for written in sorted(folder.iterdir(), key=lambda file: file.name == target.name):
             written.replace(target.with_name(written.name).resolve())
+
+    with _hidden_folder(target) as folder, naming_folder(folder.parent):
+        yield folder / target.name
+        with before_termination(publish):  # Stopping halfway would leave an old model with new side files.
+            publish()
+
+
+@contextmanager
+def _hidden_folder(target: Path) -> Iterator[Path]:
+    """A folder beside `target` that lasts as long as the block."""
+    if target.is_dir():
+        raise IsADirectoryError(f"Cannot write {target}: it is a folder. Name a file.")
+    if is_pipe(target):
+        raise OSError(f"Cannot write {target}: it is a device or a pipe, which would be replaced. Name a file.")
+    folder = target.resolve().with_name(STAGING_PREFIX + uuid4().hex)  # A link is written through, not replaced.
+    remove = partial(shutil.rmtree, folder, ignore_errors=True)
+    with before_termination(remove):
+        try:
+            folder.mkdir()  # Not through tempfile, which on Windows retries without end in a forbidden folder.
+        except OSError as error:
+            cause = "does not exist" if isinstance(error, FileNotFoundError) else f"is not writable ({error.strerror})"
+            raise type(error)(f"Cannot write {target}: the folder {target.parent} {cause}. Choose another.") from error
+        try:
+            yield folder
+        finally:
+            remove()
 
 
 @contextmanager
@@ -147,11 +196,12 @@ def writing(path: PathLike) -> Iterator[IO[Any]]:
 
 @contextmanager
 def naming_folder(folder: PathLike) -> Iterator[None]:
-    """Add the folder to the errors of a full disk, which come without a file name."""
+    """Add the cause and the folder to the errors of a full disk, which name no file or only a stand-in."""
     try:
         yield
     except OSError as error:
-        if error.errno is None or error.filename is not None:
+        number = errno.ENOSPC if error.errno is None and _SHORT_WRITE.search(str(error)) else error.errno
+        if number not in _NO_ROOM or (error.filename is not None and STAGING_PREFIX not in str(error.filename)):
             raise
-        message = f"{error.strerror}. Free some space or choose another folder than"
-        raise OSError(error.errno, message, os.fspath(folder)) from error
+        message = f"{os.strerror(number)}. Free some space or choose another folder than"
+        raise OSError(number, message, os.fspath(folder)) from error

@@ -1,0 +1,122 @@
+"""What every reader and writer gets from _base/files.py and _base/archive.py."""
+
+import errno
+import lzma
+import os
+import signal
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from numpy.testing import assert_array_equal
+from support import AWKWARD, run_python
+
+from gensim_glove import Cooccurrence, load_vectors, save_vectors
+from gensim_glove._base.files import staging
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
+MATRIX = np.random.default_rng(0).integers(1, 9, size=(300, 300)).astype(float)
+CLEAN = AWKWARD / "vectors" / "clean.txt"
+
+SAVE = """
+import os, signal, sys
+from pathlib import Path
+from gensim_glove._base.files import staging
+os.chdir(sys.argv[1])
+{before}
+with staging("vocab") as vocab:
+    vocab.write_text("new")
+    with staging("model") as model:
+        model.write_text("new")
+        model.with_name("model.npy").write_text("new")
+        {during}
+"""
+TERMINATE = "os.kill(os.getpid(), signal.SIGTERM)"
+WHILE_RENAMING = f"""
+def replace(old, new):
+    os.replace(old, new)
+    {TERMINATE}
+Path.replace = replace
+"""
+
+
+@posix
+@pytest.mark.parametrize(
+    ("before", "during", "status", "left"),
+    [
+        ("", TERMINATE, -15, {"model": "old"}),
+        ("signal.signal(signal.SIGTERM, lambda *_: sys.exit(7))", TERMINATE, 7, {"model": "old"}),
+        (WHILE_RENAMING, "pass", -15, {"model": "new", "model.npy": "new"}),
+    ],
+    ids=["writing", "own handler", "renaming"],
+)
+def test_sigterm_leaves_a_whole_file_and_no_hidden_folder(tmp_path, before, during, status, left):
+    (tmp_path / "model").write_text("old")
+    assert run_python(SAVE.format(before=before, during=during), tmp_path).returncode == status
+    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == left
+
+
+def test_a_save_puts_the_signal_handler_back(tmp_path):
+    before = signal.getsignal(signal.SIGTERM)
+    with staging(tmp_path / "file") as staged:
+        staged.touch()
+    assert signal.getsignal(signal.SIGTERM) is before
+
+
+@posix
+def test_numpys_short_write_is_called_a_full_disk(tmp_path):
+    code = """
+import resource, sys, numpy
+from gensim_glove._base.files import staging
+resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+with staging(sys.argv[1]) as staged:
+    numpy.save(staged, numpy.zeros(100_000))
+"""
+    message = run_python(code, tmp_path / "large.npy").stderr.splitlines()[-1]
+    assert "Free some space" in message and message.endswith(repr(str(tmp_path)))
+    assert not os.listdir(tmp_path)
+
+
+def test_a_full_disk_names_the_folder_and_not_the_stand_in(tmp_path):
+    with pytest.raises(OSError, match="Free some space") as caught, staging(tmp_path / "file") as staged:
+        raise OSError(errno.ENOSPC, "No space left on device", str(staged))
+    assert caught.value.filename == str(tmp_path)
+
+
+@pytest.mark.parametrize("change", [lambda other: other, lambda other: other[:1000], lambda other: b""])
+@pytest.mark.parametrize("is_used", [False, True])
+def test_counts_that_are_overwritten_while_open_are_refused(tmp_path, change, is_used):
+    for name, matrix in ("a", MATRIX), ("b", MATRIX + 1):
+        Cooccurrence.from_scipy(matrix, range(300)).save(tmp_path / name)
+    counts = Cooccurrence.load(tmp_path / "a")
+    if is_used:
+        assert_array_equal([counts.row(word) for word in range(300)], MATRIX)
+    (tmp_path / "a").write_bytes(change((tmp_path / "b").read_bytes()))
+    for use in counts.to_scipy, lambda: counts.row(150), lambda: counts.save(tmp_path / "c"):
+        with pytest.raises(ValueError, match="damaged.*while it (is|was) open"):
+            use()
+
+
+def test_the_home_folder_is_understood(tmp_path, monkeypatch):
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path))
+    Cooccurrence.from_scipy(MATRIX, list(map(str, range(300)))).save("~/counts")
+    Cooccurrence.load("~/counts").to_stanford("~/vocab.txt", "~/records.bin")
+    assert_array_equal(Cooccurrence.from_stanford("~/vocab.txt", "~/records.bin").to_scipy().toarray(), MATRIX)
+    for name in "v.txt", "v.bin.gz", "v.kv":
+        save_vectors(load_vectors(CLEAN), f"~/{name}")
+        assert load_vectors(f"~/{name}").index_to_key == load_vectors(CLEAN).index_to_key
+    assert sorted(os.listdir(tmp_path)) == ["counts", "records.bin", "v.bin.gz", "v.kv", "v.txt", "vocab.txt"]
+
+
+def test_xz_is_read_and_its_damage_explained(tmp_path):
+    (path := tmp_path / "v.txt.xz").write_bytes(lzma.compress(CLEAN.read_bytes()))
+    assert_array_equal(load_vectors(path).vectors, KeyedVectors.load_word2vec_format(CLEAN, no_header=True).vectors)
+    path.write_bytes(CLEAN.read_bytes())
+    with pytest.raises(ValueError, match="cannot be decompressed"):
+        load_vectors(path)
+
+
+def test_a_python_without_lzma_will_do():
+    code = "import sys; sys.modules['_lzma'] = sys.modules['lzma'] = None; import gensim_glove as g; g.GloVe;"
+    assert run_python(code + "print(len(g.load_vectors(sys.argv[1])))", CLEAN).stdout == "5\n"
