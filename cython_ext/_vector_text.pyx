@@ -23,7 +23,7 @@ cdef double[2] SIGNS = [1.0, -1.0]
 
 
 cdef inline bint is_blank(char c) noexcept:
-    return c == c' ' or c == c'\t' or c == c'\n'
+    return c == c' ' or c == c'\t' or c == c'\n' or c == c'\r'
 
 
 cdef inline bint is_digit(char c) noexcept:
@@ -83,7 +83,13 @@ def parse_row(str line not None, floating[::1] out not None):
     As many values as there is room for are stored in `out`.
     """
     cdef Py_ssize_t size, n_values = 0
-    cdef const char* p = PyUnicode_AsUTF8AndSize(line, &size)
+    cdef const char* p
+    cdef bytes encoded
+    try:
+        p = PyUnicode_AsUTF8AndSize(line, &size)
+    except UnicodeEncodeError:  # unicode_errors="surrogateescape" leaves lone surrogates.
+        encoded = line.encode("utf-8", "surrogatepass")
+        p, size = encoded, len(encoded)
     cdef const char* end = p + size
     cdef const char* number_end
     cdef double value = 0
@@ -108,7 +114,7 @@ def parse_row(str line not None, floating[::1] out not None):
             p = number_end
         while is_blank(p[0]):
             p += 1
-    return PyUnicode_DecodeUTF8(key_start, key_end - key_start, NULL), n_values, in_range
+    return PyUnicode_DecodeUTF8(key_start, key_end - key_start, "surrogatepass"), n_values, in_range
 
 
 cdef char* write_decimal(char* out, uint64_t digits, int n_decimals) noexcept:

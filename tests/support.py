@@ -1,11 +1,15 @@
 """What several test files share: data, a made-up corpus, and a naive count to check against."""
 
+import os
 import subprocess
 import sys
+import threading
 from collections import Counter
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pytest
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.test.utils import datapath
 
@@ -56,6 +60,17 @@ def assert_same_model(first, second):
 def run_python(code, *arguments, **options):
     command = [sys.executable, "-c", code, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, check=False, **options)
+
+
+@contextmanager
+def fifo(path, content):
+    """A named pipe that gives its content once."""
+    if not hasattr(os, "mkfifo"):
+        pytest.skip("needs named pipes")
+    os.mkfifo(path)
+    threading.Thread(target=path.write_bytes, args=[content], daemon=True).start()
+    yield path
+    path.unlink()
 
 
 class AfterEpoch(CallbackAny2Vec):

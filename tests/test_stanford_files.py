@@ -158,7 +158,7 @@ def test_latin1_passes_every_token_byte_through(tmp_path):
     assert_array_equal(parameter_files.read_vector_text(path, keys, "latin-1"), np.full((len(keys), 1), 2))
 
 
-@pytest.mark.parametrize("key", ["new york", "a\tb", "a\rb", "", "the", 7, "\ud800"])
+@pytest.mark.parametrize("key", ["new york", "a\tb", "a\rb", "", "the", None, "\ud800"])
 def test_unfit_words_are_refused_before_writing(key):
     with pytest.raises(ValueError, match=re.escape(repr(key))):
         count_files.write_vocab(stream := io.BytesIO(), ["the", key], [2, 1])

@@ -1,5 +1,4 @@
 import gzip
-import os
 import pickle
 import re
 import zipfile
@@ -12,6 +11,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from support import fifo
 
 from gensim_glove import load_vectors, save_vectors
 from gensim_glove._formats.vector_files import check_output
@@ -118,7 +118,9 @@ def test_broken_samples_are_explained(name, message):
         (CLEAN_BYTES + b"a 1 2,5 3\n", "line 6 has '2,5' where a number"),
         (CLEAN_BYTES + b"a 1 2 3b 4 5 6\n", "line 6 has too many fields"),
         (CLEAN_BYTES + b"a\n", "line 6 has 0 values"),
-        (b"4 3\n" + CLEAN_BYTES, "promises 4 rows, but line 6"),
+        (b"50 3 3 4 2 2166136261 < >\n" + CLEAN_BYTES, "Load the .vec that floret"),
+        (CLEAN_BYTES + b"web 2.0 1.5 2.5 3.5\n", "line 6 has 4 values.*put a tab after it"),
+        (CLEAN_BYTES + b" 1.5 2.5\n", "line 6 has 1 values"),
         (b"999999999999999 3\n" + CLEAN_BYTES, "found 5"),
         (b"5 999999999999999\n" + CLEAN_BYTES, "line 2 has 3 values"),
         (b"0 3\n", "no vectors"),
@@ -187,13 +189,31 @@ def test_zip_members(tmp_path):
         load_vectors(written(path, path.read_bytes()[:100]))
 
 
-@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs paths for pipes")
-def test_a_pipe_loses_nothing():
-    read_end, write_end = os.pipe()
-    with open(write_end, "wb") as pipe:
-        pipe.write(CLEAN_BYTES)
-    with open(read_end, "rb"):
-        assert_holds(load_vectors(f"/dev/fd/{read_end}"))
+@pytest.mark.parametrize("name", ["v.txt", "v.bin", "v.kv", "v.vec.gz", "v.kv.gz"])
+def test_a_pipe_loses_nothing_and_is_opened_once(tmp_path, name):
+    save_vectors(keyed(), tmp_path / name)
+    with fifo(tmp_path / f"pipe-{name}", (tmp_path / name).read_bytes()) as pipe:
+        assert_holds(load_vectors(pipe))
+    with zipfile.ZipFile(tmp_path / "v.zip", "w") as archive:
+        archive.write(tmp_path / name, name)
+    with fifo(tmp_path / "pipe", (tmp_path / "v.zip").read_bytes()) as pipe:
+        assert_holds(load_vectors(pipe, member=name, limit=2), KEYS[:2], VALUES[:2])
+
+
+def test_a_pipe_that_does_not_decode_is_not_opened_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with fifo(tmp_path / "pipe", b"caf\xe9 1.5 2.5\n"), pytest.raises(ValueError, match="not UTF-8"):
+        load_vectors("~/pipe")
+
+
+def test_archives_that_cannot_be_read_in_place_say_so(tmp_path):
+    keyed().save(str(tmp_path / "v.kv"), sep_limit=0)
+    with zipfile.ZipFile(tmp_path / "v.zip", "w") as archive:
+        archive.write(tmp_path / "v.kv", "v.kv")
+    with pytest.raises(ValueError, match="its arrays in other files"):
+        load_vectors(tmp_path / "v.zip")
+    with pytest.raises(ValueError, match="tar archive. Unpack it"):
+        load_vectors(written(tmp_path / "v.tar.gz", b""))
 
 
 def test_cut_gzip_is_refused(tmp_path):
@@ -201,7 +221,7 @@ def test_cut_gzip_is_refused(tmp_path):
         load_vectors(written(tmp_path / "v.txt.gz", gzip.compress(CLEAN_BYTES)[:-12]))
 
 
-@pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.bin", "v.kv", "v.txt.gz", "v.bin.gz", "v.kv.gz", "v.VEC.bz2"])
+@pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.bin", "v.kv", "v.txt.gz", "v.bin.gz", "v.kv.gz", "v.VEC.BZ2"])
 def test_round_trip_and_limit(tmp_path, name):
     save_vectors(keyed(), tmp_path / name)
     assert [file.name for file in tmp_path.iterdir()] == [name]
@@ -232,14 +252,17 @@ def test_damaged_and_misnamed_binary_files(tmp_path):
     for content, message in [
         (whole[:-3], "vector 5 is cut short"),
         (whole[:-17], "promises 5 rows, found 4"),
-        (b"4" + whole[1:], "promises 4 rows, but more"),
         (whole[:-5] + b"\xff" * 4, "vector 5 has a non-finite"),
-        (whole.replace("é".encode(), b"\xe9"), "vector 3.*not UTF-8"),
+        (whole.replace("é".encode(), b"\xe9"), "vector 3.*not UTF-8.*unicode_errors='replace'"),
     ]:
         with pytest.raises(ValueError, match=message):
             load_vectors(written(path, content))
-    with pytest.raises(ValueError, match="the format that the suffix names"):
-        load_vectors(written(tmp_path / "v.txt", whole))
+    doubles = b"2 3\n" + b"".join(key + np.array([0.1, -0.2, 0.3]).tobytes() for key in (b"a ", b"b "))
+    for options in {}, {"unicode_errors": "replace"}, {"encoding": "latin-1"}:
+        with pytest.raises(ValueError, match="not 3 float32 values"):
+            load_vectors(written(path, doubles), **options)
+    for name in "v.txt", "v.vec", "v.model", "v":
+        assert_holds(load_vectors(written(tmp_path / name, whole)))
     assert_holds(load_vectors(written(path, b"5 3\n" + CLEAN_BYTES)))
 
 
@@ -272,7 +295,7 @@ def test_odd_keys_survive_in_text(tmp_path, key):
     assert_holds(load_vectors(tmp_path / "v.txt"), [key, *KEYS[1:]])
 
 
-@pytest.mark.parametrize("key, value", [(7, 0), ("route 66", 0), ("the", 0), ("x", np.nan)])
+@pytest.mark.parametrize("key, value", [(None, 0), ("route 66", 0), ("the", 0), ("x", np.nan)])
 def test_a_refusal_leaves_the_old_file(tmp_path, key, value):
     path = written(tmp_path / "v.txt", b"old")
     with pytest.raises(ValueError, match=re.escape(repr(key))):
@@ -289,7 +312,9 @@ def test_output_is_checked_without_writing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("options", [{"limit": 0}, {"limit": 1.5}, {"member": "a.txt"}, {"header": True}])
+@pytest.mark.parametrize(
+    "options", [{"limit": 0}, {"limit": 1.5}, {"member": "a.txt"}, {"header": True}, {"unicode_errors": "skip"}]
+)
 def test_bad_options_are_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         load_vectors(SAMPLES / "clean.txt", **options)

@@ -12,7 +12,7 @@ from gensim_glove._vector_text import format_values, parse_row
 NUMBER = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 fuzz = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 pieces = st.one_of(
-    st.sampled_from([*" \t.-+eE019\0é\x85", "nan", "1e39", "9" * 25, "0" * 25, " 0.5 ", "e-400"]),
+    st.sampled_from([*" \t\r\udc80.-+eE019\0é\x85", "nan", "1e39", "9" * 25, "0" * 25, " 0.5 ", "e-400"]),
     st.floats().map(lambda value: f" {value!r}"),
     st.text(max_size=2),
 )
@@ -21,7 +21,7 @@ pieces = st.one_of(
 @fuzz
 @given(st.lists(pieces, max_size=12).map("".join), st.integers(0, 4))
 def test_any_line_is_split_as_python_splits_it(line, room):
-    fields, values = list(re.finditer(r"[^ \t\n]+", line)), []
+    fields, values = list(re.finditer(r"[^ \t\r\n]+", line)), []
     while len(fields) > 1 and re.fullmatch(NUMBER, fields[-1][0]):
         values.insert(0, float(fields.pop()[0]))
     key = line[fields[0].start() : fields[-1].end()] if fields else ""

@@ -131,8 +131,9 @@ def _is_bad_compression(error: Exception) -> bool:
     return isinstance(error, zlib.error) or type(error).__name__ in ("LZMAError", "ZstdError")
 
 
-def _open_bytes(path: PathLike) -> IO[bytes]:
-    return smart_open.open(expand_home(path), "rb")
+def _open_bytes(path: PathLike, mode: str = "rb") -> IO[bytes]:
+    # Left to itself, an older smart_open does not know .GZ.
+    return smart_open.open(expand_home(path), mode, compression=compression_suffix(path).lower() or "disable")
 
 
 def _find_undecodable_line(open_bytes: Callable[[], IO[bytes]], encoding: str) -> str:
@@ -190,7 +191,7 @@ def _hidden_folder(target: Path) -> Iterator[Path]:
 @contextmanager
 def writing(path: PathLike) -> Iterator[IO[Any]]:
     """Open `path` for bytes, compressed as its suffix says. It appears only if the block succeeds."""
-    with staging(path) as staged, smart_open.open(str(staged), "wb") as stream:
+    with staging(path) as staged, _open_bytes(staged, "wb") as stream:
         yield stream
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from gensim_glove import stanford
-from gensim_glove._base.files import check_writable, format_suffix
+from gensim_glove._base.files import check_writable, expand_home, format_suffix
 from gensim_glove._cli import inputs
 from gensim_glove._cli.training import MODEL_SUFFIXES, save_model
 from gensim_glove._formats.vector_files import check_output, load_vectors, save_vectors
@@ -13,9 +13,10 @@ from gensim_glove._model.cooccurrence import Cooccurrence
 def convert(
     path: str, target: str | None, output: str, vocab: str | None, gradsq: str | None, encoding: str, **reading: Any
 ) -> None:
-    output, is_counts = target or output, inputs.is_saved_counts(path)
+    path, output = expand_home(path), expand_home(target or output)
+    is_counts = inputs.is_saved_counts(path)
     check_writable(output)
-    inputs.refuse_overwriting(output, [path, vocab, gradsq])
+    inputs.refuse_overwriting(output, [expand_home(name) for name in (path, vocab, gradsq) if name])
     if gradsq and not (vocab and format_suffix(output) == ".model"):
         raise ValueError("--gradsq goes with --vocab and a .model as the output.")
     if vocab is None:
@@ -24,7 +25,7 @@ def convert(
         check_output(output)
         save_vectors(load_vectors(path, encoding=encoding, **reading), output)
     elif given := [name for name, value in reading.items() if value is not None]:
-        raise ValueError(f"--{given[0]} does not go with --vocab. Leave it out.")
+        raise ValueError(f"--{given[0].replace('_', '-')} does not go with --vocab. Leave it out.")
     elif is_counts:
         Cooccurrence.load(path).to_stanford(vocab, output)
     elif format_suffix(output) == ".counts":

@@ -18,7 +18,8 @@ def similar(path: str, positive: list[str], minus: list[str], topn: int, **readi
 def evaluate(
     path: str, as_json: bool, limit: int | None, member: str | None, header: bool | None, **arguments: Any
 ) -> None:
-    vectors = load_vectors(path, limit=limit, member=member, header=header, encoding=arguments.pop("encoding"))
+    reading = {name: arguments.pop(name) for name in ("encoding", "unicode_errors") if name in arguments}
+    vectors = load_vectors(path, limit=limit, member=member, header=header, **reading)
     report = evaluating.evaluate(vectors, **arguments)
     print(report.to_json() if as_json else report)
 

@@ -82,4 +82,10 @@ def _add_vectors(parser: argparse.ArgumentParser, meaning: str = _VECTORS) -> No
     parser.add_argument("path", metavar="VECTORS", help=meaning)
     parser.add_argument("--limit", type=positive, metavar="N", help="read only the first N vectors")
     parser.add_argument("--member", metavar="NAME", help="the file to read from a zip archive")
+    parser.add_argument(
+        "--unicode-errors",
+        default=argparse.SUPPRESS,
+        metavar="HOW",
+        help="replace or ignore the bytes of a key that do not decode (default strict: stop)",
+    )
     parser.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether the text starts with its size")

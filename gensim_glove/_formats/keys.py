@@ -3,6 +3,7 @@
 import codecs
 import os
 from collections.abc import Callable, Iterable
+from numbers import Number
 
 
 def check_keys(
@@ -12,12 +13,10 @@ def check_keys(
     seen: set[str] = set()
 
     def fault(key: object) -> str | None:
-        if not isinstance(key, str):
-            return "it is not a string"
-        if not key:
-            return "it is empty"
-        if key in seen:
-            return "it occurs twice"
+        if not isinstance(key, str | Number | tuple):
+            return "it is not a string, a number or a tuple"
+        if (key := str(key)) in seen:
+            return "another key is written the same"
         try:
             encoded = key.encode(encoding)
         except UnicodeError:

@@ -2,13 +2,17 @@
 
 import pickle
 import re
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
 
 from gensim.models import KeyedVectors
 from gensim.utils import SaveLoad
 
-from gensim_glove._base.files import PathLike, staging
+from gensim_glove._base.files import PathLike, is_pipe, naming_folder, staging
 from gensim_glove._base.keyed import keyed_vectors
-from gensim_glove._formats import text_vectors
+from gensim_glove._formats import binary_vectors
 from gensim_glove._formats.source import Source
 
 key_fault = None  # Any key will do.
@@ -17,12 +21,10 @@ _PICKLE = re.compile(rb"\x80[\x02-\x05]")
 
 
 def read(source: Source) -> KeyedVectors:
-    with source.open() as stream:
-        if not _PICKLE.match(stream.peek()):  # People give word2vec's text these suffixes too.
-            return text_vectors.read_stream(stream, source)
-    if source.opener:
-        raise ValueError(f"{source.name} was saved by gensim, which cannot read from a zip archive. Unpack it first.")
-    vectors, limit = _unpickle(source.name), source.limit
+    saved, limit = read_whole(source), source.limit
+    vectors = getattr(saved, "wv", saved)
+    if not isinstance(vectors, KeyedVectors):
+        raise ValueError(f"{source.name} holds a gensim {type(saved).__name__}, which has no word vectors.")
     if limit is None or limit >= len(vectors):
         return vectors
     first = keyed_vectors(vectors.index_to_key[:limit], vectors.vectors[:limit].copy())
@@ -35,12 +37,25 @@ def write(vectors: KeyedVectors, path: PathLike) -> None:
         vectors.save(str(staged))
 
 
-def _unpickle(name: str) -> KeyedVectors:
+def read_whole(source: Source) -> Any:
+    """The object that was saved, which may be a model."""
+    with source.open() as stream:
+        if not _PICKLE.match(stream.peek()):  # People give word2vec's formats these suffixes too.
+            return binary_vectors.read_stream(stream, source)
+        if not source.opener and not is_pipe(source.name):
+            return _unpickle(source.name, source.name)
+        with tempfile.TemporaryDirectory() as folder:  # gensim loads only by name.
+            with naming_folder(folder), open(copy := Path(folder, "saved"), "wb") as file:
+                shutil.copyfileobj(stream, file)
+            try:
+                return _unpickle(str(copy), source.name)
+            except FileNotFoundError as error:
+                cure = "Load it from a folder that has them all, not from an archive or a pipe."
+                raise ValueError(f"{source.name} has its arrays in other files. {cure}") from error
+
+
+def _unpickle(path: str, name: str) -> Any:
     try:
-        saved = SaveLoad.load(name)
+        return SaveLoad.load(path)
     except (pickle.UnpicklingError, EOFError, AttributeError, ImportError) as error:
         raise ValueError(f"{name} is a pickle that is cut short or was not saved by gensim ({error}).") from error
-    vectors = getattr(saved, "wv", saved)
-    if not isinstance(vectors, KeyedVectors):
-        raise ValueError(f"{name} holds a gensim {type(saved).__name__}, which has no word vectors.")
-    return vectors

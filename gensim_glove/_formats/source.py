@@ -1,7 +1,6 @@
 """A vector file that is to be read, perhaps inside a zip archive, and the caller's options for it."""
 
 import io
-import os
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,17 +9,19 @@ from typing import IO, NamedTuple, cast
 import smart_open
 from smart_open.compression import compression_wrapper
 
-from gensim_glove._base.files import PathLike, format_suffix, reading
+from gensim_glove._base.files import PathLike, expand_home, format_suffix, is_pipe, reading, seekable
 
 Opener = Callable[[], IO[bytes]]
 
-_EXPECTED = "vectors as text (a key and its values on each line), or in the format that the suffix names"
+CUT_KEYS = "a few keys are cut inside a character, as word2vec leaves long ones, pass unicode_errors='replace'"
+_EXPECTED = f"vectors as text, in word2vec's binary format, or in the format that the suffix names. If {CUT_KEYS}"
 
 
 class Source(NamedTuple):
     name: str
     opener: Opener | None  # for a member of an archive
     encoding: str
+    unicode_errors: str
     header: bool | None
     limit: int | None
 
@@ -34,14 +35,16 @@ class Source(NamedTuple):
 @contextmanager
 def locating(path: PathLike, member: str | None) -> Iterator[tuple[str, Opener | None]]:
     """Yield a name for the file to read and, if it is inside a zip archive, a function that opens it."""
-    name = os.fspath(path)
-    if format_suffix(name) != ".zip":
+    name, suffix = expand_home(path), format_suffix(path)
+    if suffix in (".tar", ".tgz"):
+        raise ValueError(f"{name} is a tar archive. Unpack it, and load the file of vectors in it.")
+    if suffix != ".zip" and not (member and is_pipe(name)):
         if member is not None:
             raise ValueError(f"member={member!r} was given, but {name} is not a .zip file. Leave it out.")
         yield name, None
         return
     try:
-        with smart_open.open(name, "rb") as stream, zipfile.ZipFile(stream) as archive:
+        with seekable(smart_open.open(name, "rb")) as stream, zipfile.ZipFile(stream) as archive:
             chosen = _choose_member(archive, name, member)
             yield f"{name}/{chosen}", lambda: compression_wrapper(archive.open(chosen), "rb", filename=chosen)
     except (zipfile.BadZipFile, RuntimeError) as error:  # The latter is for passwords and unknown compression.

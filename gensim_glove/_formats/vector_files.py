@@ -1,5 +1,6 @@
 """Loading and saving word vectors, in the format that a file's suffix names."""
 
+import codecs
 import logging
 from collections.abc import Sequence
 from numbers import Integral
@@ -19,6 +20,7 @@ def load_vectors(
     *,
     limit: int | None = None,
     encoding: str = DEFAULT_ENCODING,
+    unicode_errors: str = "strict",
     header: bool | None = None,
     member: str | None = None,
 ) -> KeyedVectors:
@@ -27,12 +29,14 @@ def load_vectors(
     Parameters
     ----------
     path : str or path-like
-        ``.bin`` is word2vec's binary format. ``.kv`` and ``.model`` are gensim's pickles, which can run code: open
-        only those you trust. Anything else is text. The file may be compressed (``.gz``, ``.bz2``) or a ``.zip``.
+        Text and word2vec's binary format may have any suffix. ``.kv`` and ``.model`` are gensim's pickles, which can
+        run code: open only those you trust. The file may be compressed (``.gz``, ``.bz2``, ``.xz``) or a ``.zip``.
     limit : int, optional
         Load only the first `limit` vectors.
     encoding : str, default="utf-8-sig"
         Encoding of the text, or of the keys of a binary file.
+    unicode_errors : str, default="strict"
+        As in gensim: "replace" or "ignore" the bytes of a key that do not decode, instead of raising an error.
     header : bool, optional
         Whether a text file starts with its numbers of rows and values. Needed only for one-dimensional vectors.
     member : str, optional
@@ -50,9 +54,13 @@ def load_vectors(
     """
     if limit is not None and (not isinstance(limit, Integral) or limit < 1):
         raise ValueError(f"limit must be a positive integer or None, not {limit!r}.")
+    try:
+        codecs.lookup_error(unicode_errors)
+    except LookupError:
+        raise ValueError(f"unicode_errors={unicode_errors!r} is unknown. Try 'replace' or 'ignore'.") from None
     with locating(path, member) as (name, opener):
         reader = FORMATS.get(format_suffix(name), FORMATS[".txt"]).module
-        vectors = reader.read(Source(name, opener, encoding, header, limit))
+        vectors = reader.read(Source(name, opener, encoding, unicode_errors, header, limit))
     logger.info("loaded %d vectors of size %d from %s", len(vectors), vectors.vector_size, name)
     return vectors
 
@@ -63,10 +71,10 @@ def save_vectors(vectors: KeyedVectors, path: PathLike) -> None:
     Parameters
     ----------
     vectors : KeyedVectors
-        For example ``model.wv``.
+        For example ``model.wv``. Except in ``.kv``, a key such as ``7`` is written, and read back, as ``"7"``.
     path : str or path-like
         The suffix picks the format: ``.txt`` GloVe text, ``.vec`` word2vec text, ``.bin`` word2vec binary, ``.kv``
-        gensim's own. Add ``.gz`` or ``.bz2`` to compress. The file appears only once it is complete.
+        gensim's own. Add ``.gz``, ``.bz2`` or ``.xz`` to compress. The file appears only once it is complete.
 
     Raises
     ------

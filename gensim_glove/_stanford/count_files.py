@@ -8,8 +8,8 @@ from typing import IO
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, compression_suffix, reading, reading_text
-from gensim_glove._formats.text_vectors import split_fields
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, compression_suffix, expand_home, reading, reading_text
+from gensim_glove._formats.text_rows import split_fields
 from gensim_glove._stanford.streams import PathOrStream, name_of, opened, without_bom, write_lines
 
 RECORD = np.dtype([("i", "<i4"), ("j", "<i4"), ("x", "<f8")])
@@ -40,8 +40,8 @@ def read_records(
     A partial last record is reported at once for a plain file, and on reaching it for a pipe or compressed file.
     """
     name = name_of(source)
-    is_path = isinstance(source, str | os.PathLike)
-    size = os.path.getsize(name) if is_path and os.path.isfile(name) and not compression_suffix(name) else 0
+    is_plain = isinstance(source, str | os.PathLike) and not compression_suffix(name)
+    size = os.path.getsize(expand_home(name)) if is_plain and os.path.isfile(expand_home(name)) else 0
     n_read = 0
     with reading(source) if isinstance(source, str | os.PathLike) else nullcontext(source) as stream:
         while data := _read_up_to(stream, chunk_records * RECORD.itemsize):

@@ -10,7 +10,7 @@ from typing import IO, Any
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base.resources import MIN_MEMORY
-from gensim_glove._formats.text_vectors import UNKNOWN_KEY
+from gensim_glove._formats.gathering import UNKNOWN_KEY
 from gensim_glove._formats.vector_files import check_output
 from gensim_glove._model.backends import open_counter, resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence

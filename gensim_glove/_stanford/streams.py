@@ -12,7 +12,7 @@ from typing import IO
 
 from gensim_glove._base.files import PathLike, is_utf8, writing
 from gensim_glove._formats.keys import check_keys
-from gensim_glove._formats.text_vectors import split_fields
+from gensim_glove._formats.text_rows import split_fields
 
 PathOrStream = PathLike | IO[bytes]
 
@@ -27,7 +27,7 @@ def write_lines(target: PathOrStream, keys: Sequence[str], lines: Iterable[str],
 
 
 def _word_fault(word: str) -> str | None:
-    return "it contains a space, tab or line break" if "\r" in word or split_fields(word) != [word] else None
+    return "it is empty, or contains a space, tab or line break" if split_fields(word) != [word] else None
 
 
 def without_bom(text: IO[str], encoding: str) -> Iterator[str]:
