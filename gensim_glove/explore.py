@@ -1,9 +1,9 @@
 """Look inside counts and vectors: the paper's table of probability ratios, and a matrix for a neural network."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import xlogy
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import check_vectors
+from gensim_glove._base.keyed import check_vectors, has_key
 from gensim_glove._base.text_table import format_table
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 class Ratio(NamedTuple):
     """A context k with P(k | first), P(k | second) and their ratio: infinite for x / 0, NaN for 0 / 0."""
 
-    context: str
+    context: Hashable
     given_first: float
     given_second: float
     ratio: float
@@ -41,8 +41,8 @@ class RatioTable:
     rows : list of Ratio
     """
 
-    first: str
-    second: str
+    first: Hashable
+    second: Hashable
     rows: list[Ratio]
 
     def __repr__(self) -> str:
@@ -52,7 +52,12 @@ class RatioTable:
 
 
 def probability_ratios(
-    counts: "Cooccurrence", first: str, second: str, contexts: Iterable[str] | None = None, *, topn: int = 5
+    counts: "Cooccurrence",
+    first: Hashable,
+    second: Hashable,
+    contexts: Iterable[Hashable] | None = None,
+    *,
+    topn: int = 5,
 ) -> RatioTable:
     """Tabulate P(k | first) / P(k | second), as Table 1 of the GloVe paper does for "ice" and "steam".
 
@@ -71,7 +76,8 @@ def probability_ratios(
     RatioTable
     """
     topn = checks.integer("topn", topn)
-    chosen = None if contexts is None else [contexts] if isinstance(contexts, str) else list(contexts)
+    is_single = isinstance(contexts, str | int | np.integer) or (isinstance(contexts, tuple) and contexts in counts)
+    chosen: list[Any] | None = None if contexts is None else [contexts] if is_single else list(contexts)
     unknown = [word for word in (first, second, *(chosen or ())) if word not in counts]
     if unknown:
         raise KeyError(f"Not in the vocabulary: {unknown}. Check the spelling and case, or lower min_count.")
@@ -106,12 +112,12 @@ class Embedding(NamedTuple):
     """A float32 `matrix` with a row for each token id, and the tokens `missing` from the vectors, in id order."""
 
     matrix: NDArray[np.float32]
-    missing: list[str]
+    missing: list[Hashable]
 
 
 def embedding_matrix(
     vectors: KeyedVectors,
-    token_index: Mapping[str, int] | Iterable[str],
+    token_index: Mapping[Any, int] | Iterable[Hashable],
     *,
     fill: Literal["zeros", "mean", "random"] = "zeros",
     seed: int = 1,
@@ -135,8 +141,8 @@ def embedding_matrix(
     check_vectors(vectors)
     checks.choice("fill", fill, ("zeros", "mean", "random"))
     tokens = _tokens_by_id(token_index)
-    found = [row for row, token in tokens.items() if token in vectors]
-    missing = [row for row, token in tokens.items() if token not in vectors]
+    found = [row for row, token in tokens.items() if has_key(vectors, token)]
+    missing = [row for row, token in tokens.items() if not has_key(vectors, token)]
     if not found:
         raise ValueError(
             f"None of the {len(tokens)} tokens has a vector. They start with {list(tokens.values())[:3]} "
@@ -144,7 +150,7 @@ def embedding_matrix(
         )
     matrix = np.zeros((max(tokens) + 1, vectors.vector_size), dtype=np.float32)
     for row in found:
-        matrix[row] = vectors[tokens[row]]
+        matrix[row] = vectors.get_vector(tokens[row])
     if fill != "zeros":
         known = matrix[found]
         spread = known.std(axis=0) if fill == "random" else 0
@@ -154,12 +160,12 @@ def embedding_matrix(
     return Embedding(matrix, [tokens[row] for row in missing])
 
 
-def _tokens_by_id(token_index: Mapping[str, int] | Iterable[str]) -> dict[int, str]:
+def _tokens_by_id(token_index: Mapping[Any, int] | Iterable[Hashable]) -> dict[int, Hashable]:
     if isinstance(token_index, str | set | frozenset):
         raise TypeError(f"token_index is a {type(token_index).__name__}. Pass {{token: id}} or a list in id order.")
     if not isinstance(token_index, Mapping):
         return dict(enumerate(token_index))
-    tokens: dict[int, str] = {}
+    tokens: dict[int, Hashable] = {}
     for token, row in token_index.items():
         if not isinstance(row, int | np.integer) or row < 0:
             raise ValueError(

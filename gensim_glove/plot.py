@@ -3,7 +3,7 @@
 Each function draws on the Axes given, or on a new pyplot figure, and returns the Axes.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence, Sized
 from itertools import pairwise
 from typing import Any
 
@@ -12,7 +12,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import check_vectors, unit_rows
+from gensim_glove._base.keyed import check_vectors, has_key, nearest, unit_rows
 
 try:
     from matplotlib.artist import Artist
@@ -29,13 +29,13 @@ __all__ = ["plot_loss", "plot_neighbors", "plot_pairs"]
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def plot_neighbors(vectors: KeyedVectors, word: str, *, topn: int = 20, ax: Axes | None = None) -> Axes:
+def plot_neighbors(vectors: KeyedVectors, word: Hashable, *, topn: int = 20, ax: Axes | None = None) -> Axes:
     """Draw a word and its nearest neighbours, on the first two principal components of their unit vectors.
 
     Parameters
     ----------
     vectors : KeyedVectors
-    word : str
+    word : str, or any other key
     topn : int, default=20
     ax : matplotlib.axes.Axes, optional
 
@@ -45,15 +45,14 @@ def plot_neighbors(vectors: KeyedVectors, word: str, *, topn: int = 20, ax: Axes
     """
     _check_words(vectors, [word])
     topn = checks.integer("topn", topn)
-    with np.errstate(invalid="ignore"):  # gensim divides by the length of zero vectors, then ranks them last.
-        words = [word, *(neighbor for neighbor, _ in vectors.most_similar(word, topn=topn))]
+    words = [word, *(neighbor for neighbor, _ in nearest(vectors, [word], [], topn))]
     ax, labels = _draw_words(vectors, words, ["C3"] + ["C0"] * (len(words) - 1), [], ax)
     labels[0].set_fontweight("bold")
     ax.set_title(f"Nearest to {word}", **_LITERAL)
     return ax
 
 
-def plot_pairs(vectors: KeyedVectors, pairs: Iterable[Sequence[str]], *, ax: Axes | None = None) -> Axes:
+def plot_pairs(vectors: KeyedVectors, pairs: Iterable[Sequence[Hashable]], *, ax: Axes | None = None) -> Axes:
     """Join related words by arrows, on the first two principal components of their unit vectors.
 
     Parameters
@@ -68,12 +67,13 @@ def plot_pairs(vectors: KeyedVectors, pairs: Iterable[Sequence[str]], *, ax: Axe
     matplotlib.axes.Axes
     """
     chains = list(pairs)
-    if not chains or any(isinstance(chain, str) or len(chain) < 2 for chain in chains):
+    if not chains or any(isinstance(chain, str) or not isinstance(chain, Sized) or len(chain) < 2 for chain in chains):
         raise ValueError(f"pairs must be a list of two or more words each, such as [('man', 'woman')]; got {chains}.")
     colors = {word: f"C{step}" for chain in chains for step, word in enumerate(chain)}
     words = list(colors)
     _check_words(vectors, words)
-    arrows = [(words.index(tail), words.index(head)) for chain in chains for tail, head in pairwise(chain)]
+    place = {word: n for n, word in enumerate(words)}
+    arrows = [(place[tail], place[head]) for chain in chains for tail, head in pairwise(chain)]
     return _draw_words(vectors, words, list(colors.values()), arrows, ax)[0]
 
 
@@ -107,9 +107,9 @@ def plot_loss(model: Any, *, label: str | None = None, ax: Axes | None = None) -
     return ax
 
 
-def _check_words(vectors: KeyedVectors, words: list[str]) -> None:
+def _check_words(vectors: KeyedVectors, words: list[Hashable]) -> None:
     check_vectors(vectors)
-    if unknown := [word for word in words if word not in vectors]:
+    if unknown := [word for word in words if not has_key(vectors, word)]:
         raise KeyError(f"Not in the vocabulary: {unknown}. Check the spelling and case, or leave them out.")
 
 
@@ -120,7 +120,7 @@ def _new_axes() -> Axes:
 
 
 def _draw_words(
-    vectors: KeyedVectors, words: list[str], colors: list[str], arrows: list[tuple[int, int]], ax: Axes | None
+    vectors: KeyedVectors, words: list[Hashable], colors: list[str], arrows: list[tuple[int, int]], ax: Axes | None
 ) -> tuple[Axes, list[Annotation]]:
     points, shares = _principal_plane(unit_rows(vectors[words]))
     ax = ax or _new_axes()
@@ -197,5 +197,7 @@ class _LabelPlacer(Artist):
 
 def _touches(spots: NDArray[np.float64], others: NDArray[np.float64], reach: NDArray[np.float64]) -> NDArray[Any]:
     """Whether each spot lies within `reach` of any of the others, both across and up."""
-    near = np.all(np.abs(spots[:, None] - others) < reach, axis=2)
-    return np.any(near, axis=1)
+    reach = np.broadcast_to(reach, others.shape)
+    close = ((others + reach > spots.min(axis=0)) & (others - reach < spots.max(axis=0))).all(axis=1)
+    across, up = (np.abs(spots[:, [axis]] - others[close, axis]) < reach[close, axis] for axis in (0, 1))
+    return np.any(across & up, axis=1)

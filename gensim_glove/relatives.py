@@ -12,6 +12,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, svds
 
 from gensim_glove._base import checks
+from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._text.vocabulary import numbered
 
 if TYPE_CHECKING:
@@ -269,7 +270,7 @@ def _factorise(counts: "Cooccurrence", matrix: sparse.csr_matrix, vector_size: i
 
 
 def _keyed_vectors(keys: Sequence[str], frequencies: NDArray[Any], vectors: NDArray[Any], size: int) -> KeyedVectors:
-    keyed = KeyedVectors(size)
-    keyed.add_vectors(list(keys), np.pad(vectors, ((0, 0), (0, size - vectors.shape[1]))))  # The rank may be lower.
+    padded = np.pad(vectors, ((0, 0), (0, size - vectors.shape[1])))  # The rank may be lower.
+    keyed = keyed_vectors(keys, np.ascontiguousarray(padded, np.float32))
     keyed.expandos["count"] = frequencies.astype(np.int64)
     return keyed

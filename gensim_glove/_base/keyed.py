@@ -1,6 +1,8 @@
 """What the tools that take any `KeyedVectors` share."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from numbers import Integral
+from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -12,6 +14,25 @@ from gensim_glove._base.files import PathLike
 def check_vectors(vectors: KeyedVectors) -> None:
     if not isinstance(vectors, KeyedVectors):
         raise TypeError(f"Expected KeyedVectors, got {type(vectors).__name__}. For a model, pass model.wv.")
+
+
+def has_key(vectors: KeyedVectors, key: Any) -> bool:
+    """Unlike gensim's ``in``, this takes no integer for a row number. fastText's vectors have every string."""
+    if isinstance(key, Integral) and key not in vectors.key_to_index:
+        # Doc2Vec leaves its integer tags out of key_to_index.
+        return 0 <= int(key) < len(vectors) and vectors.index_to_key[key] == key
+    return key in (vectors if isinstance(key, str) else vectors.key_to_index)
+
+
+def nearest(
+    vectors: KeyedVectors, positive: Sequence[Hashable], negative: Sequence[Hashable], topn: int
+) -> list[tuple[Hashable, float]]:
+    """gensim's ``most_similar``, which would take a tuple for a key and its weight."""
+    weighted = [(key, 1.0) for key in positive] + [(key, -1.0) for key in negative]
+    with np.errstate(invalid="ignore"):  # gensim divides by the length of zero vectors, then ranks them last.
+        found = vectors.most_similar(weighted, topn=topn + len(weighted))
+    asked = {*positive, *negative}
+    return [(key, cosine) for key, cosine in found if key not in asked][:topn]
 
 
 def keyed_vectors(keys: Iterable[Hashable], matrix: NDArray[np.floating]) -> KeyedVectors:

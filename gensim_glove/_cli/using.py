@@ -1,17 +1,22 @@
 """The commands that read vectors."""
 
+from collections.abc import Hashable
 from typing import Any
+
+from gensim.models import KeyedVectors
 
 from gensim_glove import evaluate as evaluating
 from gensim_glove._base.files import format_suffix, staging
+from gensim_glove._base.keyed import nearest
+from gensim_glove._formats.pickled_vectors import read_whole
+from gensim_glove._formats.source import Source, locating
 from gensim_glove._formats.vector_files import check_output, load_vectors
 
 
 def similar(path: str, positive: list[str], minus: list[str], topn: int, **reading: Any) -> None:
     vectors = load_vectors(path, **reading)
-    if unknown := [word for word in positive + minus if word not in vectors]:
-        raise KeyError(f"{path} has no vector for {', '.join(map(repr, unknown))}. Check the spelling and case.")
-    for word, cosine in vectors.most_similar(positive, minus, topn):
+    added, subtracted = _keys(vectors, [positive, minus], path)
+    for word, cosine in nearest(vectors, added, subtracted, topn):
         print(f"{word}\t{cosine:.4f}")
 
 
@@ -27,21 +32,35 @@ def evaluate(
 def plot(
     path: str, output: str, neighbors: str | None, pairs: list[list[str]], loss: bool, topn: int, **reading: Any
 ) -> None:
-    from gensim_glove import GloVe
     from gensim_glove import plot as plotting  # Without the extra, it says what to install.
 
     from matplotlib.figure import Figure  # isort: skip
 
     check_output(output, (".png", ".svg", ".pdf"))
     figure = Figure(figsize=(8, 6), dpi=150, layout="constrained")
-    if neighbors is not None:
-        plotting.plot_neighbors(load_vectors(path, **reading), neighbors, topn=topn, ax=figure.subplots())
-    elif not loss:
-        plotting.plot_pairs(load_vectors(path, **reading), pairs, ax=figure.subplots())
-    elif format_suffix(path) == ".model":
-        load_vectors(path, limit=1)  # It explains a file of the wrong kind.
-        plotting.plot_loss(GloVe.load(path), ax=figure.subplots())
+    if loss:
+        plotting.plot_loss(_losses(path, reading["member"]), ax=figure.subplots())
+    elif neighbors is None:
+        vectors = load_vectors(path, **reading)
+        plotting.plot_pairs(vectors, _keys(vectors, pairs, path), ax=figure.subplots())
     else:
-        raise ValueError(f"{path} holds vectors alone, without their loss. Train with -o NAME.model.")
+        vectors = load_vectors(path, **reading)
+        plotting.plot_neighbors(vectors, _keys(vectors, [[neighbors]], path)[0][0], topn=topn, ax=figure.subplots())
     with staging(output) as staged:
         figure.savefig(staged)
+
+
+def _keys(vectors: KeyedVectors, groups: list[list[str]], path: str) -> list[list[Hashable]]:
+    """What typed words stand for. A key that is a number or a tuple is typed as it is printed."""
+    others = {str(key): key for key in vectors.index_to_key if not isinstance(key, str)}
+    if unknown := [word for words in groups for word in words if word not in others and word not in vectors]:
+        raise KeyError(f"{path} has no vector for {', '.join(map(repr, unknown))}. Check the spelling and case.")
+    return [[word if word in vectors.key_to_index else others.get(word, word) for word in words] for words in groups]
+
+
+def _losses(path: str, member: str | None) -> list[float]:
+    with locating(path, member) as (name, opener):
+        saved: Any = read_whole(Source(name, opener)) if format_suffix(name) == ".model" else None
+    if not hasattr(saved, "loss_history"):
+        raise ValueError(f"{path} holds vectors alone, without their loss. Train with -o NAME.model.")
+    return saved.loss_history

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple, cast
 import smart_open
 from smart_open.compression import compression_wrapper
 
-from gensim_glove._base.files import PathLike, expand_home, format_suffix, is_pipe, reading, seekable
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, expand_home, format_suffix, is_pipe, reading, seekable
 
 Opener = Callable[[], IO[bytes]]
 
@@ -20,10 +20,10 @@ _EXPECTED = f"vectors as text, in word2vec's binary format, or in the format tha
 class Source(NamedTuple):
     name: str
     opener: Opener | None  # for a member of an archive
-    encoding: str
-    unicode_errors: str
-    header: bool | None
-    limit: int | None
+    encoding: str = DEFAULT_ENCODING
+    unicode_errors: str = "strict"
+    header: bool | None = None
+    limit: int | None = None
 
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:

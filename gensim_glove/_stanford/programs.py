@@ -9,10 +9,12 @@ from typing import IO, Any
 
 from gensim.models.callbacks import CallbackAny2Vec
 
+from gensim_glove._base.files import expand_home
 from gensim_glove._base.resources import MIN_MEMORY
+from gensim_glove._base.threads import Threads
 from gensim_glove._formats.gathering import UNKNOWN_KEY
 from gensim_glove._formats.vector_files import check_output
-from gensim_glove._model.backends import open_counter, resources_of
+from gensim_glove._model.backends import resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
 from gensim_glove._settings import GloVeSettings, checked
@@ -21,6 +23,8 @@ from gensim_glove._stanford import models
 from gensim_glove._stanford.byte_corpus import ByteCorpus, WordIndex, stored_word
 from gensim_glove._stanford.parameter_files import read_parameters
 from gensim_glove._stanford.shuffling import CHUNK_RECORDS, shuffled
+from gensim_glove._stanford.ties import last_positions, most_frequent
+from gensim_glove._text.tokens import TokenizedText
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +34,10 @@ _AS_SIGNED = bytes((byte + 128) % 256 for byte in range(256))
 
 
 def vocab_count(min_count: int, max_vocab: int) -> None:
-    with open_counter(GloVeSettings()) as counter:
-        census = counter.read(ByteCorpus.of(_input()), keep_ids=False).census()
+    resources = resources_of(GloVeSettings())
+    with Threads(resources.workers) as threads:
+        text = TokenizedText(ByteCorpus.of(_input()), resources, threads, keep_ids=max_vocab > 0)
+    census = text.census()
     counts: Counter[str] = Counter()
     for token, count in zip(census.keys, census.counts.tolist()):
         counts[stored_word(token)] += count
@@ -41,7 +47,10 @@ def vocab_count(min_count: int, max_vocab: int) -> None:
     def rank(word: str) -> tuple[int, bytes]:  # Ties go as Stanford's do on x86, where a char is signed.
         return -counts[word], f"{word}\0".encode(_BYTES).translate(_AS_SIGNED)
 
-    words = sorted((word for word, count in counts.items() if count >= min_count), key=rank)[: max_vocab or None]
+    words = [word for word, count in counts.items() if count >= min_count]
+    if 0 < max_vocab < len(words):
+        words = most_frequent(counts, max_vocab, last_positions(text, census.keys))
+    words.sort(key=rank)
     files.write_vocab(sys.stdout.buffer, words, [counts[word] for word in words], _BYTES)
     level = logging.INFO if words else logging.WARNING
     logger.log(level, "%i tokens, %i distinct words, %i kept", census.n_tokens, len(counts), len(words))
@@ -88,13 +97,13 @@ def glove(**flags: Any) -> None:
         workers=flags["threads"],
         seed=flags["seed"] or None,
     )
-    models.set_words(model, *files.read_vocab(flags["vocab_file"], _BYTES))
+    counts = Cooccurrence.from_stanford(flags["vocab_file"], flags["input_file"], encoding=_BYTES)
+    models.set_words(model, counts.index_to_key, counts.frequencies)
     shape = len(model.wv), model.vector_size
     if flags["load_init_param"]:
         models.set_parameters(model, read_parameters(flags["init_param_file"], *shape))
     if flags["load_init_gradsq"]:
         models.set_gradsq(model, read_parameters(flags["init_gradsq_file"], *shape), flags["init_gradsq_file"])
-    counts = Cooccurrence.from_stanford(flags["vocab_file"], flags["input_file"], encoding=_BYTES)
     if flags["save_init_param"]:
         saver.save(model, ".000", sorted({*suffixes, ".bin"}))
     if flags["iter"]:
@@ -129,4 +138,4 @@ def _input() -> IO[bytes]:
 
 
 def _limited(memory: int, temporary_name: str) -> GloVeSettings:
-    return GloVeSettings(memory=max(memory, MIN_MEMORY), temp_dir=os.path.dirname(temporary_name) or ".")
+    return GloVeSettings(memory=max(memory, MIN_MEMORY), temp_dir=os.path.dirname(expand_home(temporary_name)) or ".")
