@@ -128,6 +128,13 @@ def test_similar(cli, expected):
         assert cli(f"similar v.txt {words} -n 3").splitlines() == [f"{word}\t{cos:.4f}" for word, cos in answer[:3]]
 
 
+def test_unicode_errors_is_a_flag(cli, folder):
+    (folder / "cut.vec").write_bytes(b"2 2\nsun 1.0 0.0\nse\xd0 1.0 0.0\n")
+    assert "unicode_errors='replace'" in cli("similar cut.vec sun", status=1)
+    assert cli("similar cut.vec sun --unicode-errors ignore") == "se\t1.0000\n"
+    assert "3CosAdd" in cli("evaluate cut.vec --unicode-errors replace")
+
+
 def test_convert_vectors(cli, expected):
     save_vectors(expected, "v.txt")
     cli("convert v.txt v.bin")

@@ -53,13 +53,6 @@ def test_pairs_read_the_same_however_they_were_saved(vectors, tmp_path, text):
     assert evaluate_similarity(vectors, save(tmp_path, text)) == expected
 
 
-def test_a_wider_file_needs_its_columns_named(vectors, tmp_path):
-    wide = save(tmp_path, "".join(f"{n}\t{line}\tN\n" for n, line in enumerate(CLEAN.splitlines())), "wide.txt")
-    with pytest.raises(ValueError, match="line 1: found 5 columns.*columns="):
-        evaluate_similarity(vectors, wide)
-    assert evaluate_similarity(vectors, wide, columns=(1, 2, 3)) == evaluate_similarity(vectors, save(tmp_path, CLEAN))
-
-
 @pytest.mark.parametrize("line", ["cat\tdog\thigh", "cat\tdog\tnan", "cat\t\t3", "cat\tdog"])
 def test_a_broken_pair_is_not_skipped_nor_taken_for_a_header(vectors, tmp_path, line):
     for text, number in ((CLEAN + line, 6), (f"{line}\n{CLEAN}", 1)):

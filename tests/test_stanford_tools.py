@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import AWKWARD, GOLDEN, RECORD
+from support import AWKWARD, GOLDEN, RECORD, fifo
 
 from gensim_glove import Cooccurrence, GloVe, load_vectors, stanford
 from gensim_glove._base.resources import Resources
@@ -57,6 +57,31 @@ def test_the_first_of_a_repeated_flag_counts(tool):
 
 def test_ties_compare_signed_bytes(tool):
     assert tool("vocab_count", "z cafe caf café Z é".encode()).decode().split()[::2] == "é Z café caf cafe z".split()
+
+
+@pytest.mark.parametrize(
+    ("corpus", "kept"),
+    [
+        (
+            "zebra émile apple the mango the über kiwi fig naïve yam date lime plum pear",
+            "the émile über apple date lime mango naïve zebra",
+        ),
+        # These two words share a bucket of the C program's table.
+        ("w12 w15128", "w12"),
+        ("w15128 w12", "w15128"),
+        ("w12 w15128 w15128 w12", "w12"),
+        ("w12 w15128 w12 w15128", "w15128"),
+    ],
+)
+def test_max_vocab_keeps_the_tied_words_that_the_c_program_kept(tool, corpus, kept):
+    assert tool(f"vocab_count -max-vocab {len(kept.split())}", corpus.encode()).decode().split()[::2] == kept.split()
+
+
+def test_glove_reads_each_file_once(tool, tmp_path):
+    with fifo(tmp_path / "words", VOCAB), fifo(tmp_path / "records", RECORDS):
+        tool(f"{GLOVE} -iter 1 -vocab-file words -input-file records -save-file piped")
+    tool(f"{GLOVE} -iter 1")
+    assert (tmp_path / "piped.txt").read_bytes() == (tmp_path / "vectors.txt").read_bytes()
 
 
 def test_long_words_are_cut_as_stanford_cuts_them(tool, tmp_path):

@@ -12,6 +12,8 @@ from gensim_glove._formats.pickled_vectors import read_whole
 from gensim_glove._formats.source import Source, locating
 from gensim_glove._formats.vector_files import check_output, load_vectors
 
+_READING = "limit", "member", "header", "encoding", "unicode_errors"
+
 
 def similar(path: str, positive: list[str], minus: list[str], topn: int, **reading: Any) -> None:
     vectors = load_vectors(path, **reading)
@@ -20,12 +22,9 @@ def similar(path: str, positive: list[str], minus: list[str], topn: int, **readi
         print(f"{word}\t{cosine:.4f}")
 
 
-def evaluate(
-    path: str, as_json: bool, limit: int | None, member: str | None, header: bool | None, **arguments: Any
-) -> None:
-    reading = {name: arguments.pop(name) for name in ("encoding", "unicode_errors") if name in arguments}
-    vectors = load_vectors(path, limit=limit, member=member, header=header, **reading)
-    report = evaluating.evaluate(vectors, **arguments)
+def evaluate(path: str, as_json: bool, test_encoding: str, **arguments: Any) -> None:
+    reading = {name: arguments.pop(name) for name in _READING if name in arguments}
+    report = evaluating.evaluate(load_vectors(path, **reading), encoding=test_encoding, **arguments)
     print(report.to_json() if as_json else report)
 
 

@@ -41,11 +41,24 @@ def add_convert(commands: Any) -> None:
 
 def add_evaluate(commands: Any) -> None:
     summary = "score vectors on analogies, word similarity and named entities"
-    examples = "evaluate wiki.kv", "evaluate wiki.kv --pairs men.txt simlex999 --conll wikigold.conll --json"
+    examples = (
+        "evaluate wiki.kv",
+        "evaluate wiki.kv --pairs men.txt simlex999 --conll wikigold.conll --json",
+        "evaluate wiki.kv --pairs ratings.csv --columns 1 2 relatedness",
+    )
     parser = add_command(commands, "using:evaluate", summary, *examples)
     _add_vectors(parser)
     add_scoring(parser)
     parser.add_argument("--conll", "--ner", metavar="FILE", help="tagged entities to cross-validate a CRF on")
+    parser.add_argument(
+        "--columns",
+        nargs="+",
+        action="append",
+        type=lambda column: int(column) if column.isdecimal() else column,
+        metavar="COLUMN",
+        help="headings, or positions from 0: four for --questions, three for --pairs, two for --conll; may be repeated",
+    )
+    parser.add_argument("--test-encoding", default="utf-8-sig", metavar="NAME", help="of the test sets (default UTF-8)")
     parser.add_argument("--case-insensitive", action=argparse.BooleanOptionalAction, default=True, help="ignore case")
 
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from gensim.models import KeyedVectors
-from gensim.test.utils import datapath
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, reading_text
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._lookup import Lookup
+from gensim_glove.evaluate._questions import Question, read_questions
+from gensim_glove.evaluate._table import Columns
 
 Method = Literal["3CosAdd", "3CosMul"]
 METHODS: tuple[Method, ...] = ("3CosAdd", "3CosMul")
@@ -23,11 +24,6 @@ _CANDIDATES_PER_BLOCK = 4096
 _QUESTIONS_IN_CACHE = 16
 _COSMUL_EPSILON = 1e-6  # As in gensim's most_similar_cosmul.
 _GENSIM_SHORTLIST = 5
-
-
-class Question(NamedTuple):
-    section: str
-    words: tuple[str, ...]  # a is to b as c is to d
 
 
 @dataclass(frozen=True)
@@ -77,6 +73,7 @@ def evaluate_analogies(
     vectors: KeyedVectors,
     questions: PathLike | None = None,
     *,
+    columns: Columns | None = None,
     method: Method = "3CosAdd",
     restrict_vocab: int | None = 300_000,
     case_insensitive: bool = True,
@@ -89,6 +86,8 @@ def evaluate_analogies(
     vectors : KeyedVectors
     questions : path, optional
         Four words a line, under optional headings such as ``: family``. Default: Google's questions, from gensim.
+    columns : four of int or str, optional
+        The columns of the words, by position from 0 or by heading. By default they are recognised.
     method : {"3CosAdd", "3CosMul"}, default="3CosAdd"
         Add the cosines to b and c and subtract that to a, or multiply and divide them.
     restrict_vocab : int or None, default=300000
@@ -103,30 +102,7 @@ def evaluate_analogies(
     """
     checks.choice("method", method, METHODS)
     lookup = Lookup(vectors, restrict_vocab, case_insensitive)
-    return score_questions(vectors, lookup, read_questions(questions, encoding), method)
-
-
-def read_questions(path: PathLike | None, encoding: str) -> list[Question]:
-    if path is None:
-        path, encoding = datapath("questions-words.txt"), DEFAULT_ENCODING
-    questions, section = [], "questions"
-    with reading_text(path, encoding) as lines:
-        for number, line in enumerate(lines, 1):
-            words = line.split()
-            if not words:
-                continue
-            if words[0] == ":" or (len(words) == 1 and words[0].startswith(":")):
-                section = " ".join(words)[1:].strip()
-            elif len(words) == 4:
-                questions.append(Question(section, tuple(words)))
-            else:
-                raise ValueError(
-                    f"{path}, line {number}: found {len(words)} words in {line.strip()[:80]!r}. "
-                    "Write four, such as 'man woman king queen', or a heading, such as ': family'."
-                )
-    if not questions:
-        raise ValueError(f"{path} holds no questions. Write four words a line, such as 'man woman king queen'.")
-    return questions
+    return score_questions(vectors, lookup, read_questions(questions, encoding, columns), method)
 
 
 def score_questions(vectors: KeyedVectors, lookup: Lookup, questions: list[Question], method: Method) -> AnalogyResult:

@@ -18,6 +18,7 @@ from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._conll import Sentence, find_entities, iob2_tags, read_conll
 from gensim_glove.evaluate._lookup import Lookup
+from gensim_glove.evaluate._table import Columns
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +63,13 @@ class NerResult:
 
 
 def evaluate_ner(
-    vectors: KeyedVectors, conll: PathLike, *, folds: int = 5, window: int = 0, encoding: str = DEFAULT_ENCODING
+    vectors: KeyedVectors,
+    conll: PathLike,
+    *,
+    columns: Columns | None = None,
+    folds: int = 5,
+    window: int = 0,
+    encoding: str = DEFAULT_ENCODING,
 ) -> NerResult:
     """Cross-validate a CRF tagger without and with the vectors. Needs the ``ner`` extra.
 
@@ -73,8 +80,10 @@ def evaluate_ner(
     vectors : KeyedVectors
         A token is looked up as written, then without regard to case.
     conll : path
-        A token a line, with the word first and an IOB1, IOB2, IOBES or BILOU tag last. A blank line ends a sentence
-        and ``-DOCSTART-`` a document.
+        A token a line, with the word and a tag such as O, B-PER or I-PER among its columns. A blank line ends a
+        sentence, and ``-DOCSTART-`` or ``# newdoc`` starts a document.
+    columns : two of int or str, optional
+        The columns of the word and the tag, by position from 0 or by heading. By default they are recognised.
     folds : int, default=5
         Each fold is a run of whole documents, or of sentences if there is only one document.
     window : int, default=0
@@ -87,7 +96,7 @@ def evaluate_ner(
     """
     lookup = Lookup(vectors, None, case_insensitive=True)
     folds, window = checks.integer("folds", folds, 2), checks.integer("window", window, 0)
-    sentences = read_conll(conll, encoding)
+    sentences = read_conll(conll, encoding, columns)
     documents, unit_of = np.unique([sentence.document for sentence in sentences], return_inverse=True)
     split_by: Literal["document", "sentence"] = "document"
     if len(documents) == 1:

@@ -11,12 +11,16 @@ from gensim.models import KeyedVectors
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.text_table import format_table, percent
-from gensim_glove.evaluate._analogies import METHODS, AnalogyResult, read_questions, score_questions
+from gensim_glove.evaluate._analogies import METHODS, AnalogyResult, score_questions
 from gensim_glove.evaluate._lookup import Lookup, check_restrict_vocab
 from gensim_glove.evaluate._ner import NerResult, evaluate_ner
-from gensim_glove.evaluate._similarity import SHIPPED_SETS, SimilarityResult, read_pairs, score_pairs
+from gensim_glove.evaluate._pairs import SHIPPED_SETS, read_pairs
+from gensim_glove.evaluate._questions import read_questions
+from gensim_glove.evaluate._similarity import SimilarityResult, score_pairs
+from gensim_glove.evaluate._table import Columns
 
 GROUPS = ("semantic", "syntactic", "total")
+_COLUMNS_RULE = "Name four for the questions, three for all files of pairs, or two for the tagged text."
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,15 +76,24 @@ class Suite:
     """Test sets, read once, so that a bad file is refused before any slow work."""
 
     def __init__(
-        self, questions: PathLike | None, pairs: PathLike | Iterable[PathLike] | None, encoding: str = DEFAULT_ENCODING
+        self,
+        questions: PathLike | None,
+        pairs: PathLike | Iterable[PathLike] | None,
+        encoding: str = DEFAULT_ENCODING,
+        columns: Columns | Iterable[Columns] | None = None,
     ) -> None:
-        self._questions = read_questions(questions, encoding)
+        by_length = _by_length(columns)
+        self._questions = read_questions(questions, encoding, None if questions is None else by_length.pop(4, None))
         if isinstance(pairs, str | os.PathLike):
             pairs = [pairs]
         paths = list(SHIPPED_SETS if pairs is None else pairs)
+        pair_columns = by_length.pop(3, None) if set(paths) - set(SHIPPED_SETS) else None
+        self.unused_columns = by_length
         stems = [Path(path).stem for path in paths]
         self._pairs = {
-            stem if stems.count(stem) == 1 else os.fspath(path): read_pairs(path, encoding)
+            stem if stems.count(stem) == 1 else os.fspath(path): read_pairs(
+                path, encoding, None if path in SHIPPED_SETS else pair_columns
+            )
             for stem, path in zip(stems, paths)
         }
 
@@ -102,6 +115,7 @@ def evaluate(
     questions: PathLike | None = None,
     pairs: PathLike | Iterable[PathLike] | None = None,
     conll: PathLike | None = None,
+    columns: Columns | Iterable[Columns] | None = None,
     restrict_vocab: int | None = 300_000,
     case_insensitive: bool = True,
     encoding: str = DEFAULT_ENCODING,
@@ -117,6 +131,8 @@ def evaluate(
         Similarity sets; see `evaluate_similarity`. Default: ``["wordsim353", "simlex999"]``.
     conll : path, optional
         Tagged text; see `evaluate_ner`.
+    columns : tuple of int or str, or a list of such tuples, optional
+        Columns by position from 0 or by heading: four for `questions`, three for the files in `pairs`, two for `conll`.
     restrict_vocab : int or None, default=300000
         Use only this many of the first words for analogies. The other tests use every word.
     case_insensitive : bool, default=True
@@ -129,6 +145,19 @@ def evaluate(
     Evaluation
     """
     check_restrict_vocab(restrict_vocab)
-    suite = Suite(questions, pairs, encoding)
-    ner = None if conll is None else evaluate_ner(vectors, conll, encoding=encoding)
+    suite = Suite(questions, pairs, encoding, columns)
+    tag_columns = None if conll is None else suite.unused_columns.pop(2, None)
+    if suite.unused_columns:
+        raise ValueError(f"No file is given for the columns {[*suite.unused_columns.values()][0]}. {_COLUMNS_RULE}")
+    ner = None if conll is None else evaluate_ner(vectors, conll, columns=tag_columns, encoding=encoding)
     return suite.score(vectors, restrict_vocab, case_insensitive, ner)
+
+
+def _by_length(columns: Any) -> dict[int, Columns]:
+    groups = [] if columns is None else list(columns)
+    if not all(isinstance(group, list | tuple) for group in groups):
+        groups = [groups]
+    by_length = {len(group): group for group in groups}
+    if len(by_length) < len(groups):
+        raise ValueError(f"The columns of one kind of test are named twice in {groups}. {_COLUMNS_RULE}")
+    return by_length

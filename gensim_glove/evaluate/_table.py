@@ -1,0 +1,166 @@
+"""A test set as a table: what stands above its items, and what its columns hold."""
+
+import logging
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from numbers import Integral
+from typing import Any
+
+from gensim_glove._base.files import PathLike
+from gensim_glove.evaluate._rows import Row
+
+logger = logging.getLogger(__name__)
+
+Columns = Sequence[int | str]
+
+WORD_HEADING = re.compile(r"(word|w|term|item|token|concept|node|wort)[ _.]?[1-4a-d]|[a-d][*']?|target|answer|expected")
+SCORE_HEADING = re.compile(r"\b(simlex\d*|sim|similarity|score|relatedness|rating|gold\w*|human|mean|average|avg)\b")
+_OTHER_HEADING = re.compile(r"\D+[1-4]|.*(score|sim|related|rating).*|value|label|weight|first|second|source|x|y")
+_MAX_TITLES = 20
+_NUMBERING_HEADINGS = "", "#", "id", "no", "no.", "nr", "index", "unnamed: 0"
+
+
+@dataclass(frozen=True)
+class Table:
+    path: PathLike
+    header: list[str]  # In lower case, and empty if there is none.
+    rows: list[Row]
+    width: int
+
+    def column(self, position: int) -> list[str]:
+        return [cell for row in self.rows if (cell := row.cell(position))]
+
+    def heading(self, position: int) -> str:
+        return self.header[position] if position < len(self.header) else ""
+
+    def is_numeric(self, position: int) -> bool:
+        cells = self.column(position)
+        return 2 * sum(number_in(cell) is not None for cell in cells) > len(cells)
+
+    def filled_columns(self) -> list[int]:
+        """Those that are not empty, and do not merely number the rows."""
+        first = self.column(0)
+        is_named = bool(self.header) and self.header[0] in _NUMBERING_HEADINGS
+        is_numbering = all(map(str.isdecimal, first)) and (is_named or all(int(a) < int(b) for a, b in pairwise(first)))
+        return [position for position in range(is_numbering, self.width) if self.column(position)]
+
+    def in_doubt(self, meaning: str, example: Sequence[int]) -> ValueError:
+        positions = " ".join(map(str, example))
+        return ValueError(
+            f"{self.path}, line {self.rows[0].number}: found {self.width} columns in {self.rows[0]}, and cannot tell "
+            f"which hold {meaning}. Name them by heading or by position from 0, as in columns={tuple(example)} or "
+            f"--columns {positions}."
+        )
+
+
+def to_table(
+    path: PathLike, rows: list[Row], n_needed: int, columns: Columns | None, titles_end: float = math.inf
+) -> Table:
+    """Take the comments, and the titles and header above line `titles_end`, away from `rows`, which are not blank."""
+    later = Table(path, [], [row for row in rows[len(rows) // 2 :] if not row.is_comment][-1000:], 0)
+    widths = Counter(len(row.cells) for row in later.rows if len(row.cells) >= n_needed)
+    width = max(widths, key=lambda width: (widths[width], -width), default=n_needed)
+    numeric = [position for position in range(width) if later.is_numeric(position)]
+    is_delimited = any(row.is_delimited for row in later.rows)
+    names = {name.lower() for name in columns or () if isinstance(name, str)}
+
+    def is_header(row: Row, following: list[str]) -> bool:
+        cells = _headings(row)
+        if len(cells) < n_needed:
+            return False
+        if names and names <= set(cells):
+            return True
+        if [cell for cell in cells if cell] in (_counting(0, cells), _counting(1, cells)):  # pandas writes 0,1,2.
+            return not all(map(str.isdigit, following))
+        if not numeric:
+            return _n_known(cells) >= 3 > _n_known([cell.lower() for cell in following])
+        n_misfits = sum(number_in(cells[position]) is None for position in numeric if position < len(cells))
+        return n_misfits > 0 and (_n_known(cells) > 0 or n_misfits == len(numeric) > 1)
+
+    def is_item(row: Row) -> bool:
+        fits = len(row.cells) == width or (len(row.cells) >= n_needed and (is_delimited or width > n_needed))
+        has_number = any(number_in(row.cell(at)) is not None for at in numeric)
+        return fits and row.is_delimited == is_delimited and (has_number or not numeric)
+
+    header: Row | None = None
+    titles: list[Row] = []
+    start = len(rows)
+    for at, row in enumerate(rows):
+        if row.number < titles_end and at + 1 < len(rows) and is_header(row, rows[at + 1].cells):
+            header = row
+        elif row.number >= titles_end or (not row.is_comment and is_item(row)):
+            start = at
+            break
+        elif not row.cells[0].startswith("#"):
+            titles.append(row)
+    # A row of single words that no header follows is a broken item, and so is all that leads to no item.
+    broken = [
+        row
+        for row in titles
+        if (start == len(rows) or (len(row.cells) > 1 and row.is_delimited and " " not in "".join(row.cells)))
+        and row.number > (header.number if header else 0)
+    ]
+    skip_titles(path, [row for row in titles if not broken or row.number < broken[0].number])
+    items = broken + [row for row in rows[start:] if not row.is_comment and not (header and row.cells == header.cells)]
+    if header is None or (len(header.cells) != width and (header.is_comment or not header.is_delimited)):
+        return Table(path, [], items, width)
+    logger.info("%s: taking line %d as the header", path, header.number)
+    headings = _headings(header)
+    if len(headings) == width - 1 and numeric[:1] == [0] and headings[0] not in _NUMBERING_HEADINGS:
+        headings.insert(0, "")  # R gives its row numbers no heading.
+    return Table(path, headings, items, max(width, len(headings)))
+
+
+def skip_titles(path: PathLike, titles: Sequence[Row]) -> None:
+    if len(titles) > _MAX_TITLES:
+        raise ValueError(
+            f"{path}, line {titles[0].number}: {titles[0]} and {len(titles) - 1} more lines are unlike those further "
+            "down. Give all items the same columns, and start any other line with '# '."
+        )
+    if titles:
+        more = f" and {len(titles) - 1} more" if len(titles) > 1 else ""
+        logger.warning("%s: skipping line %d, %s,%s as a title or comment", path, titles[0].number, titles[0], more)
+
+
+def check_columns(columns: Any, n_needed: int, meaning: str) -> None:
+    if columns is not None and (
+        isinstance(columns, str)
+        or len(columns) != n_needed
+        or len(set(columns)) != n_needed
+        or not all(isinstance(column, str) or (isinstance(column, Integral) and int(column) >= 0) for column in columns)
+    ):
+        raise ValueError(f"columns must name {meaning}, by heading or by position from 0; got {columns!r}.")
+
+
+def positions_of(columns: Columns, header: list[str], path: PathLike) -> list[int]:
+    if unknown := [name for name in columns if isinstance(name, str) and name.lower() not in header]:
+        found = f"its headings are {header}" if header else "no header has all the names"
+        raise ValueError(f"{path} has no column {unknown[0]!r}: {found}. Check it, or give positions from 0.")
+    return [header.index(column.lower()) if isinstance(column, str) else column for column in columns]
+
+
+def number_in(cell: str) -> float | None:
+    try:
+        number = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _headings(row: Row) -> list[str]:
+    cells = [cell.lower() for cell in row.cells]
+    if cells[0] == "#" and not row.is_delimited:
+        return cells[1:]
+    return [cells[0].lstrip("# "), *cells[1:]]
+
+
+def _counting(start: int, cells: list[str]) -> list[str]:
+    return [str(start + n) for n in range(len(cells) - cells.count(""))]
+
+
+def _n_known(cells: list[str]) -> int:
+    return sum(bool(WORD_HEADING.fullmatch(c) or SCORE_HEADING.search(c) or _OTHER_HEADING.fullmatch(c)) for c in cells)

@@ -1,0 +1,198 @@
+"""Test sets in the layouts in which they are published, from Python and from the command line."""
+
+import json
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from support import fifo
+
+from gensim_glove import save_vectors
+from gensim_glove._cli import main
+from gensim_glove.evaluate import evaluate
+from gensim_glove.evaluate._conll import read_conll
+from gensim_glove.evaluate._pairs import read_pairs
+from gensim_glove.evaluate._questions import read_questions
+
+PAIRS = [("tiger", "cat", 7.5), ("book", "paper", 7.25), ("king", "café", 0.5), ("rook", "queen", 8.0)]
+QUESTIONS = [("man", "woman", "king", "queen"), ("boy", "girl", "son", "niece"), ("he", "she", "his", "her")]
+SENTENCES = [[("we", "O"), ("left", "O"), ("Tarn", "B-LOC"), ("#", "O")], [("Ann", "B-PER"), ("Lee", "I-PER")]]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text, name="set.txt", encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write
+
+
+def lines(template, items):
+    return "".join(template.format(*item, n=n, m=n + 1, odd=n % 3) + "\n" for n, item in enumerate(items))
+
+
+@pytest.mark.parametrize(
+    ("top", "template", "bottom"),
+    [
+        ("word1\tword2\tPOS\tSimLex999\tSimAssoc333\tSD(SimLex)\n", "{}\t{}\tA\t{}\t1\t0.4", ""),
+        ("Word 1,Word 2,Human (mean),1,2\n", "{},{},{},9,6", ""),  # WordSim-353's halves
+        ("Word1,Word2,1,2,Average Score\n", "{},{},3,4,{}", ""),  # Multilingual SimLex
+        ("", "{}\t{}\t{}\t0\t7\t10\t{odd}", ""),  # Rare Words
+        ("", "{}\t{}\tV\t{}\tNONE", ""),  # SimVerb
+        ("#WORD1:WORD2:Value:POS1:POS2\n", "{}:{}:{}:n:v", ""),  # Gurevych's sets
+        (",similarity,word1,word2,relation\n", "{n},{2},{0},{1},kind{n}", "4,,,,\n"),
+        ('"left","right","score"\n', '"{m}","{}","{}",{}', ""),  # R
+        ("0,1,2\n", "{},{},{}", ",,\n"),
+        (",0,1,2\n", "{n},{},{},{}", ""),
+        ("", "{m} {} {} {}", ""),
+        ("", "{2}\t{0}\t{1}", ""),
+        ("sep=|\n", "{}|{}|{}", ""),
+        ("sep=;\nMy ratings;;\n;;\nWort1;Wort2;Wert\n", "{};{};{};", ""),
+        ("Word pairs 2019\n\n", "{}\t{}\t{}", ""),
+        ("Ratings, collected in May\n", "{},{},{}", ""),
+        ("My own word pairs\n#comment\n", "{} {} {}", "#the end\n"),
+    ],
+)
+def test_pairs(write, top, template, bottom):
+    pairs = read_pairs(write(top + lines(template, PAIRS) + bottom), "utf-8")
+    assert [(*pair.words, pair.score) for pair in pairs] == PAIRS
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [("#love", "#hate", 1), ("a", "b", 2)],
+        [("0", "1", 2), ("1", "5", 3)],
+        [("w1", "w2", 3), ("cat", "dog", 0.5)],
+        [("duck|N", "swan|N", 3), ("a:b", "c|d|e", 4)],
+    ],
+)
+def test_odd_words_are_neither_header_nor_comment(write, pairs):
+    assert [(*pair.words, pair.score) for pair in read_pairs(write(lines("{} {} {}", pairs)), "utf-8")] == pairs
+
+
+@pytest.mark.parametrize(
+    ("top", "template", "columns"),
+    [
+        ("", "{},{},{odd},{}", (0, 1, 3)),
+        ("", "pair{n},{},{},{}", (1, 2, 3)),
+        ("a,b,similarity,relatedness\n", "{},{},{odd},{}", (0, "B", "relatedness")),
+    ],
+)
+def test_columns_in_doubt_must_be_named(write, top, template, columns):
+    path = write(top + lines(template, PAIRS))
+    with pytest.raises(ValueError, match="set.txt, line .: found 4 columns.*columns=.*--columns"):
+        read_pairs(path, "utf-8")
+    assert [(*pair.words, pair.score) for pair in read_pairs(path, "utf-8", columns)] == PAIRS
+
+
+def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
+    with pytest.raises(ValueError, match="cannot tell"):
+        read_pairs(write(lines("{m},{},{}", PAIRS)), "utf-8")
+    with pytest.raises(ValueError, match="line 5"):
+        read_pairs(write(lines("{},{},{}", PAIRS) + "cat,dog,7,5"), "utf-8")
+
+
+@pytest.mark.parametrize(
+    ("top", "template", "section"),
+    [
+        ("# only three words\n#four words in all\n: family\n", "{} {} {} {}", "family"),
+        ("Google analogy test set\n: family\n", "{} {} {} {}", "family"),
+        ("A title of five words\n", "{} {} {} {}", "questions"),
+        ("sep=;\n: family;;;\n;;;\n", "{};{};{};{}", "family"),
+        (",type,word1,word2,word3,target\n", "{n},gram1,{},{},{},{}", "gram1"),
+        ("target,word1,word2,word3\n", "{3},{0},{1},{2}", "questions"),
+        ("0,1,2,3\n", "{},{},{},{}", "questions"),
+        ("a\tb\tc\td\n", "{}\t{}\t{}\t{}", "questions"),
+        ("", "{m} {} {} {} {}", "questions"),
+        ("", "family {} {} {} {}", "family"),
+    ],
+)
+def test_questions(write, top, template, section):
+    assert read_questions(write(top + lines(template, QUESTIONS)), "utf-8") == [(section, q) for q in QUESTIONS]
+
+
+def test_a_fifth_word_is_in_doubt(write):
+    path = write(lines("{} {} {} note{n} {}", QUESTIONS))
+    with pytest.raises(ValueError, match="found 5 columns.*--columns"):
+        read_questions(path, "utf-8")
+    assert [question.words for question in read_questions(path, "utf-8", (0, 1, 2, 4))] == QUESTIONS
+    with pytest.raises(ValueError, match="line 4: found 5 words"):
+        read_questions(write(lines("{} {} {} {}", QUESTIONS) + "a b c new york"), "utf-8")
+
+
+def tagged(template, before="", after="\n"):
+    return "".join(before + lines(template, sentence) + after for sentence in SENTENCES * 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        tagged("{n}\t{}\t{}"),
+        tagged("{m}\t{}\t{}\t-\t-", "# sent_id = 1\n# text = the letter O\n"),  # Universal NER
+        tagged("{m}\t{}\t{}\tO", "#\thttp://example.org\t[2009]\n"),  # GermEval
+        tagged("{m}\t{0}\t{0}\tX\tSpaceAfter=No|name={1}", "1-2\tdel\t_\t_\t_\n"),  # CoNLL-U
+        tagged("{} NN B-NP {}"),  # CoNLL-2003
+        tagged("{1}\t{0}"),  # MIT's sets
+        tagged("news/01 0 {n} {} {}"),
+        tagged("{}\t{n}\t{m}\t{}"),
+        "Tagged corpus\n" + tagged("{} {}"),
+        "sep=,\ntag,pos,word\n" + tagged("{1},p{n},{0}", after=",,\n"),
+        "0,1\n" + tagged("{},{}", after=",\n"),
+        "Sentence #,Word,Tag\n" + "".join(f"s{n}" + lines(",{},{}", s) for n, s in enumerate(SENTENCES * 2)),
+        tagged("{} {}").replace("B-", "").replace("I-", ""),
+    ],
+)
+def test_tagged_text(write, text):
+    expected = [(["we", "left", "Tarn", "#"], [(2, 3, "LOC")]), (["Ann", "Lee"], [(0, 2, "PER")])] * 2
+    assert [(sentence.words, sentence.entities) for sentence in read_conll(write(text), "utf-8")] == expected
+
+
+def test_doubtful_columns_of_tagged_text_are_reported(write, caplog):
+    path = write(tagged("P{odd} {0}{n}{n} {1}") + tagged("P{odd} {0} {1}"))
+    with pytest.raises(ValueError, match=r"cannot tell which hold the word and the tag.*columns=\(1, 2\)"):
+        read_conll(path, "utf-8")
+    path = write(tagged("{0} {1} {1}x").replace("Ox", "O"))
+    assert read_conll(path, "utf-8")[0].entities == [(2, 3, "LOCx")]
+    assert "tags in the columns [1, 2]; taking 2" in caplog.text
+    assert read_conll(path, "utf-8", (0, 1))[0].entities == [(2, 3, "LOC")]
+
+
+@pytest.fixture
+def vectors():
+    keys = list({word: 0 for item in PAIRS + QUESTIONS + SENTENCES[0] for word in item if isinstance(word, str)})
+    keyed = KeyedVectors(4)
+    keyed.add_vectors(keys, np.random.default_rng(0).normal(size=(len(keys), 4)))
+    return keyed
+
+
+def test_the_command_takes_columns_an_encoding_and_pipes(vectors, write, tmp_path, capsys):
+    pytest.importorskip("pycrfsuite")
+    clean = write(lines("{} {} {} {}", QUESTIONS), "q"), write(lines("{} {} {}", PAIRS), "pairs.txt")
+    expected = evaluate(vectors, questions=clean[0], pairs=[clean[1], "simlex999"], conll=write(tagged("{} {}") * 2))
+    save_vectors(vectors, tmp_path / "v.txt")
+    with (
+        fifo(tmp_path / "questions", lines("{} {} x{n} {} {}", QUESTIONS).encode("utf-16")) as questions,
+        fifo(tmp_path / "pairs", ("l,r,p,q\n" + lines("{},{},{odd},{}", PAIRS)).encode("utf-16")) as pairs,
+        fifo(tmp_path / "conll", (tagged("x{n} {} {}") * 2).encode("utf-16")) as conll,
+    ):
+        files = ["--questions", questions, "--pairs", pairs, "simlex999", "--conll", conll]
+        options = "--columns 0 1 3 4 --columns l r q --columns 1 2 --test-encoding utf-16 --json".split()
+        assert main(["evaluate", *map(str, [tmp_path / "v.txt", *files]), *options]) == 0
+    assert json.loads(capsys.readouterr().out) == expected.to_dict()
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ((0, 1), "No file is given"),
+        ([(0, 1, 2), (0, 1, 3)], "named twice"),
+        ((0, 1, -1), "from 0"),
+        ((0, 1, "mean"), "no column 'mean'"),
+        ((0, 1, 7), "line 1"),
+    ],
+)
+def test_wrong_columns_are_explained(vectors, write, columns, message):
+    with pytest.raises(ValueError, match=message):
+        evaluate(vectors, pairs=write(lines("{} {} {}", PAIRS)), columns=columns)
