@@ -87,6 +87,12 @@ def test_columns_in_doubt_must_be_named(write, top, template, columns):
     assert [(*pair.words, pair.score) for pair in read_pairs(path, "utf-8", columns)] == PAIRS
 
 
+@pytest.mark.parametrize("top", ["", "word1,word2,POS,score\n"])
+def test_a_first_row_without_its_score_is_no_header(write, top):
+    with pytest.raises(ValueError, match="expected two words and a number.*'old new A NA'"):
+        read_pairs(write(top + "old,new,A,NA\n" + lines("{},{},A,{}", PAIRS)), "utf-8")
+
+
 def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
     with pytest.raises(ValueError, match="cannot tell"):
         read_pairs(write(lines("{m},{},{}", PAIRS)), "utf-8")
@@ -103,6 +109,7 @@ def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
         ("sep=;\n: family;;;\n;;;\n", "{};{};{};{}", "family"),
         (",type,word1,word2,word3,target\n", "{n},gram1,{},{},{},{}", "gram1"),
         ("target,word1,word2,word3\n", "{3},{0},{1},{2}", "questions"),
+        ("target,word3,word2,word1,\n", "{3},{2},{1},{0},{n}", "questions"),
         ("0,1,2,3\n", "{},{},{},{}", "questions"),
         ("a\tb\tc\td\n", "{}\t{}\t{}\t{}", "questions"),
         ("", "{m} {} {} {} {}", "questions"),

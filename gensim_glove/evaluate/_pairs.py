@@ -69,7 +69,7 @@ def _find_columns(table: Table) -> list[int]:
 
 
 def _word_columns(table: Table, filled: list[int], numeric: list[int]) -> list[int]:
-    named = [position for position in filled if WORD_HEADING.fullmatch(table.heading(position))]
+    named = [position for position in range(table.width) if WORD_HEADING.fullmatch(table.heading(position))]
     text = [position for position in filled if position not in numeric]
     if len(named) == 2:
         return named

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from numbers import Integral
 from typing import Any
 
@@ -18,7 +18,9 @@ logger = logging.getLogger(__name__)
 Columns = Sequence[int | str]
 
 WORD_HEADING = re.compile(r"(word|w|term|item|token|concept|node|wort)[ _.]?[1-4a-d]|[a-d][*']?|target|answer|expected")
-SCORE_HEADING = re.compile(r"\b(simlex\d*|sim|similarity|score|relatedness|rating|gold\w*|human|mean|average|avg)\b")
+SCORE_HEADING = re.compile(
+    r"\b(sim ?lex ?\d*|sim|similarity|score|relatedness|rating|gold\w*|human|mean|average|avg)\b"
+)
 _OTHER_HEADING = re.compile(r"\D+[1-4]|.*(score|sim|related|rating).*|value|label|weight|first|second|source|x|y")
 _MAX_TITLES = 20
 _NUMBERING_HEADINGS = "", "#", "id", "no", "no.", "nr", "index", "unnamed: 0"
@@ -57,62 +59,82 @@ class Table:
         )
 
 
+@dataclass(frozen=True)
+class _Shape:
+    """What an item looks like, going by the later rows of a file."""
+
+    n_needed: int
+    width: int
+    numeric: list[int]
+    is_delimited: bool
+
+    @classmethod
+    def of(cls, rows: list[Row], n_needed: int) -> "_Shape":
+        later = Table("", [], [row for row in rows[len(rows) // 2 :] if not row.is_comment][-1000:], 0)
+        widths = Counter(len(row.cells) for row in later.rows if len(row.cells) >= n_needed)
+        width = max(widths, key=lambda width: (widths[width], -width), default=n_needed)
+        numeric = [position for position in range(width) if later.is_numeric(position)]
+        return cls(n_needed, width, numeric, any(row.is_delimited for row in later.rows))
+
+    def fits(self, row: Row) -> bool:
+        may_be_ragged = self.is_delimited or self.width > self.n_needed
+        has_room = len(row.cells) == self.width or (may_be_ragged and len(row.cells) >= self.n_needed)
+        has_number = not self.numeric or self._n_misfits(row) < len(self.numeric)
+        return has_room and has_number and row.is_delimited == self.is_delimited and not row.is_comment
+
+    def is_header(self, row: Row, following: Row) -> bool:
+        cells = _headings(row)
+        if len(cells) < self.n_needed:
+            return False
+        if [cell for cell in cells if cell] in (_counting(0, cells), _counting(1, cells)):  # pandas writes 0,1,2.
+            return not all(map(str.isdigit, following.cells))
+        if not self.numeric:
+            return _n_known(cells) >= 3 > _n_known(_headings(following))
+        if self._n_misfits(row) < len(self.numeric):
+            return self._n_misfits(row) > 0 and _n_known(cells) > 1
+        # A lone letter may be a part of speech.
+        return len(self.numeric) > 1 or _n_known(cells) > 1 or _n_known([cell for cell in cells if len(cell) > 1]) > 0
+
+    def _n_misfits(self, row: Row) -> int:
+        return sum(number_in(row.cell(position)) is None for position in self.numeric)
+
+
 def to_table(
     path: PathLike, rows: list[Row], n_needed: int, columns: Columns | None, titles_end: float = math.inf
 ) -> Table:
     """Take the comments, and the titles and header above line `titles_end`, away from `rows`, which are not blank."""
-    later = Table(path, [], [row for row in rows[len(rows) // 2 :] if not row.is_comment][-1000:], 0)
-    widths = Counter(len(row.cells) for row in later.rows if len(row.cells) >= n_needed)
-    width = max(widths, key=lambda width: (widths[width], -width), default=n_needed)
-    numeric = [position for position in range(width) if later.is_numeric(position)]
-    is_delimited = any(row.is_delimited for row in later.rows)
-    names = {name.lower() for name in columns or () if isinstance(name, str)}
+    shape, names = _Shape.of(rows, n_needed), {name.lower() for name in columns or () if isinstance(name, str)}
+    header, titles, start = _read_top(rows, shape, names, titles_end)
+    skip_titles(path, titles)
+    repeated = header.cells if header else None
+    items = [row for row in rows if row.number >= start and not row.is_comment and row.cells != repeated]
+    headings = _headings(header) if header else []
+    if header is None or (len(headings) != shape.width and (header.is_comment or not header.is_delimited)):
+        return Table(path, [], items, shape.width)
+    logger.info("%s: taking line %d as the header", path, header.number)
+    if len(headings) == shape.width - 1 and shape.numeric[:1] == [0] and headings[0] not in _NUMBERING_HEADINGS:
+        headings.insert(0, "")  # R gives its row numbers no heading.
+    return Table(path, headings, items, max(shape.width, len(headings)))
 
-    def is_header(row: Row, following: list[str]) -> bool:
-        cells = _headings(row)
-        if len(cells) < n_needed:
-            return False
-        if names and names <= set(cells):
-            return True
-        if [cell for cell in cells if cell] in (_counting(0, cells), _counting(1, cells)):  # pandas writes 0,1,2.
-            return not all(map(str.isdigit, following))
-        if not numeric:
-            return _n_known(cells) >= 3 > _n_known([cell.lower() for cell in following])
-        n_misfits = sum(number_in(cells[position]) is None for position in numeric if position < len(cells))
-        return n_misfits > 0 and (_n_known(cells) > 0 or n_misfits == len(numeric) > 1)
 
-    def is_item(row: Row) -> bool:
-        fits = len(row.cells) == width or (len(row.cells) >= n_needed and (is_delimited or width > n_needed))
-        has_number = any(number_in(row.cell(at)) is not None for at in numeric)
-        return fits and row.is_delimited == is_delimited and (has_number or not numeric)
-
+def _read_top(rows: list[Row], shape: _Shape, names: set[str], end: float) -> tuple[Row | None, list[Row], float]:
+    """Return the header, the titles and the line on which the items start."""
     header: Row | None = None
     titles: list[Row] = []
-    start = len(rows)
-    for at, row in enumerate(rows):
-        if row.number < titles_end and at + 1 < len(rows) and is_header(row, rows[at + 1].cells):
+    for row, following in zip_longest(rows, rows[1:]):
+        is_settled = header and header.is_delimited and not header.is_comment and len(header.cells) >= shape.width
+        is_last = row.number >= end or (is_settled and not row.is_comment)
+        if following and not is_last and (set() < names <= set(_headings(row)) or shape.is_header(row, following)):
             header = row
-        elif row.number >= titles_end or (not row.is_comment and is_item(row)):
-            start = at
-            break
+        elif is_last or shape.fits(row):
+            # A row of single words that no header follows is more likely a broken item.
+            unexplained = [title for title in titles if header is None or title.number > header.number]
+            broken = [t for t in unexplained if t.is_delimited and len(t.cells) > 1 and " " not in "".join(t.cells)]
+            start = [*broken, row][0].number
+            return header, [title for title in titles if title.number < start], start
         elif not row.cells[0].startswith("#"):
             titles.append(row)
-    # A row of single words that no header follows is a broken item, and so is all that leads to no item.
-    broken = [
-        row
-        for row in titles
-        if (start == len(rows) or (len(row.cells) > 1 and row.is_delimited and " " not in "".join(row.cells)))
-        and row.number > (header.number if header else 0)
-    ]
-    skip_titles(path, [row for row in titles if not broken or row.number < broken[0].number])
-    items = broken + [row for row in rows[start:] if not row.is_comment and not (header and row.cells == header.cells)]
-    if header is None or (len(header.cells) != width and (header.is_comment or not header.is_delimited)):
-        return Table(path, [], items, width)
-    logger.info("%s: taking line %d as the header", path, header.number)
-    headings = _headings(header)
-    if len(headings) == width - 1 and numeric[:1] == [0] and headings[0] not in _NUMBERING_HEADINGS:
-        headings.insert(0, "")  # R gives its row numbers no heading.
-    return Table(path, headings, items, max(width, len(headings)))
+    return header, [], titles[0].number if titles else math.inf  # With no item below them, they are no titles.
 
 
 def skip_titles(path: PathLike, titles: Sequence[Row]) -> None:
