@@ -93,6 +93,11 @@ def test_a_first_row_without_its_score_is_no_header(write, top):
         read_pairs(write(top + "old,new,A,NA\n" + lines("{},{},A,{}", PAIRS)), "utf-8")
 
 
+def test_a_first_row_with_a_remark_for_its_score_is_no_title(write):
+    with pytest.raises(ValueError, match="line 1: expected two words and a number"):
+        read_pairs(write("old,new,about 3\n" + lines("{},{},{}", PAIRS)), "utf-8")
+
+
 def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
     with pytest.raises(ValueError, match="cannot tell"):
         read_pairs(write(lines("{m},{},{}", PAIRS)), "utf-8")

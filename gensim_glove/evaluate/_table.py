@@ -92,8 +92,9 @@ class _Shape:
             return _n_known(cells) >= 3 > _n_known(_headings(following))
         if self._n_misfits(row) < len(self.numeric):
             return self._n_misfits(row) > 0 and _n_known(cells) > 1
-        # A lone letter may be a part of speech.
-        return len(self.numeric) > 1 or _n_known(cells) > 1 or _n_known([cell for cell in cells if len(cell) > 1]) > 0
+        # Alone, a letter may be a part of speech, and what ends like word3 may be mp3.
+        telling = [cell for cell in cells if len(cell) > 1 and cell[-1] not in "1234"]
+        return len(self.numeric) > 1 or _n_known(cells) > 1 or _n_known(telling) > 0
 
     def _n_misfits(self, row: Row) -> int:
         return sum(number_in(row.cell(position)) is None for position in self.numeric)
@@ -127,9 +128,9 @@ def _read_top(rows: list[Row], shape: _Shape, names: set[str], end: float) -> tu
         if following and not is_last and (set() < names <= set(_headings(row)) or shape.is_header(row, following)):
             header = row
         elif is_last or shape.fits(row):
-            # A row of single words that no header follows is more likely a broken item.
+            # A row that starts with single words, with no header below it, is more likely a broken item.
             unexplained = [title for title in titles if header is None or title.number > header.number]
-            broken = [t for t in unexplained if t.is_delimited and len(t.cells) > 1 and " " not in "".join(t.cells)]
+            broken = [t for t in unexplained if t.is_delimited and len(t.cells) > 1 and " " not in "".join(t.cells[:2])]
             start = [*broken, row][0].number
             return header, [title for title in titles if title.number < start], start
         elif not row.cells[0].startswith("#"):
