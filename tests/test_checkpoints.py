@@ -1,10 +1,11 @@
+import errno
 import os
 import subprocess
 import sys
 import time
 
 import pytest
-from support import AfterEpoch, assert_same_model, write_corpus, zipf_sentences
+from support import AfterEpoch, assert_same_model, run_python, write_corpus, zipf_sentences
 
 from gensim_glove import GloVe
 
@@ -103,3 +104,37 @@ def test_a_script_with_several_calls_to_train(tmp_path):
 def test_a_run_that_could_never_resume_is_refused(tmp_path):
     with pytest.raises(ValueError, match="Give a seed"):
         GloVe(seed=None, checkpoint=tmp_path)
+
+
+def test_a_second_run_in_the_folder_is_refused(tmp_path):
+    def intrude(model):
+        with pytest.raises(RuntimeError, match="in use by another run"):
+            GloVe(SENTENCES, checkpoint=tmp_path, **SMALL)
+        code = "import sys, gensim_glove; gensim_glove.GloVe([['a', 'b']] * 9, checkpoint=sys.argv[1])"
+        errors.append(run_python(code, tmp_path).stderr)
+
+    errors = []
+    model = GloVe(SENTENCES, checkpoint=tmp_path, callbacks=[AfterEpoch(intrude, 2)], **SMALL)
+    assert "in use by another run" in errors[0]
+    assert_same_model(model, GloVe(SENTENCES, **SMALL))
+    assert_same_model(model, GloVe(SENTENCES, checkpoint=tmp_path, **SMALL))
+
+
+def test_a_file_system_without_locks_will_do(tmp_path, monkeypatch, caplog):
+    def refuse(*arguments):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    assert len(GloVe(SENTENCES, checkpoint=tmp_path, **SMALL).loss_history) == 4
+    assert "cannot lock" in caplog.text
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    (tmp_path / "home").mkdir()
+    model = GloVe(SENTENCES, checkpoint="~/run", temp_dir="~", **SMALL)
+    model.save("~/model")
+    assert_same_model(GloVe.load("~/model"), model)
+    assert (os.listdir(tmp_path), sorted(os.listdir("home"))) == (["home"], ["model", "run"])

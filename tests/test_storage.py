@@ -4,9 +4,10 @@ import pickle
 
 import numpy as np
 import pytest
+from gensim.models import Word2Vec
 from support import assert_same_model, run_python, zipf_sentences
 
-from gensim_glove import Cooccurrence, GloVe
+from gensim_glove import Cooccurrence, GloVe, load_vectors
 
 SENTENCES = zipf_sentences()
 
@@ -91,3 +92,80 @@ def test_links_are_written_through_and_pipes_refused(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(OSError, match="device or a pipe"):
         model.save(tmp_path / "pipe")
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return GloVe(SENTENCES, vector_size=8, epochs=1)
+
+
+def flip_a_bit_of(content, path):
+    whole = bytearray(path.read_bytes())
+    whole[whole.index(content) + len(content) - 1] ^= 1
+    path.write_bytes(whole)
+
+
+@pytest.mark.parametrize("load", [GloVe.load, load_vectors, lambda path: Word2Vec.load(str(path))])
+@pytest.mark.parametrize("part", ["vectors", "context_vectors", "word_biases", "counts", "words"])
+def test_a_flipped_bit_is_noticed(trained, part, load, tmp_path):
+    wv = trained.wv
+    contents = {"vectors": wv.vectors.tobytes(), "counts": wv.expandos["count"].tobytes(), "words": b"\x03w10"}
+    trained.save(path := tmp_path / "m.model")
+    flip_a_bit_of(contents.get(part) or getattr(trained, part).tobytes(), path)
+    with pytest.raises(ValueError, match="checksum"):
+        load(path)
+
+
+def test_side_files_are_verified_unless_mapped(trained, tmp_path):
+    trained.save(tmp_path / "m", sep_limit=0)
+    flip_a_bit_of(trained.wv.vectors.tobytes(), tmp_path / "m.wv.vectors.npy")
+    with pytest.raises(ValueError, match=r"m is damaged: the checksum of wv\.vectors"):
+        GloVe.load(tmp_path / "m")
+    assert (GloVe.load(tmp_path / "m", mmap="r").wv.vectors != trained.wv.vectors).sum() == 1
+
+
+def test_a_model_may_change_between_saves(trained, tmp_path):
+    model = saved("first")(copy.deepcopy(trained), tmp_path)
+    model.wv.vectors[0] = 7
+    (tmp_path / "pickled").write_bytes(pickle.dumps(model))
+    for loaded in GloVe.load(tmp_path / "pickled"), saved("second", {"ignore": ["_biases"]})(model, tmp_path):
+        assert loaded.wv.vectors[0].tolist() == [7] * 8
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.99])
+@pytest.mark.parametrize(
+    ("name", "cut", "mmap"),
+    [("m", "", None), ("m", ".wv.vectors.npy", None), ("m", "._vectors.npy", "r"), ("m.gz", "._vectors.npz", None)],
+)
+def test_a_model_that_is_cut_short_says_so(trained, name, cut, mmap, share, tmp_path):
+    trained.save(tmp_path / name, sep_limit=0)
+    os.truncate(tmp_path / (name + cut), int((tmp_path / (name + cut)).stat().st_size * share))
+    with pytest.raises(ValueError, match=f"{name} .*cut short.*Copy it again"):
+        GloVe.load(tmp_path / name, mmap=mmap)
+
+
+def test_a_missing_side_file_is_named(trained, tmp_path):
+    trained.save(tmp_path / "m", sep_limit=0)
+    (tmp_path / "m._biases.npy").unlink()
+    with pytest.raises(FileNotFoundError, match=r"Copy them too.*m\._biases\.npy"):
+        GloVe.load(tmp_path / "m")
+
+
+def test_no_random_generator_is_stored(trained):
+    """NumPy 1 could not read it."""
+    assert b"numpy.random" not in (content := pickle.dumps(trained))
+    assert pickle.loads(content).random.rand() == Word2Vec().random.rand()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs resource limits")
+def test_a_full_disk_under_a_large_model_is_named(trained, tmp_path):
+    trained.save(tmp_path / "m")
+    code = """
+import resource, sys, gensim_glove
+model = gensim_glove.GloVe.load(sys.argv[1])
+resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+model.save(sys.argv[1], sep_limit=0)
+"""
+    assert f"Free some space or choose another folder than: '{tmp_path}'" in run_python(code, tmp_path / "m").stderr
+    assert os.listdir(tmp_path) == ["m"]
+    assert_same_model(GloVe.load(tmp_path / "m"), trained)

@@ -1,6 +1,5 @@
 """What gensim saves: `KeyedVectors`, or a model that has them."""
 
-import pickle
 import re
 import shutil
 import tempfile
@@ -8,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from gensim.models import KeyedVectors
-from gensim.utils import SaveLoad
 
 from gensim_glove._base.files import PathLike, is_pipe, naming_folder, staging
 from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._base.pickles import load_saved
 from gensim_glove._formats import binary_vectors
 from gensim_glove._formats.source import Source
 
@@ -56,6 +55,6 @@ def read_whole(source: Source) -> Any:
 
 def _unpickle(path: str, name: str) -> Any:
     try:
-        return SaveLoad.load(path)
-    except (pickle.UnpicklingError, EOFError, AttributeError, ImportError) as error:
+        return load_saved(path, name=name)
+    except (AttributeError, ImportError) as error:
         raise ValueError(f"{name} is a pickle that is cut short or was not saved by gensim ({error}).") from error

@@ -18,6 +18,7 @@ from scipy.special import softmax
 
 from gensim_glove._base import checks
 from gensim_glove._base.files import PathLike, check_encoding, staging
+from gensim_glove._base.pickles import load_saved
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._counts.counter import Counter, IndexedText
 from gensim_glove._counts.windows import CountSettings
@@ -47,7 +48,7 @@ from gensim_glove._text.vocabulary import (
     empty_vocabulary_error,
     numbered,
 )
-from gensim_glove._training.checkpoint import Checkpoint, Origin, Progress, prepare_folder, stored_recipe
+from gensim_glove._training.checkpoint import Checkpoint, Origin, Progress, alone_in, prepare_folder, stored_recipe
 from gensim_glove._training.epochs import Epochs, Inputs, Owner
 from gensim_glove._training.objective import check_weighting
 from gensim_glove._training.slabs import estimate_sizes
@@ -363,9 +364,9 @@ class GloVe(GloVeSettings, Word2Vec):
     def save(self, fname_or_handle: Any, *args: Any, **kwargs: Any) -> None:
         """Save as ``Word2Vec.save`` does, also to a ``Path``. The files appear only when they are complete."""
         # gensim takes the large arrays out of the model while it writes.
-        with Transaction(self):
+        with Transaction(self), storage.with_checksums(self):
             if isinstance(fname_or_handle, str | os.PathLike) and "://" not in str(fname_or_handle):
-                with staging(os.path.expanduser(fname_or_handle)) as staged:
+                with staging(fname_or_handle) as staged:
                     super().save(str(staged), *args, **kwargs)
             else:
                 super().save(fname_or_handle, *args, **kwargs)
@@ -373,13 +374,17 @@ class GloVe(GloVeSettings, Word2Vec):
     @classmethod
     def load(cls: type[Model], fname: PathLike, mmap: str | None = None, *, rethrow: bool = True) -> Model:
         """Load what `save` wrote; ``mmap="r"`` maps the large arrays. It is a pickle, so load only what you trust."""
-        model = super().load(os.fspath(fname), mmap=mmap, rethrow=True)
+        model = load_saved(fname, mmap)
         if not isinstance(model, cls):
             raise AttributeError(
                 f"{fname} holds a {type(model).__name__}, not a {cls.__name__}. Load it with its own class; "
                 "to go on from its vectors, pass them as pretrained=."
             )
         return model
+
+    def _load_specials(self, *args: Any) -> None:
+        super()._load_specials(*args)
+        storage.verify(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return storage.to_stored(self.__dict__)
@@ -556,7 +561,7 @@ class GloVe(GloVeSettings, Word2Vec):
         self, count_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
     ) -> tuple[int, int]:
         started, self._stop_requested = time.perf_counter(), False
-        with Transaction(self, provisional=_SET_BY_A_CALL) as transaction:
+        with alone_in(self.checkpoint), Transaction(self, provisional=_SET_BY_A_CALL) as transaction:
             with open_counter(self) as counter:
                 prepared = count_source(counter)
             self.running_training_loss = 0.0

@@ -5,11 +5,15 @@ Only plain values are stored, so private classes are free to change.
 
 import logging
 import pickle
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
+from gensim_glove._base.pickles import ChecksumError
 from gensim_glove._training.objective import Weighting
 from gensim_glove._training.state import Parameters, State
 
@@ -34,7 +38,9 @@ def state_in(attributes: dict[str, Any]) -> State:
 
 
 def to_stored(attributes: dict[str, Any]) -> dict[str, Any]:
-    return {**attributes, **_NOT_STORED, "weighting": _freeze(attributes["weighting"]), "format_version": _VERSION}
+    # Word2Vec's random generator is never used, and NumPy 1 cannot read one that NumPy 2 has pickled.
+    stored = {**attributes, **_NOT_STORED, "random": None}
+    return stored | {"weighting": _freeze(attributes["weighting"]), "format_version": _VERSION}
 
 
 def from_stored(stored: dict[str, Any]) -> dict[str, Any]:
@@ -47,7 +53,45 @@ def from_stored(stored: dict[str, Any]) -> dict[str, Any]:
         stored |= {"recipe": 1, "_keys": stored["wv"].index_to_key, "keep_pretrained": stored.pop("_keep_pretrained")}
         stored["_defaulted"] = frozenset(() if stored.pop("_min_count_given", False) else ["min_count"])
         stored |= {f"_neighbour_{field.name}": np.zeros((2, 0), np.float32) for field in fields(Parameters)}
-    return stored | {"weighting": _thaw(stored["weighting"])}
+    random = np.random.RandomState(int(stored.get("seed") or 0) % 2**32)
+    return stored | {"weighting": _thaw(stored["weighting"]), "random": random}
+
+
+@contextmanager
+def with_checksums(model: Any) -> Iterator[None]:
+    """They are attributes only while the model is saved, since it may change afterwards."""
+    model._checksums = {name: _checksum(part) for name, part in _checked_parts(model).items()}
+    try:
+        yield
+    finally:
+        del model._checksums
+
+
+def verify(model: Any) -> None:
+    """Compare a model that has just been loaded with its checksums. Mapped arrays are left unread."""
+    checksums = vars(model).pop("_checksums", None) or {}
+    for name, part in _checked_parts(model).items():
+        if name in checksums and not isinstance(part, np.memmap) and _checksum(part) != checksums[name]:
+            raise ChecksumError(f"the checksum of {name} is wrong")
+
+
+def _checked_parts(model: Any) -> dict[str, Any]:
+    parts: dict[str, Any] = {}
+    wv = getattr(model, "wv", None)
+    for prefix, owner in ("", model), ("wv.", wv):
+        # What was left out of the file is gone, or has been computed anew.
+        attributes = getattr(owner, "__dict__", {})
+        left_out = attributes.get("__ignoreds", ())
+        parts |= {prefix + name: value for name, value in attributes.items() if name not in left_out}
+    if wv is not None:
+        parts |= {f"wv.expandos.{name}": array for name, array in (wv.expandos or {}).items()}
+        words = "\n".join(key for key in wv.index_to_key or () if isinstance(key, str))
+        parts["wv.index_to_key"] = np.frombuffer(words.encode("utf-8", "surrogatepass"), np.uint8)
+    return {name: part for name, part in parts.items() if isinstance(part, np.ndarray) and not part.dtype.hasobject}
+
+
+def _checksum(array: Any) -> int:
+    return zlib.crc32(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
 
 
 # A function is pickled by name. One that has none, or is gone, must not cost the user the vectors.

@@ -4,6 +4,7 @@ import logging
 import shutil
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base.archive import Archive, write_archive
-from gensim_glove._base.files import STAGING_PREFIX, PathLike
+from gensim_glove._base.files import STAGING_PREFIX, PathLike, expand_home
+from gensim_glove._base.locks import holding
 from gensim_glove._counts.stripes import Blocks, Stripe
 from gensim_glove._settings import GloVeSettings, Group, names_in
 from gensim_glove._training.objective import probe_weighting
@@ -40,15 +42,24 @@ class Origin(NamedTuple):
     bookmark: dict[str, Any] | None  # left by a call that was interrupted
 
 
-def prepare_folder(folder: PathLike) -> None:
-    if Path(folder).is_file():
+def prepare_folder(folder: PathLike) -> Path:
+    if (path := Path(expand_home(folder))).is_file():
         raise NotADirectoryError(f"checkpoint={str(folder)!r} is a file. Name a folder.")
-    Path(folder).mkdir(parents=True, exist_ok=True)
+    path.mkdir(parents=True, exist_ok=True)
+    return path.absolute()  # A callback may change the working folder.
+
+
+def alone_in(folder: PathLike | None) -> AbstractContextManager[None]:
+    """Keep other runs out of the folder during the block."""
+    if folder is None:
+        return nullcontext()
+    refusal = f"The checkpoint folder {folder} is in use by another run. Wait for that to end, or name another folder."
+    return holding(prepare_folder(folder) / "train.lock", refusal)
 
 
 def stored_recipe(folder: PathLike) -> int | None:
     """That of the earliest run in the folder, if there is one."""
-    for path in sorted(Path(folder).glob("train-*.counts"))[:1]:
+    for path in sorted(Path(expand_home(folder)).glob("train-*.counts"))[:1]:
         return _identity_in(_open(path))["recipe"]
     return None
 
@@ -72,9 +83,8 @@ class Checkpoint:
     """The files of one call to `train`. Those of a run with another identity, or another start, are refused."""
 
     def __init__(self, folder: PathLike, identity: dict[str, Any], origin: Origin) -> None:
-        self._folder = Path(folder)
+        self._folder = prepare_folder(folder)
         self._counts, self._epoch = (self._folder / f"train-{origin.call}.{kind}" for kind in ("counts", "epoch"))
-        prepare_folder(folder)
         if self._epoch.exists() and not self._counts.exists():
             raise ValueError(f"The checkpoint is damaged: {self._counts} is missing. Delete the folder.")
         stored = [_identity_in(_open(path)) for path in (self._counts, self._epoch) if path.exists()]
@@ -121,7 +131,7 @@ class Checkpoint:
             if (n_stored := len(archive.header["progress"]["losses"])) >= n_held:
                 progress = Progress(**archive.header["progress"])
             if n_stored > n_held:
-                stored = {name: archive[name][:].reshape(array.shape).copy() for name, array in arrays.items()}
+                stored = {name: archive[name][:].reshape(array.shape) for name, array in arrays.items()}
             archive.close()
         if not progress:
             return None

@@ -1,0 +1,67 @@
+"""Loading what gensim's `save` wrote: a pickle, and its large arrays in files beside it."""
+
+import pickle
+import zipfile
+import zlib
+from tokenize import TokenError
+from typing import Any
+
+from gensim.utils import SaveLoad
+
+from gensim_glove._base.files import PathLike, expand_home, is_pipe, reading
+
+_DAMAGED_PICKLE = pickle.UnpicklingError, EOFError, UnicodeError, OverflowError
+_DAMAGED_ARRAY = ValueError, EOFError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error
+_CURE = "Copy it again with any files whose names start with its own, or save it again."
+
+
+class ChecksumError(ValueError):
+    pass
+
+
+def load_saved(path: PathLike, mmap: str | None = None, name: str | None = None) -> Any:
+    """As ``SaveLoad.load``, with errors that name the file. `name` stands for a `path` that is a temporary copy."""
+    path = expand_home(path)
+    name = name or path
+    try:
+        saved = _unpickle(path, name, pickle.Unpickler)
+    except ValueError as error:
+        if "BitGenerator" not in str(error) or is_pipe(path):
+            raise
+        saved = _unpickle(path, name, _WithoutGenerators)
+    if not isinstance(saved, SaveLoad):
+        raise AttributeError(f"{name} holds a {type(saved).__name__}, which gensim did not save.")
+    try:
+        saved._load_specials(path, mmap, *SaveLoad._adapt_by_suffix(path))
+    except FileNotFoundError as error:
+        cause = f"{name} keeps its large arrays in files beside it. Copy them too; this one is missing"
+        raise FileNotFoundError(error.errno, cause, error.filename) from error
+    except ChecksumError as error:
+        raise ValueError(f"{name} is damaged: {error}. {_CURE}") from None
+    except _DAMAGED_ARRAY as error:
+        raise ValueError(f"{name} has an array in a file that is cut short or damaged ({error}). {_CURE}") from error
+    saved.add_lifecycle_event("loaded", fname=name)
+    return saved
+
+
+def _unpickle(path: str, name: str, unpickler: type[pickle.Unpickler]) -> Any:
+    with reading(path) as stream:
+        try:
+            return unpickler(stream, encoding="latin1").load()
+        except _DAMAGED_PICKLE as error:
+            raise ValueError(f"{name} is cut short or was not saved by gensim ({error}). {_CURE}") from error
+
+
+class _WithoutGenerators(pickle.Unpickler):
+    """NumPy 1 cannot read the random generator that NumPy 2 pickles with a Word2Vec, and the vectors need none."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        return _Dropped if module.startswith("numpy.random") else super().find_class(module, name)
+
+
+class _Dropped:
+    def __init__(self, *arguments: Any) -> None:
+        pass
+
+    def __setstate__(self, state: Any) -> None:
+        pass
