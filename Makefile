@@ -2,13 +2,21 @@
 PYTHON ?= python3
 SOURCES := pyproject.toml setup.py $(wildcard cython_ext/*)
 
-.PHONY: demo test lint clean
+# Each "name>=version" among the dependencies, as name==version.
+LOWEST := $(shell sed -n '/^dependencies/,/^]/s/^ *"\([^">]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml)
+QUICK_TESTS := drop_in files released_formats storage vector_files word2vec_surface
+
+.PHONY: demo test test-lowest lint clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/python examples/swap.py
 
 test: .venv/installed
 	.venv/bin/python -m pytest -q
+
+# It uses the extensions that were built for .venv. The oldest dependencies need Python 3.10 or 3.11.
+test-lowest: .venv/installed .venv-lowest/installed
+	PYTHONPATH="$(CURDIR)" .venv-lowest/bin/python -m pytest -q $(QUICK_TESTS:%=tests/test_%.py)
 
 lint: .venv/installed
 	.venv/bin/ruff check .
@@ -25,5 +33,10 @@ lint: .venv/installed
 	.venv/bin/python -m pip install --quiet --editable ".[test,lint]"
 	touch $@
 
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-lowest
+	.venv-lowest/bin/python -m pip install --quiet $(LOWEST) pytest hypothesis
+	touch $@
+
 clean:
-	rm -rf .venv .venv-demo build dist *.egg-info gensim_glove/*.so
+	rm -rf .venv .venv-demo .venv-lowest build dist *.egg-info gensim_glove/*.so

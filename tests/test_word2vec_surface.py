@@ -3,6 +3,7 @@
 import inspect
 import logging
 
+import gensim
 import numpy as np
 import pytest
 from gensim.models import Word2Vec
@@ -56,7 +57,9 @@ def test_an_argument_without_effect_warns_once(model, caplog, name, value):
 )
 def test_the_vocabulary_is_word2vecs(arguments):
     ours, theirs = (kind(SENTENCES, **SMALL, **arguments) for kind in (GloVe, Word2Vec))
-    assert ours.wv.index_to_key == theirs.wv.index_to_key
+    assert set(ours.wv.index_to_key) == set(theirs.wv.index_to_key)
+    if not gensim.__version__.startswith("4.3."):  # It leaves tied words in whatever order its sort gives.
+        assert ours.wv.index_to_key == theirs.wv.index_to_key
     assert ours.wv.expandos["count"].tolist() == theirs.wv.expandos["count"].tolist()
     for name in "corpus_count", "corpus_total_words", "effective_min_count", "train_count", "layer1_size":
         assert getattr(ours, name) == getattr(theirs, name)
