@@ -11,7 +11,7 @@ from scipy import sparse
 from support import assert_same_model, cells_of, run_python, write_corpus, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
-from gensim_glove._base.resources import parse_memory
+from gensim_glove._base.resources import available_memory, parse_memory
 from gensim_glove._base.scratch import Scratch
 from gensim_glove._counting import CELL
 from gensim_glove._counts.stripes import Blocks
@@ -107,6 +107,24 @@ def test_the_limit_of_a_container_or_job_is_respected(corpus, own_group, limit_f
     monkeypatch.setattr("gensim_glove._base.resources._CGROUP_ROOT", tmp_path)
     with pytest.raises(MemoryError, match=r"0\.0 GB is available"):
         GloVe(corpus_file=corpus)
+
+
+@pytest.mark.parametrize(
+    ("own_group", "folder", "limit", "usage", "prefix"),
+    [
+        ("0::/", "", "memory.max", "memory.current", ""),
+        ("4:memory:/", "memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+    ],
+)
+def test_what_else_a_container_holds_is_not_available(own_group, folder, limit, usage, prefix, tmp_path, monkeypatch):
+    (tmp_path / "own").write_text(own_group)
+    (group := tmp_path / folder).mkdir(exist_ok=True)
+    (group / limit).write_text(f"{10**12}\n")
+    (group / usage).write_text(f"{10**12 - 1000}\n")
+    (group / "memory.stat").write_text(f"shmem 9\n{prefix}inactive_file 200\n{prefix}active_file 30\n")
+    monkeypatch.setattr("gensim_glove._base.resources._OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr("gensim_glove._base.resources._CGROUP_ROOT", tmp_path)
+    assert available_memory() == 1230
 
 
 def test_threads_keep_to_a_containers_quota(monkeypatch):

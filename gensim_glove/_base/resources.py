@@ -11,15 +11,20 @@ import joblib
 import psutil
 
 from gensim_glove._base import checks
-from gensim_glove._base.files import PathLike
+from gensim_glove._base.files import PathLike, expand_home
 
 MIN_MEMORY = 1_000_000
+_LEAST_WORTH_LOWERING_TO = 16_000_000  # Below this, counting slows down far more than it saves.
 _OWN_CGROUPS = Path("/proc/self/cgroup")
 _CGROUP_ROOT = Path("/sys/fs/cgroup")
-_LIMIT_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # By controller: cgroup versions 2 and 1.
+# By controller, for cgroup versions 2 and 1: the files of the limit and the usage, and the prefix in memory.stat.
+_CGROUP_NAMES = {
+    "": ("memory.max", "memory.current", ""),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Resources:
     """None of these changes a result."""
 
@@ -27,6 +32,7 @@ class Resources:
     memory: int
     temp_dir: str
     progress: bool
+    is_memory_default: bool = False
 
     @classmethod
     def check(
@@ -36,7 +42,7 @@ class Resources:
         temp_dir: PathLike | None = None,
         progress: bool = False,
     ) -> "Resources":
-        folder = tempfile.gettempdir() if temp_dir is None else os.fspath(temp_dir)
+        folder = tempfile.gettempdir() if temp_dir is None else expand_home(temp_dir)
         if not os.path.isdir(folder):
             raise FileNotFoundError(f"temp_dir={folder!r} is not a folder. Create it, or name another.")
         return cls(
@@ -44,7 +50,13 @@ class Resources:
             memory=max(available_memory() // 2, MIN_MEMORY) if memory is None else parse_memory(memory),
             temp_dir=folder,
             progress=bool(progress),
+            is_memory_default=memory is None,
         )
+
+    def leave_room(self, n_bytes: int) -> None:
+        """Lower the default memory to half of what will be free once `n_bytes` more have been taken."""
+        if self.is_memory_default:
+            self.memory = min(self.memory, max((available_memory() - n_bytes) // 2, _LEAST_WORTH_LOWERING_TO))
 
 
 def usable_cores() -> int:
@@ -56,22 +68,30 @@ def available_memory() -> int:
     """Bytes that this process can still take, within the limit of its container or job, and `ulimit -v`."""
     process = psutil.Process()
     used = process.memory_info()
-    room = [psutil.virtual_memory().available, *(limit - used.rss for limit in _cgroup_limits())]
+    room = [psutil.virtual_memory().available, *(limit - max(held, used.rss) for limit, held in _cgroups())]
     if hasattr(psutil, "RLIMIT_AS") and (address_space := process.rlimit(psutil.RLIMIT_AS)[0]) >= 0:
         room.append(address_space - used.vms)
     return max(min(room), 0)
 
 
-def _cgroup_limits() -> Iterator[int]:
-    """A container sets its limit on the root group; Slurm and systemd set theirs further down."""
-    for line in _OWN_CGROUPS.read_text().splitlines() if _OWN_CGROUPS.exists() else ():
+def _cgroups() -> Iterator[tuple[int, int]]:
+    """The limit of each group that has one, and what all its processes hold, less cached files, which give way.
+
+    A container sets its limit on the root group; Slurm and systemd set theirs further down.
+    """
+    for line in _read(_OWN_CGROUPS).splitlines():
         _, controllers, name = line.split(":", 2)
-        for controller in _LIMIT_FILES.keys() & controllers.split(","):
-            group = Path(name.lstrip("/"))
-            for folder in group, *group.parents:
-                file = _CGROUP_ROOT / controller / folder / _LIMIT_FILES[controller]
-                if os.access(file, os.R_OK) and (limit := file.read_text().strip()).isdigit():
-                    yield int(limit)
+        for controller in _CGROUP_NAMES.keys() & controllers.split(","):
+            (limit_file, usage_file, prefix), group = _CGROUP_NAMES[controller], Path(name.lstrip("/"))
+            for folder in (_CGROUP_ROOT / controller / each for each in (group, *group.parents)):
+                if (limit := _read(folder / limit_file)).isdigit():
+                    cached = re.findall(rf"^{prefix}(?:in)?active_file (\d+)", _read(folder / "memory.stat"), re.M)
+                    usage = int(_read(folder / usage_file) or 0) if cached else 0
+                    yield int(limit), usage - sum(map(int, cached))
+
+
+def _read(file: Path) -> str:
+    return file.read_text().strip() if os.access(file, os.R_OK) else ""
 
 
 def parse_memory(memory: int | str) -> int:
