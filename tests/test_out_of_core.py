@@ -90,6 +90,23 @@ def test_parameters_too_large_are_refused_before_counting(corpus, monkeypatch):
         GloVe(corpus_file=corpus, vector_size=1000)
 
 
+@pytest.mark.parametrize(("memory", "expected"), [(None, range(20_000_000, 25_000_001)), ("1GB", [10**9])])
+def test_the_default_memory_leaves_room_for_the_model(corpus, memory, expected, monkeypatch):
+    def note_budget(text, *arguments):
+        budgets.append(text._resources.memory)
+        raise ZeroDivisionError
+
+    model, budgets = GloVe(vector_size=4000, memory=memory), []
+    model.build_vocab(corpus_file=corpus)
+    to_come = model.estimate_memory()["training_copy"]
+    assert to_come > 20_000_000
+    monkeypatch.setattr("gensim_glove._base.resources.available_memory", lambda: to_come + 50_000_000)
+    monkeypatch.setattr("gensim_glove._counts.local_counter.LocalIndexedText.count", note_budget)
+    with pytest.raises(ZeroDivisionError):
+        model.train(corpus_file=corpus, total_words=1, epochs=1)
+    assert budgets[0] in expected
+
+
 @pytest.mark.parametrize(
     ("own_group", "limit_file"),
     [

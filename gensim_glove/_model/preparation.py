@@ -16,6 +16,7 @@ from gensim_glove._model.word_lists import locks_of
 from gensim_glove._recipes import RECIPES
 from gensim_glove._settings import GloVeSettings
 from gensim_glove._training.checkpoint import Checkpoint, Origin, identify
+from gensim_glove._training.slabs import estimate_sizes
 
 
 class Prepared(NamedTuple):
@@ -38,6 +39,8 @@ def prepare(
     n_beside = min(recipe.n_neighbours, len(wv)) if is_tied and cells.has_neighbours else 0
     n_beside = n_beside if words is None else int(np.searchsorted(words, n_beside))
     shape = Shape(n_words, recipe.count_stripes(n_words), is_batched, is_tied, n_beside)
+    sizes = estimate_sizes(len(wv), settings, bool(origin.state.anchors.size))
+    counter.resources.leave_room(sizes["training_copy"] + sizes["adagrad_sums"])  # Zeros take no memory until written.
 
     checkpoint = stored = None
     if settings.checkpoint is not None:
