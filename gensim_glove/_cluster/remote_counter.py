@@ -19,7 +19,7 @@ from gensim_glove._base.progress import Stage
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._cluster.remote_stripes import handle_of, remote_stripes
-from gensim_glove._cluster.workers import Workers
+from gensim_glove._cluster.workers import Workers, sealed
 from gensim_glove._counts.segments import SEGMENT_TOKENS, IndexedPieces, Summing
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._text.corpus import Corpus, FileCorpus, IterableCorpus
@@ -77,11 +77,12 @@ class RemoteText:
     def __init__(self, corpus: Corpus, workers: Workers, progress: bool, keep_ids: bool) -> None:
         self._workers, self._progress = workers, progress
         if isinstance(corpus, FileCorpus):
-            batches = _batches(corpus, len(workers.slots))
+            batches = _batches(corpus, workers.n_expected_threads)
             self._parts = [workers.submit(_tokenize, batch, keep_ids, group=at) for at, batch in enumerate(batches)]
         else:
-            bag = _as_bag(corpus.sentences, len(workers.slots))
-            lists = workers.client.compute(bag.map_partitions(partial(_tokenize_partition, keep_ids)).to_delayed())
+            bag = _as_bag(corpus.sentences, workers.n_expected_threads)
+            tokenize = sealed(_tokenize_partition, [keep_ids, None], places=[1])
+            lists = workers.client.compute(bag.map_partitions(tokenize).to_delayed())
             self._parts = [workers.client.submit(operator.getitem, one, 0, pure=False) for one in lists]
         lengths, self.n_sentences = [], 0
         with Stage("reading", None, "words", progress) as stage:
@@ -105,6 +106,7 @@ class RemoteText:
         return RemoteIndexedText(self.n_tokens, self.n_sentences, frequencies, places, workers, self._progress)
 
     def _map(self, function: Callable[..., Any], *arguments: Any) -> list[Future]:
+        self._workers.refresh()
         return [self._workers.submit(function, part, *arguments, group=at) for at, part in enumerate(self._parts)]
 
 
@@ -136,6 +138,7 @@ class RemoteIndexedText:
         return remote_stripes(stripes, workers, "counting", self._progress)
 
     def _map(self, function: Callable[..., Any], *arguments: Any) -> list[Future]:
+        self._workers.refresh()
         return [self._workers.submit(function, *place, *arguments, group=at) for at, place in enumerate(self._places)]
 
 

@@ -1,5 +1,6 @@
 """Epochs on a Dask cluster. Cells stay with the worker of their group of stripes, and slabs travel."""
 
+import logging
 import operator
 import time
 from collections.abc import Callable, Iterator
@@ -14,10 +15,12 @@ from gensim_glove._base.threads import Threads
 from gensim_glove._cluster.remote_stripes import handle_of
 from gensim_glove._cluster.workers import Workers
 from gensim_glove._counts.stripes import Blocks
-from gensim_glove._kernel import Epoch
+from gensim_glove._kernel import Epoch, variants
 from gensim_glove._training.objective import Objective
 from gensim_glove._training.slabs import Slab, copy_slabs
 from gensim_glove._training.trainer import Job, choose_variant
+
+logger = logging.getLogger(__name__)
 
 # Dask replaces a lost worker's slabs by repeating all tasks since the client last held them.
 _SECONDS_AT_RISK = 120
@@ -28,18 +31,22 @@ class _Held(NamedTuple):
     members: list[range]  # Their numbers.
     fetched_at: float
 
+    def will_do_for(self, n_groups: int) -> bool:
+        return self.members[0].step == n_groups and time.monotonic() - self.fetched_at <= _SECONDS_AT_RISK
+
 
 class RemoteTrainer:
     def __init__(self, threads: Threads, workers: Workers) -> None:
         self.threads, self._workers, self.variant = threads, workers, choose_variant(workers.variants)
 
     def run(self, held: Any, job: Job, report: Callable[[float], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
+        self._follow_workers()
         workers, n_stripes = self._workers, len(job.stripes)
         # Where slabs meet each other, a task takes two groups.
         n_groups = min(workers.n_groups * (1 + job.is_tied), n_stripes)
         if len(job.tasks) > n_stripes**2:  # Several passes mean few cells, which are not worth passing slabs around.
             n_groups = 1
-        if not isinstance(held, _Held) or time.monotonic() - held.fetched_at > _SECONDS_AT_RISK:
+        if not isinstance(held, _Held) or not held.will_do_for(n_groups):
             held = _divide(self.fetch(held), n_stripes, n_groups)
         groups, stripes, pending = list(held.groups), [handle_of(stripe, workers) for stripe in job.stripes], []
         for needed, tasks in _bundle(job.tasks, n_stripes, n_groups):
@@ -55,6 +62,13 @@ class RemoteTrainer:
             finished.append(totals.result())
             report(len(finished) / len(pending))
         return held._replace(groups=groups), np.concatenate(finished)
+
+    def _follow_workers(self) -> None:
+        """Stripes follow their tasks, so a worker that has joined gets its share from this epoch on."""
+        self._workers.refresh()
+        if self.variant not in (shared := self._workers.variants):
+            logger.warning("a worker that has joined lacks the %s kernel; going on with %s", self.variant, shared[0])
+            self.variant = shared[0]
 
     def apply(self, held: Any, function: Callable[[Slab], Any]) -> tuple[Any, list[Any]]:
         if not isinstance(held, _Held):
@@ -113,6 +127,7 @@ def _run_bundle(
     """Dask may repeat a task, so it must leave its arguments as they are."""
     groups = [copy_slabs(slabs) for slabs in groups_and_stripes[:n_groups]]
     stripes: tuple[Blocks, ...] = groups_and_stripes[n_groups:]
+    variant = variant if variant in variants() else variants()[0]  # This worker may have joined during the epoch.
     epoch = Epoch([slab for slabs in groups for slab in slabs], stripes, tasks, variant, *objective)
     epoch.work()
     return epoch.totals, *groups

@@ -1,9 +1,11 @@
 """The workers of a cluster: whether they fit this process, and which of them holds which stripes."""
 
 import asyncio
+import logging
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from uuid import uuid4
 from warnings import catch_warnings, filterwarnings
@@ -11,9 +13,12 @@ from warnings import catch_warnings, filterwarnings
 import numpy as np
 from dask.sizeof import sizeof
 from distributed import Client, Future
+from distributed.protocol.pickle import dumps
 
 import gensim_glove
 from gensim_glove._counts.stripes import Blocks, Rows
+
+logger = logging.getLogger(__name__)
 
 _SECONDS_TO_WAIT = 30
 
@@ -22,21 +27,35 @@ sizeof.register((Rows, Blocks))(lambda stripe: sizeof(list(vars(stripe).values()
 
 
 class Workers:
+    slots: list[str]  # The address of a worker for each of its threads.
+    n_groups: int
+    variants: list[str]  # Of the kernel: those that all workers have, the fastest first.
+
     def __init__(self, client: Any) -> None:
         if not isinstance(client, Client):
             raise TypeError(f"client must be a distributed.Client, such as Client(address), not {client!r}.")
-        try:
-            client.wait_for_workers(1, timeout=_SECONDS_TO_WAIT)
-        except (TimeoutError, asyncio.TimeoutError):  # They differ before Python 3.11.
-            raise RuntimeError(f"The cluster has no workers after {_SECONDS_TO_WAIT} s. Start some.") from None
         self.client, self._futures = client, weakref.WeakSet[Future]()
-        self.variants = _check_workers(client)
-        n_threads = sorted(client.nthreads().items())
-        most = max(n for _, n in n_threads)
-        self.slots = [address for turn in range(most) for address, n in n_threads if turn < n]
+        self._variants_of: dict[str, list[str]] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Share the groups among the workers that are there now."""
+        while not (n_threads := dict(sorted(self.client.nthreads().items()))):
+            self._wait_for_one()
+        if new := [address for address in n_threads if address not in self._variants_of]:
+            self._variants_of |= _check_workers(self.client, new)
+        known = [self._variants_of[address] for address in n_threads if address in self._variants_of] or [["portable"]]
+        self.variants = [variant for variant in known[0] if all(variant in theirs for theirs in known)]
+        turns = range(max(n_threads.values()))
+        self.slots = [address for turn in turns for address, n in n_threads.items() if turn < n]
         # Equal shares need no more tasks than threads; more would only move more stripes.
         is_power_of_two = len(self.slots).bit_count() == 1
         self.n_groups = len(self.slots) if is_power_of_two else 1 << (4 * len(self.slots) - 1).bit_length()
+
+    @property
+    def n_expected_threads(self) -> int:
+        """With those of the workers that have been asked for and are yet to arrive."""
+        return max(len(self.slots), len(self.slots) * self._n_planned() // len(set(self.slots)))
 
     def submit(self, function: Callable[..., Any], *arguments: Any, group: int) -> Future:
         """Run a task on the worker of a group or, if that is gone, on any."""
@@ -46,7 +65,7 @@ class Workers:
             # Constants go through the scheduler on purpose: what is scattered is lost for good with its worker.
             filterwarnings("ignore", "Sending large graph")
             future = self.client.submit(
-                _Call(function, constants, places, _versions()),
+                sealed(function, constants, places),
                 *(arguments[at] for at in places),
                 key=f"{getattr(function, '__name__', 'call').strip('_<>')}-{uuid4().hex}",
                 workers=[self.slots[group % self.n_groups % len(self.slots)]],
@@ -59,24 +78,58 @@ class Workers:
         if self.client.status == "running":
             self.client.cancel(list(self._futures))
 
+    def _n_planned(self) -> int:
+        return len(getattr(self.client.cluster, "plan", ()))
+
+    def _wait_for_one(self) -> None:
+        demand = self.client.submit(int, pure=False)  # An adaptive cluster starts workers only for waiting tasks.
+        self._demand = demand  # Nor does it stop the last one while that holds a result.
+        while True:
+            try:
+                demand.result(timeout=_SECONDS_TO_WAIT)
+                return
+            except (TimeoutError, asyncio.TimeoutError):  # They differ before Python 3.11.
+                if not self._n_planned():
+                    demand.cancel()
+                    raise RuntimeError(
+                        f"The cluster has no workers after {_SECONDS_TO_WAIT} s. Start some, or if they are on their "
+                        "way, call client.wait_for_workers(1) first."
+                    ) from None
+                logger.warning("still waiting for the first worker that the cluster has asked for")
+
+
+def sealed(function: Callable[..., Any], constants: Sequence[Any], places: Sequence[int]) -> Callable[..., Any]:
+    """A function that puts its arguments at `places` among the constants, and calls `function` with them all.
+
+    To Dask it is plain bytes, so the scheduler need not import this package, and searches no constant for futures.
+    """
+
+    def unseal(call: bytes, *results: Any) -> Any:  # Nested, so that it travels whole.
+        import pickle
+        from importlib.util import find_spec
+
+        if find_spec("gensim_glove") is None:
+            raise RuntimeError("A worker cannot run gensim_glove. Install it there.")
+        return pickle.loads(call)(*results)
+
+    return partial(unseal, dumps(_Call(function, constants, places, _versions())))
+
 
 @dataclass(repr=False, eq=False)
 class _Call:
-    """Hides the constants from Dask, which would walk through them in search of futures."""
-
     function: Callable[..., Any]
     constants: Sequence[Any]
     places: Sequence[int]
     versions: dict[str, str]
 
     def __call__(self, *results: Any) -> Any:
-        _require_same("A worker", _versions(), self.versions)  # It may have joined after the first check.
+        _require_same("A worker", _versions(), self.versions)  # It may have joined after the last check.
         given = dict(zip(self.places, results))
         return self.function(*(given.get(at, constant) for at, constant in enumerate(self.constants)))
 
 
-def _check_workers(client: Client) -> list[str]:
-    """Refuse other versions, and return the kernel variants that all workers have."""
+def _check_workers(client: Client, addresses: list[str]) -> dict[str, list[str]]:
+    """Refuse other versions, and return the kernel variants of each worker."""
 
     def describe() -> tuple[dict[str, str], list[str]]:  # Nested, so that it travels whole to a worker without us.
         import numpy
@@ -87,16 +140,15 @@ def _check_workers(client: Client) -> list[str]:
         # Not `_versions()`, which the worker's release may lack.
         return {"gensim_glove": gensim_glove.__version__, "numpy": numpy.__version__}, variants()
 
-    all_variants = []
-    for address, answer in client.run(describe, on_error="return").items():
+    variants_of = {}
+    for address, answer in client.run(describe, workers=addresses, on_error="return").items():
         if isinstance(answer, OSError):  # It has just died, and Dask will do without it.
             continue
         if isinstance(answer, Exception):
             raise RuntimeError(f"The worker {address} cannot run gensim_glove ({answer}). Install it there.")
         _require_same(f"The worker {address}", answer[0], _versions())
-        all_variants.append(answer[1])
-    fastest_first = all_variants[0] if all_variants else ["portable"]
-    return [variant for variant in fastest_first if all(variant in theirs for theirs in all_variants)]
+        variants_of[address] = answer[1]
+    return variants_of
 
 
 def _versions() -> dict[str, str]:
