@@ -38,7 +38,7 @@ def cli(capsys, monkeypatch):
     def run(line, stdin=b"", status=0):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         try:
-            returned = main(shlex.split(line))
+            returned = main(shlex.split(line.replace(os.sep, "/")))
         except SystemExit as stop:
             returned = stop.code
         out, err = capsys.readouterr()

@@ -32,7 +32,7 @@ def tool(capsysbinary, monkeypatch, tmp_path):
     def run(line, stdin=b"", fails=False):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         try:
-            status = main(["stanford", *shlex.split(line)])
+            status = main(["stanford", *shlex.split(line.replace(os.sep, "/"))])
         except SystemExit as stop:
             status = stop.code
         out, err = capsysbinary.readouterr()

@@ -12,6 +12,7 @@ from gensim_glove._base.files import PathLike, expand_home, is_pipe, reading
 
 _DAMAGED_PICKLE = pickle.UnpicklingError, EOFError, UnicodeError, OverflowError
 _DAMAGED_ARRAY = ValueError, EOFError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error
+_MAPPING_PAST_THE_END = 8  # Windows calls that "not enough memory".
 _CURE = "Copy it again with any files whose names start with its own, or save it again."
 
 
@@ -38,7 +39,9 @@ def load_saved(path: PathLike, mmap: str | None = None, name: str | None = None)
         raise FileNotFoundError(error.errno, cause, error.filename) from error
     except ChecksumError as error:
         raise ValueError(f"{name} is damaged: {error}. {_CURE}") from None
-    except _DAMAGED_ARRAY as error:
+    except (*_DAMAGED_ARRAY, OSError) as error:
+        if isinstance(error, OSError) and getattr(error, "winerror", None) != _MAPPING_PAST_THE_END:
+            raise
         raise ValueError(f"{name} has an array in a file that is cut short or damaged ({error}). {_CURE}") from error
     saved.add_lifecycle_event("loaded", fname=name)
     return saved
