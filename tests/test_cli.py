@@ -38,7 +38,7 @@ def cli(capsys, monkeypatch):
     def run(line, stdin=b"", status=0):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         try:
-            returned = main(shlex.split(line))
+            returned = main(shlex.split(line.replace(os.sep, "/")))
         except SystemExit as stop:
             returned = stop.code
         out, err = capsys.readouterr()
@@ -126,6 +126,13 @@ def test_similar(cli, expected):
     a, b, c = expected.index_to_key[:3]
     for words, answer in (a, expected.most_similar(a)), (f"{a} {b} --minus {c}", expected.most_similar([a, b], [c])):
         assert cli(f"similar v.txt {words} -n 3").splitlines() == [f"{word}\t{cos:.4f}" for word, cos in answer[:3]]
+
+
+def test_unicode_errors_is_a_flag(cli, folder):
+    (folder / "cut.vec").write_bytes(b"2 2\nsun 1.0 0.0\nse\xd0 1.0 0.0\n")
+    assert "unicode_errors='replace'" in cli("similar cut.vec sun", status=1)
+    assert cli("similar cut.vec sun --unicode-errors ignore") == "se\t1.0000\n"
+    assert "3CosAdd" in cli("evaluate cut.vec --unicode-errors replace")
 
 
 def test_convert_vectors(cli, expected):

@@ -11,7 +11,7 @@ from scipy import sparse
 from support import assert_same_model, cells_of, run_python, write_corpus, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
-from gensim_glove._base.resources import parse_memory
+from gensim_glove._base.resources import available_memory, parse_memory
 from gensim_glove._base.scratch import Scratch
 from gensim_glove._counting import CELL
 from gensim_glove._counts.stripes import Blocks
@@ -90,6 +90,23 @@ def test_parameters_too_large_are_refused_before_counting(corpus, monkeypatch):
         GloVe(corpus_file=corpus, vector_size=1000)
 
 
+@pytest.mark.parametrize(("memory", "expected"), [(None, range(20_000_000, 25_000_001)), ("1GB", [10**9])])
+def test_the_default_memory_leaves_room_for_the_model(corpus, memory, expected, monkeypatch):
+    def note_budget(text, *arguments):
+        budgets.append(text._resources.memory)
+        raise ZeroDivisionError
+
+    model, budgets = GloVe(vector_size=4000, memory=memory), []
+    model.build_vocab(corpus_file=corpus)
+    to_come = model.estimate_memory()["training_copy"]
+    assert to_come > 20_000_000
+    monkeypatch.setattr("gensim_glove._base.resources.available_memory", lambda: to_come + 50_000_000)
+    monkeypatch.setattr("gensim_glove._counts.local_counter.LocalIndexedText.count", note_budget)
+    with pytest.raises(ZeroDivisionError):
+        model.train(corpus_file=corpus, total_words=1, epochs=1)
+    assert budgets[0] in expected
+
+
 @pytest.mark.parametrize(
     ("own_group", "limit_file"),
     [
@@ -107,6 +124,24 @@ def test_the_limit_of_a_container_or_job_is_respected(corpus, own_group, limit_f
     monkeypatch.setattr("gensim_glove._base.resources._CGROUP_ROOT", tmp_path)
     with pytest.raises(MemoryError, match=r"0\.0 GB is available"):
         GloVe(corpus_file=corpus)
+
+
+@pytest.mark.parametrize(
+    ("own_group", "folder", "limit", "usage", "prefix"),
+    [
+        ("0::/", "", "memory.max", "memory.current", ""),
+        ("4:memory:/", "memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+    ],
+)
+def test_what_else_a_container_holds_is_not_available(own_group, folder, limit, usage, prefix, tmp_path, monkeypatch):
+    (tmp_path / "own").write_text(own_group)
+    (group := tmp_path / folder).mkdir(exist_ok=True)
+    (group / limit).write_text(f"{10**12}\n")
+    (group / usage).write_text(f"{10**12 - 1000}\n")
+    (group / "memory.stat").write_text(f"shmem 9\n{prefix}inactive_file 200\n{prefix}active_file 30\n")
+    monkeypatch.setattr("gensim_glove._base.resources._OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr("gensim_glove._base.resources._CGROUP_ROOT", tmp_path)
+    assert available_memory() == 1230
 
 
 def test_threads_keep_to_a_containers_quota(monkeypatch):
