@@ -1,0 +1,232 @@
+"""Vectors for words and phrases from a few of their uses: à la carte embedding (Khodak et al., 2018)."""
+
+import json
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+from gensim.models import KeyedVectors
+from numpy.typing import NDArray
+from scipy import sparse
+
+from gensim_glove._base import checks
+from gensim_glove._base.archive import Archive, write_archive
+from gensim_glove._base.context_map import ContextMap, MeanContexts
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
+from gensim_glove._base.keyed import check_vectors, keyed_vectors
+from gensim_glove._counts import triples
+from gensim_glove._model.cooccurrence import Cooccurrence
+from gensim_glove._recipes import NEWEST
+from gensim_glove._settings import MAX_WINDOW, GloVeSettings, checked
+from gensim_glove._text.corpus import Sentences, open_corpus
+from gensim_glove._text.corpus_files import CorpusFiles
+from gensim_glove._text.vocabulary import keep_probabilities
+
+__all__ = ["ALaCarte"]
+
+_KIND, _VERSION = "contexts", 1
+_WINDOW = 5
+_SAMPLE = 1e-3  # As a context, a word weighs what this subsampling would leave of it.
+_MAX_EXAMPLES = 10_000  # The vectors of rarer words are noisy, and make the map worse.
+_FULL_EXAMPLE = 1000  # With so many distinct contexts, a word has its full weight in the regression.
+
+
+class ALaCarte:
+    """A linear map from the mean vector of the words around a word to that word's own vector.
+
+    Make one with `fit` or `load`. In the mean, near words count more than far ones, and very frequent words count
+    little. Tokens without a vector are skipped.
+
+    Attributes
+    ----------
+    wv : KeyedVectors
+        The vectors that it was fitted to; not a copy, so fit again if they change.
+    window : int
+        How many words on either side are a use's context.
+    """
+
+    wv: KeyedVectors
+    window: int
+    _weights: NDArray[np.float32]  # of each word as a context
+    _map: ContextMap
+
+    def __init__(self) -> None:
+        raise TypeError("Use ALaCarte.fit(wv, sentences) or ALaCarte.load(path).")
+
+    @classmethod
+    def fit(
+        cls,
+        wv: KeyedVectors,
+        sentences: Sentences | None = None,
+        corpus_file: CorpusFiles | None = None,
+        *,
+        cooccurrence: Cooccurrence | None = None,
+        window: int | None = None,
+        encoding: str = DEFAULT_ENCODING,
+        workers: int | None = None,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+        progress: bool = False,
+    ) -> "ALaCarte":
+        """Learn the map from the words of `wv` that a text has. It is read once, so a generator will do.
+
+        Parameters
+        ----------
+        wv : KeyedVectors
+            From any source. The text is best the one that they were trained on, but need not be.
+        sentences, corpus_file, cooccurrence
+            One of them: token lists, files as `GloVe` reads them, or counts.
+        window : int, optional
+            By default that of the counts, or else 5.
+        encoding, workers, memory, temp_dir, progress
+            As for `GloVe`.
+        """
+        check_vectors(wv)
+        if sum(source is not None for source in (sentences, corpus_file, cooccurrence)) != 1:
+            raise TypeError("Give exactly one of sentences, corpus_file and cooccurrence.")
+        if not isinstance(cooccurrence, Cooccurrence | None):
+            raise TypeError(f"cooccurrence must be a Cooccurrence, not a {type(cooccurrence).__name__}.")
+        if not len(wv.vectors) or not np.isfinite([wv.vectors.min(), wv.vectors.max()]).all():
+            raise ValueError("The vectors are empty, or hold NaN or infinity. Pass those of a trained model.")
+        if window is None:
+            window = _WINDOW if cooccurrence is None else cooccurrence.settings.get("window", _WINDOW)
+        window = checks.integer("window", window, high=MAX_WINDOW)
+        if cooccurrence is None:
+            resources: dict[str, Any] = {"workers": workers, "memory": memory, "temp_dir": temp_dir}
+            settings = checked(GloVeSettings(window=window, sample=0, progress=progress, **resources))
+            corpus = open_corpus(sentences, corpus_file, encoding)
+            cooccurrence = Cooccurrence._from_corpus(corpus, settings, wv.key_to_index)
+        return cls._of(wv, window, *_learn(wv, cooccurrence))
+
+    def embed(self, word: Hashable | Sequence[Hashable], documents: Sentences) -> NDArray[np.float32]:
+        """Place a word or a phrase in the space of `wv`, from all its uses. Any vector that it has plays no part.
+
+        Parameters
+        ----------
+        word : str or list
+            A token, or a phrase such as ``"new deal"`` or ``["new", "deal"]``.
+        documents : iterable of token lists
+            Read once.
+
+        Returns
+        -------
+        ndarray of shape (vector_size,)
+
+        Raises
+        ------
+        ValueError
+            If the word never occurs, or no word around it has a vector.
+        """
+        total, weight = np.zeros(self.wv.vector_size), 0.0
+        for sums, weights in self._uses(word, documents):
+            total, weight = total + sums.sum(axis=0, dtype=np.float64), weight + weights.sum(dtype=np.float64)
+        return self._map.apply(total / weight).astype(np.float32)
+
+    def embed_uses(self, word: Hashable | Sequence[Hashable], documents: Sentences) -> NDArray[np.float32]:
+        """Like `embed`, but of shape (n_uses, vector_size): a vector for each use, in the order of the text.
+
+        A use with no known word around it gets zeros.
+        """
+        sums, weights = map(np.concatenate, zip(*self._uses(word, documents)))
+        vectors, placed = np.zeros(sums.shape, np.float32), weights > 0
+        vectors[placed] = self._map.apply(sums[placed] / weights[placed, None])
+        return vectors
+
+    def save(self, path: PathLike) -> None:
+        """Write one file, which includes the vectors and is not a pickle. Keys must be strings or whole numbers."""
+        keys = [key.item() if isinstance(key, np.generic) else key for key in self.wv.index_to_key]
+        if others := [key for key in keys if not isinstance(key, str | int)]:
+            raise ValueError(f"The key {others[0]!r} is neither a string nor a whole number. Use pickle instead.")
+        arrays = {
+            "keys": np.frombuffer(json.dumps(keys).encode(), np.uint8),
+            "vectors": np.asarray(self.wv.vectors, np.float32),
+            "weights": self._weights,
+            **self._map._asdict(),
+        }
+        write_archive(path, _KIND, _VERSION, {"window": self.window}, arrays.items())
+
+    @classmethod
+    def load(cls, path: PathLike) -> "ALaCarte":
+        """Read what `save` wrote."""
+        archive = Archive(path, _KIND, _VERSION)
+        keys = json.loads(archive["keys"][:].tobytes())
+        vectors, weights, matrix, offset = (
+            np.array(archive[name][:]) for name in ("vectors", "weights", "matrix", "offset")
+        )
+        archive.close()
+        wv = keyed_vectors(keys, vectors.reshape(len(keys), -1))
+        return cls._of(wv, archive.header["window"], weights, ContextMap(matrix.reshape(len(offset), -1), offset))
+
+    def __repr__(self) -> str:
+        return f"ALaCarte<words={len(self.wv)}, vector_size={self.wv.vector_size}, window={self.window}>"
+
+    @classmethod
+    def _of(cls, wv: KeyedVectors, window: int, weights: NDArray[np.float32], mapping: ContextMap) -> "ALaCarte":
+        self = object.__new__(cls)
+        self.wv, self.window, self._weights, self._map = wv, window, weights, mapping
+        return self
+
+    def _uses(self, word: Any, documents: Sentences) -> Iterator[tuple[NDArray[np.float32], NDArray[np.float32]]]:
+        """For each document with uses, the weighted sum of the contexts of each, and its weight."""
+        if len(self.wv.vectors) != len(self._weights):
+            raise RuntimeError("The vectors have gained or lost words since the map was fitted. Fit it again.")
+        spellings, n_uses, has_context = _spellings(word), 0, False
+        for tokens in map(list, open_corpus(documents, None)):
+            if spans := sorted(span for spelling in spellings for span in _find(spelling, tokens)):
+                starts, stops = np.array(spans).T
+                indices = np.fromiter(map(self.wv.key_to_index.get, tokens, repeat(-1)), np.intp, len(tokens))
+                weights = self._contexts(indices, starts, stops)
+                n_uses, has_context = n_uses + len(spans), has_context or weights.sum() > 0
+                yield weights @ self.wv.vectors, weights.sum(axis=1).A1
+        if not n_uses:
+            raise ValueError(f"{word!r} never occurs in the documents. Spell it as their tokens are, in the same case.")
+        if not has_context:
+            raise ValueError(f"{word!r} occurs, but no word around it has a vector. Tokenise as for the vectors.")
+
+    def _contexts(self, indices: NDArray[Any], starts: NDArray[Any], stops: NDArray[Any]) -> sparse.csr_matrix:
+        """The weight of each word of `wv` around each span of a text."""
+        known = np.flatnonzero(indices >= 0)
+        distances = np.arange(min(self.window, len(known)))
+        before, after = np.searchsorted(known, starts)[:, None] - 1, np.searchsorted(known, stops)[:, None]
+        places = np.hstack([before - distances, after + distances])
+        uses, slots = np.nonzero((places >= 0) & (places < len(known)))
+        words = indices[known[places[uses, slots]]]
+        weights = np.tile(1 - distances / self.window, 2)[slots] * self._weights[words]
+        weights[words == np.where(stops - starts == 1, indices[starts], -1)[uses]] = 0
+        return sparse.csr_matrix((weights.astype(np.float32), (uses, words)), (len(starts), len(self._weights)))
+
+
+def _learn(wv: KeyedVectors, counts: Cooccurrence) -> tuple[NDArray[np.float32], ContextMap]:
+    """The weight of each word as a context, and the map."""
+    index_of, frequencies = counts._new_indices(wv.key_to_index), np.zeros(len(wv), np.int64)
+    frequencies[index_of[index_of >= 0]] = counts.frequencies[index_of >= 0]
+    is_thinned = bool(counts.settings.get("sample"))
+    weights = keep_probabilities(frequencies, counts.settings["sample"] if is_thinned else _SAMPLE, NEWEST)
+
+    examples = np.argsort(-frequencies, kind="stable")[:_MAX_EXAMPLES]
+    row_of = np.full(len(wv), -1)
+    row_of[examples] = np.arange(len(examples))
+    contexts, is_symmetric = MeanContexts(len(examples), wv.vectors), counts._is_symmetric()
+    for first, second, cells in triples.renumbered(counts._stripes, index_of):
+        for words, around in [(first, second), (second, first)][: 1 if is_symmetric else 2]:
+            contexts.add(row_of[words], around, cells * (words != around) * (1 if is_thinned else weights[around]))
+    if not contexts.n_cells.any():
+        raise ValueError("No two words of the vectors occur together in the text. Tokenise it as for the vectors.")
+    shares = np.minimum(contexts.n_cells, _FULL_EXAMPLE)
+    return weights.astype(np.float32), ContextMap.fit(contexts.means, wv.vectors[examples], shares)
+
+
+def _spellings(word: Any) -> list[list[Any]]:
+    """As one token, and as a phrase."""
+    parts = word.split() if isinstance(word, str) else list(word) if isinstance(word, list | tuple) else [word]
+    if not parts:
+        raise ValueError(f"Name a word or a phrase, not {word!r}.")
+    return [parts] if isinstance(word, list) or parts == [word] else [[word], parts]
+
+
+def _find(phrase: list[Hashable], tokens: list[Hashable]) -> Iterable[tuple[int, int]]:
+    if phrase[0] not in tokens:
+        return []
+    starts = (at for at, token in enumerate(tokens) if token == phrase[0])
+    return [(at, at + len(phrase)) for at in starts if tokens[at : at + len(phrase)] == phrase]
