@@ -26,6 +26,18 @@ class Defaults:
 
 
 @dataclass(frozen=True)
+class Newcomers:
+    """How words that training has not seen start from their contexts. See newcomers.py."""
+
+    max_examples: int  # Known words from which the map is learnt.
+    full_example: int  # With so many distinct contexts, one of them has its full weight.
+    half_trusted: tuple[int, int, int]  # With so many, the mean of the window, or of either neighbour, is halved.
+    scales: tuple[float, float, float]  # Of those three means.
+    trust_exponent: int  # Trust is this power of the share of known contexts: the word's, times the text's.
+    row_sum: float  # AdaGrad's sum starts at this, times the cube of the trust.
+
+
+@dataclass(frozen=True)
 class Recipe:
     version: int
     defaults: Defaults
@@ -60,6 +72,7 @@ class Recipe:
     rate_factors: tuple[float, ...] = ()  # For the first epochs. The last goes on.
     few_cells: int = 0  # Below this many, an epoch makes several passes.
     max_passes: int = 0
+    newcomers: Newcomers | None = None  # Otherwise they start at random.
 
     def rate_factor(self, epoch: int) -> float:
         return self.rate_factors[min(epoch, len(self.rate_factors) - 1)]
@@ -110,6 +123,14 @@ _SECOND = replace(
     rate_factors=(1.0, 0.8, 0.65, 0.5, 0.4),
     few_cells=4_000_000,
     max_passes=64,
+    newcomers=Newcomers(
+        max_examples=8192,
+        full_example=150,
+        half_trusted=(20, 3, 3),
+        scales=(1.0, 0.4, 0.4),
+        trust_exponent=3,
+        row_sum=100.0,
+    ),
 )
 
 RECIPES = {recipe.version: recipe for recipe in (_FIRST, _SECOND)}
