@@ -24,6 +24,7 @@ from gensim_glove._counts.windows import CountSettings
 from gensim_glove._model import growth, storage, word_lists
 from gensim_glove._model.backends import open_counter, open_trainer, resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence, require_pairs
+from gensim_glove._model.newcomers import start_from_contexts
 from gensim_glove._model.preparation import Prepared, prepare
 from gensim_glove._model.transaction import Transaction
 from gensim_glove._recipes import NEWEST, PAPER, RECIPES, paper_epochs
@@ -565,6 +566,7 @@ class GloVe(GloVeSettings, Word2Vec):
                 logger.warning("nothing was learnt: no two words of the vocabulary share a sentence of this corpus")
                 return self.epochs * prepared.n_words, self.epochs * prepared.n_raw_words
             require_pairs(prepared.grid.stripes)
+            self._state = start_from_contexts(self._state, prepared.grid, self.recipe, word_lists.locks_of(self.wv))
             counted = time.perf_counter()
             owner = self._as_owner(transaction, prepared.checkpoint, list(callbacks), is_new)
             with open_trainer(self) as trainer:
