@@ -8,16 +8,18 @@ if TYPE_CHECKING:
     from gensim_glove._formats.vector_files import load_vectors, save_vectors
     from gensim_glove._model.cooccurrence import Cooccurrence
     from gensim_glove._model.glove import GloVe
+    from gensim_glove._text.documents import Documents
     from gensim_glove._text.words import tokenize
 
 __version__ = "0.1.0"
-__all__ = ["Cooccurrence", "GloVe", "load_vectors", "save_vectors", "tokenize"]
+__all__ = ["Cooccurrence", "Documents", "GloVe", "load_vectors", "save_vectors", "tokenize"]
 
 logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 # Importing gensim takes a second, which `gensim-glove --help` should not pay.
 _HOMES = {
     "Cooccurrence": "_model.cooccurrence",
+    "Documents": "_text.documents",
     "GloVe": "_model.glove",
     "load_vectors": "_formats.vector_files",
     "save_vectors": "_formats.vector_files",

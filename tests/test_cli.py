@@ -170,7 +170,7 @@ def test_evaluate_compare_and_plot(cli, folder):
         ("train corpus.txt -o v.kv --vector 5", "unrecognized"),
         ("train corpus.txt -o v.kv --encoding nonsense", "encoding"),
         ("train - -o v.kv", "Standard input is not"),
-        ("train - -o v.kv --scheduler anywhere", "tokenised already"),
+        ("train - -o v.kv --scheduler anywhere", "not pipes"),
         ("train saved -o v.kv --window 3", "counted already"),
         ("train saved corpus.txt -o v.kv", "cannot be mixed"),
         ("train saved -o v.bin", "'new york'"),
@@ -182,7 +182,6 @@ def test_evaluate_compare_and_plot(cli, folder):
         ("convert saved v.txt", "--vocab"),
         (f"convert {GOLDEN}/cooccurrence.shuf.bin v.txt", "line 1. Expected vectors"),
         (f"plot {GOLDEN}/vectors.txt --loss -o v.png", "without their loss"),
-        ("compare - ", "needs a file"),
         ("", "required"),
     ],
 )

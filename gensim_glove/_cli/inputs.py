@@ -1,72 +1,83 @@
-"""What the names on a command line stand for: text, standard input or saved counts."""
+"""What the names on a command line stand for: text, tables, standard input or saved counts."""
 
-import io
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from gensim.utils import tokenize as find_words
+from gensim_glove._base.files import PathLike
+from gensim_glove._text.corpus import FileCorpus
+from gensim_glove._text.corpus_files import FileSentences
+from gensim_glove._text.documents import Documents
+from gensim_glove._text.listing import Listed, is_saved_counts, list_files, require_existing
+from gensim_glove._text.phrases import Phrased, learn_phrases
+from gensim_glove._text.pipes import Pipe
 
-from gensim_glove._base.archive import MAGIC
-from gensim_glove._base.files import check_encoding, reading_text
-from gensim_glove._text.corpus_files import list_files
+__all__ = ["STDIN", "Text", "is_saved_counts", "refuse_overwriting"]
 
 STDIN = "-"
 
 
-def is_saved_counts(name: str) -> bool:
-    if not os.path.isfile(name):  # Looking into a pipe would use it up.
-        return False
-    with open(name, "rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
-
-
-def corpus_files(names: list[str]) -> list[Path]:
-    for name in names:
-        if name != STDIN and not os.path.exists(name):
-            raise FileNotFoundError(f"There is no file or folder {name}. Check its name.")
-    return list_files([name for name in names if name != STDIN])
-
-
-def text_arguments(names: list[str], tokenize: bool, encoding: str) -> dict[str, Any]:
-    """The argument that passes this text to the library."""
-    check_encoding(encoding)
-    files = corpus_files(names)
-    return {"sentences": _Lines(names, tokenize, encoding)} if tokenize or STDIN in names else {"corpus_file": files}
-
-
-def refuse_overwriting(output: str, inputs: Iterable[str | Path | None]) -> None:
-    for name in filter(None, inputs):
-        if os.path.exists(output) and os.path.exists(name) and os.path.samefile(output, name):
-            raise ValueError(f"{output} is also an input, and would be overwritten. Choose another name.")
-
-
 @dataclass
-class _Lines:
+class Text:
+    """The corpus that a command names, and how it is to be split into words."""
+
     names: list[str]
     tokenize: bool
+    text_column: str | None
+    phrases: bool
     encoding: str
+    temp_dir: PathLike | None
 
-    def __iter__(self) -> Iterator[list[str]]:
-        for line in self._lines():
-            if words := list(find_words(line, lowercase=True)) if self.tokenize else line.split():
-                yield words
+    def __post_init__(self) -> None:
+        stdin = Pipe("Standard input", lambda: sys.stdin.buffer, self.temp_dir)
+        self._named: list[Listed] = [stdin if name == STDIN else Path(name) for name in self.names]
+        require_existing(self._named)
+        self.files = list_files(self._named, self.temp_dir)
 
-    def _lines(self) -> Iterator[str]:
-        for name in self.names:
-            if name == STDIN:
-                yield from self._standard_input()
-            for path in corpus_files([name]):
-                with reading_text(path, self.encoding) as lines:
-                    yield from lines
+    @classmethod
+    def take(cls, arguments: dict[str, Any]) -> "Text":
+        """Remove from a command's arguments those that only the reading needs."""
+        own = (arguments.pop(name) for name in ("corpus", "tokenize", "text_column", "phrases"))
+        return cls(*own, arguments["encoding"], arguments.get("temp_dir"))  # type: ignore[call-arg]
 
-    def _standard_input(self) -> Iterator[str]:
-        try:
-            yield from io.TextIOWrapper(sys.stdin.buffer, encoding=self.encoding)
-        except UnicodeError:
-            raise ValueError(
-                f"Standard input is not {self.encoding} text. Give its real --encoding, or decompress it first."
-            ) from None
+    @property
+    def flags(self) -> list[str]:
+        return [name for name in ("tokenize", "text_column", "phrases") if getattr(self, name)]
+
+    @property
+    def paths(self) -> list[Path]:
+        return [file for file in self.files if isinstance(file, Path)]
+
+    def is_local(self, recipe: int | None) -> bool:
+        """Whether only this process can read it."""
+        has_pipe = len(self.paths) < len(self.files)
+        return has_pipe or self.text_column is not None or self.phrases or (self.tokenize and recipe == 1)
+
+    def sentences(self, recipe: int | None = None, one_pass: bool = False) -> Any:
+        """With `one_pass`, a pipe is not copied unless the options need that."""
+        if (column := self.text_column) is not None:
+            text = int(column) if column.isdecimal() else column
+            return Documents(self._named, text, phrases=self.phrases, encoding=self.encoding)
+        sentences: Any
+        if self.tokenize and recipe == 1:
+            sentences = FileSentences(self.files, self.encoding, _letters_in)
+        else:
+            sentences = FileCorpus.of_files(self.files, self.encoding, self.tokenize, one_pass)
+        return Phrased(sentences, learn_phrases(sentences, True)) if self.phrases else sentences
+
+
+def refuse_overwriting(output: str, inputs: Iterable[PathLike | None]) -> None:
+    if os.path.exists(target := os.path.expanduser(output)):
+        for name in map(os.path.expanduser, filter(None, inputs)):
+            if os.path.exists(name) and os.path.samefile(target, name):
+                raise ValueError(f"{output} is also an input, and would be overwritten. Choose another name.")
+
+
+def _letters_in(line: str) -> list[str]:
+    """What --tokenize meant in recipe 1."""
+    from gensim.utils import tokenize
+
+    return list(tokenize(line, lowercase=True))

@@ -15,6 +15,7 @@ def add_train(commands: Any) -> None:
         "train vectors on text or on saved counts",
         "train wiki.txt.gz -o wiki.kv",
         "train books/ --tokenize --vector-size 300 -o books.txt",
+        "train talks.csv --text-column body --phrases -o talks.kv",
         "train wiki.counts --paper --x-max 10 --epochs 15 -o wiki.model",
         "train notes.txt --pretrained glove.6B.100d.txt -o notes.vec",
     )
@@ -40,7 +41,7 @@ def add_compare(commands: Any) -> None:
     summary = "train GloVe, Word2Vec and the count-based methods, and print quality and seconds"
     examples = "compare wiki.txt", "compare wiki.txt --methods glove skip-gram ppmi-svd --json"
     parser = add_command(commands, "comparing:compare", summary, *examples)
-    _add_corpus(parser, "text files or folders of them")
+    _add_corpus(parser, "text files, folders of them, or - for standard input")
     add_scoring(parser)
     methods = "glove, glove-paper, cbow, skip-gram, svd, svd-s, svd-l, ppmi-svd, hal, coals, lsa"
     parser.add_argument("--methods", nargs="+", default=argparse.SUPPRESS, metavar="NAME", help=f"some of {methods}")
@@ -49,7 +50,12 @@ def add_compare(commands: Any) -> None:
 
 
 def _add_corpus(parser: argparse.ArgumentParser, meaning: str) -> None:
-    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help=f"{meaning}; a sentence a line, may be compressed")
+    meaning += "; a sentence a line, may be compressed or in a zip or tar archive"
+    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help=meaning)
+    parser.add_argument("--tokenize", action="store_true", help="for raw prose: split it into lower-case words")
     parser.add_argument(
-        "--tokenize", action="store_true", help="for raw prose: lower-case it, keep the runs of letters"
+        "--text-column",
+        metavar="NAME",
+        help="read and tokenise this column of CSV, TSV, JSONL or Parquet; without a header, its number from 0",
     )
+    parser.add_argument("--phrases", action="store_true", help="join frequent pairs of words, as in new_york")

@@ -2,11 +2,14 @@
 
 import logging
 import operator
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
+from pathlib import Path
 from typing import Any
 
+from gensim_glove._base.archive import Archive
 from gensim_glove._base.files import check_writable, format_suffix
 from gensim_glove._cli import inputs
 from gensim_glove._cli.model_options import TEXT_ONLY
@@ -14,6 +17,7 @@ from gensim_glove._formats.registry import FORMATS
 from gensim_glove._formats.vector_files import check_output, check_vector_keys, load_vectors, save_vectors
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
+from gensim_glove._training.checkpoint import stored_recipe
 
 logger = logging.getLogger(__name__)
 
@@ -21,34 +25,36 @@ MODEL_SUFFIXES = tuple(FORMATS)
 _SECONDS_TO_CONNECT = 10
 
 
-def train(corpus: list[str], output: str, tokenize: bool, paper: bool, **arguments: Any) -> None:
+def train(output: str, paper: bool, **arguments: Any) -> None:
     check_output(output, MODEL_SUFFIXES)
-    inputs.refuse_overwriting(output, [*inputs.corpus_files(corpus), arguments.get("pretrained")])
+    text, recipe = inputs.Text.take(arguments), _recipe_of(arguments)
+    inputs.refuse_overwriting(output, [*text.paths, arguments.get("pretrained")])
     make = GloVe.paper if paper else GloVe
     kept_keys: list[object] = []
     if "pretrained" in arguments:
         arguments["pretrained"] = load_vectors(arguments["pretrained"])
         kept_keys = arguments["pretrained"].index_to_key if arguments.get("keep_pretrained") else []
-    with _connected(arguments, is_local_text=tokenize or inputs.STDIN in corpus):
-        counts = _saved_counts(corpus, tokenize, arguments, TEXT_ONLY)
-        text = {} if counts else inputs.text_arguments(corpus, tokenize, arguments["encoding"])
-        if inputs.STDIN in corpus:  # It can be read only once.
-            counts, text = make(**arguments).count(**text), {}
+    with _connected(arguments, text.is_local(recipe)):
+        counts = _saved_counts(text, arguments, TEXT_ONLY)
+        if counts is None and inputs.STDIN in text.names and recipe == 1 and _holds_run_from_counts(arguments):
+            counts = make(**arguments).count(text.sentences(recipe, one_pass=True))
         if format_suffix(output) != ".model":
             for keys in kept_keys, counts.index_to_key if counts else []:
                 check_vector_keys(keys, arguments.get("vector_size", 100), output)
-        model = make(**text, cooccurrence=counts, **arguments)
+        sentences = None if counts else text.sentences(recipe, one_pass=True)
+        model = make(sentences, cooccurrence=counts, **arguments)
     save_model(model, output)
 
 
-def count(corpus: list[str], output: str, tokenize: bool, paper: bool, **arguments: Any) -> None:
+def count(output: str, paper: bool, **arguments: Any) -> None:
     check_writable(output)
-    inputs.refuse_overwriting(output, inputs.corpus_files(corpus))
-    with _connected(arguments, is_local_text=tokenize or inputs.STDIN in corpus):
-        counts = _saved_counts(corpus, tokenize, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab"))
+    text, recipe = inputs.Text.take(arguments), _recipe_of(arguments)
+    inputs.refuse_overwriting(output, text.paths)
+    with _connected(arguments, text.is_local(recipe)):
+        counts = _saved_counts(text, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab"))
         if counts is None:
             model = (GloVe.paper if paper else GloVe)(**arguments)
-            counts = model.count(**inputs.text_arguments(corpus, tokenize, model.encoding))
+            counts = model.count(text.sentences(recipe, one_pass=True))
         counts.save(output)
     logger.info("wrote %i cells of %i words to %s", counts.nnz, len(counts), output)
 
@@ -61,15 +67,26 @@ def save_model(model: GloVe, output: str) -> None:
     logger.info("wrote %i vectors of size %i to %s", len(model.wv), model.vector_size, output)
 
 
-def _saved_counts(
-    corpus: list[str], tokenize: bool, arguments: dict[str, Any], text_only: tuple[str, ...]
-) -> Cooccurrence | None:
-    saved = list(filter(inputs.is_saved_counts, corpus))
+def _recipe_of(arguments: dict[str, Any]) -> int | None:
+    """None stands for the newest."""
+    return arguments.get("recipe") or (stored_recipe(arguments["checkpoint"]) if "checkpoint" in arguments else None)
+
+
+def _holds_run_from_counts(arguments: dict[str, Any]) -> bool:
+    """The first release counted standard input before it trained, and its checkpoints resume only that way."""
+    paths = (
+        sorted(Path(arguments["checkpoint"]).expanduser().glob("train-*.counts")) if "checkpoint" in arguments else []
+    )
+    return bool(paths) and "window" not in Archive(paths[0], "checkpoint-counts", sys.maxsize).header["identity"]
+
+
+def _saved_counts(text: inputs.Text, arguments: dict[str, Any], text_only: tuple[str, ...]) -> Cooccurrence | None:
+    saved = [name for name in text.names if name != inputs.STDIN and inputs.is_saved_counts(name)]
     if not saved:
         return None
-    if len(saved) < len(corpus):
+    if len(saved) < len(text.names):
         raise ValueError(f"{saved[0]} holds counts, which cannot be mixed with text. Count the text first.")
-    if unusable := [name for name in text_only if name in arguments] + ["tokenize"] * tokenize:
+    if unusable := [name for name in text_only if name in arguments] + text.flags:
         flag = unusable[0].replace("_", "-")
         raise ValueError(f"--{flag} applies to text, but {saved[0]} is counted already. Leave it out, or count again.")
     limits = {name: arguments.get(name) for name in ("memory", "temp_dir")}
@@ -83,7 +100,7 @@ def _connected(arguments: dict[str, Any], is_local_text: bool) -> Iterator[None]
         yield
         return
     if is_local_text:
-        raise ValueError("A cluster reads files that are tokenised already. Write the tokens to a file first.")
+        raise ValueError("A cluster reads plain files, not pipes, tables or phrases. Write the tokens to a file first.")
     try:
         from distributed import Client
     except ImportError as error:

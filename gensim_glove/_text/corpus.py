@@ -1,21 +1,31 @@
 """The two kinds of corpus, files and iterables, checked up front and read as blocks of bytes."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
-from numbers import Real
+from numbers import Integral, Real
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
-from gensim_glove._text.corpus_files import CorpusFiles, FilePart, FileSentences, list_files
+from gensim_glove._text.corpus_files import FilePart, FileSentences, Reader, cut_between_words
+from gensim_glove._text.documents import raw_texts
+from gensim_glove._text.listing import CorpusFiles, Listed, list_files
+from gensim_glove._text.pipes import Pipe
+from gensim_glove._text.streams import refuse_table
+from gensim_glove._text.words import as_utf8, tokenize, words_in
 from gensim_glove._tokens import Packer
 
 logger = logging.getLogger(__name__)
 
 Sentences = Iterable[Iterable[Hashable]]
 _SENTENCES_READ_AGAIN = 200
+_BAGS_TO_BE_SURE = 100
+_DECODED_TEXT = FilePart(Path("the documents"), "utf-8")
+_BYTES_PER_READER = 64  # Keeps the list of a block's readers small beside the memory that the block may take.
 
 
 class Block(NamedTuple):
@@ -33,25 +43,38 @@ class Block(NamedTuple):
 class FileCorpus:
     parts: list[FilePart]
 
+    @classmethod
+    def of_files(cls, files: Iterable[Listed], encoding: str, is_raw: bool, one_pass: bool) -> "FileCorpus":
+        """With `one_pass`, a pipe is read without a copy, unless it is named twice."""
+        check_encoding(encoding)
+        parts = [FilePart.of(file, encoding, is_raw) for file in files]
+        for part in parts:
+            refuse_table(str(part.path))
+        for pipe, n_uses in Counter(part.pipe for part in parts if part.pipe and one_pass).items():
+            pipe.is_kept = n_uses > 1
+        return cls(parts)
+
     def blocks(self, size: int) -> Iterator[Block]:
-        small: list[FilePart] = []  # Joined, since a block has a fixed cost.
+        """Small files are joined, since a block has a fixed cost."""
+        readers: list[Reader] = []
+        sources: list[FilePart] = []
         n_bytes = 0
         for part in self.parts:
-            n_more = part.n_bytes if part.is_plain else size
-            if small and n_bytes + n_more >= size:
-                yield Block(partial(_read_whole, small, size), small)
-                small, n_bytes = [], 0
-            if n_more < size:
-                small.append(part)
-                n_bytes += n_more
-            else:
-                yield from (Block(read, [part]) for read in part.readers(size))
-        if small:
-            yield Block(partial(_read_whole, small, size), small)
+            for reader in part.readers(size):
+                if readers and n_bytes + reader.n_bytes > size:
+                    yield Block(partial(_read_all, readers), sources)
+                    readers, sources, n_bytes = [], [], 0
+                readers.append(reader)
+                sources.append(part)
+                n_bytes += reader.n_bytes + _BYTES_PER_READER
+        if readers:
+            yield Block(partial(_read_all, readers), sources)
 
     def __iter__(self) -> Iterator[list[str]]:
         for part in self.parts:
-            yield from FileSentences([part.path], part.encoding)
+            if part.pipe:
+                part.pipe.is_kept = True  # Whoever wants lists of words reads the corpus again.
+            yield from FileSentences([part.pipe or part.path], part.encoding, tokenize if part.is_raw else str.split)
 
     def check_restart(self) -> None:
         """Nothing to check: a file that is gone gives a clear error by itself."""
@@ -67,6 +90,28 @@ class IterableCorpus:
     packer: Packer = field(default_factory=Packer)
 
     def blocks(self, size: int) -> Iterator[Block]:
+        texts = raw_texts(self.sentences)
+        return self._packed_blocks(size) if texts is None else self._raw_blocks(texts, size)
+
+    def _raw_blocks(self, texts: Iterable[str], size: int) -> Iterator[Block]:
+        for text in cut_between_words(self._as_lines(texts, size)):
+            yield Block(partial(words_in, text), [_DECODED_TEXT])
+
+    def _as_lines(self, texts: Iterable[str], size: int) -> Iterator[bytes]:
+        """A document a line, in chunks of about `size` bytes."""
+        self.n_sentences = 0
+        lines = bytearray()
+        for text in texts:
+            self.n_sentences += 1
+            for start in range(0, len(text), size):
+                if len(lines) >= size:
+                    yield bytes(lines)
+                    lines.clear()
+                lines += as_utf8(text[start : start + size].replace("\n", " ").replace("\r", " "))
+            lines += b"\n"
+        yield bytes(lines)
+
+    def _packed_blocks(self, size: int) -> Iterator[Block]:
         for sentence in self:
             try:
                 n_bytes = self.packer.add(sentence)
@@ -80,16 +125,16 @@ class IterableCorpus:
 
     def __iter__(self) -> Iterator[Iterable[Hashable]]:
         self.n_sentences = 0
-        warned = seen_tokens = False
+        warned, bags = False, _BagDetector()
         for sentence in self._start():
             self.n_sentences += 1
             if isinstance(sentence, str | bytes) and not warned:
                 self._object_to_string()
                 warned = True
-            if not seen_tokens and isinstance(sentence, list | tuple) and sentence:
-                _refuse_bag_of_words(sentence)
-                seen_tokens = True
+            if bags.is_possible:
+                bags.see(sentence)
             yield sentence
+        bags.conclude()
 
     def check_restart(self) -> None:
         """After a whole pass, begin another, so that a corpus that would fail a later `train` fails now."""
@@ -135,8 +180,11 @@ def open_corpus(
     if (sentences is None) == (corpus_file is None):
         raise TypeError("Give exactly one corpus: either an iterable of token lists or corpus_file.")
     if corpus_file is not None:
-        check_encoding(encoding)
-        return FileCorpus([FilePart(path, encoding) for path in list_files(corpus_file)])
+        # Whoever has listed the pipes already means to read them again.
+        is_listed = isinstance(corpus_file, list) and any(isinstance(file, Pipe) for file in corpus_file)
+        return FileCorpus.of_files(list_files(corpus_file), encoding, is_raw=False, one_pass=not is_listed)
+    if isinstance(sentences, FileCorpus):  # From the command line.
+        return sentences
     if not isinstance(sentences, Iterable) and not hasattr(sentences, "get_texts"):
         raise TypeError(f"The corpus must be an iterable of token lists, not {sentences!r}. A path is a corpus_file.")
     if isinstance(sentences, Iterator) and not one_pass:
@@ -147,16 +195,43 @@ def open_corpus(
     return IterableCorpus(sentences, allow_strings)
 
 
-def _read_whole(parts: list[FilePart], size: int) -> bytes:
-    return b"".join(read() for part in parts for read in part.readers(size))
+def _read_all(readers: list[Reader]) -> bytes:
+    return b"".join([read() for read in readers])
 
 
-def _refuse_bag_of_words(sentence: Sequence[Any]) -> None:
-    def is_id_and_count(token: Any) -> bool:
-        return isinstance(token, tuple) and len(token) == 2 and all(isinstance(part, Real) for part in token)
+@dataclass
+class _BagDetector:
+    """Tells bags of words from sentences whose tokens are pairs of numbers, such as walks on a grid.
 
-    if all(map(is_id_and_count, sentence)):
-        raise TypeError(
-            "The corpus holds (id, count) pairs, which have no word order. "
-            "Count them with Cooccurrence.from_bow(corpus, id2word) and pass the result as cooccurrence=."
-        )
+    No bag has an id twice or a count of 0. gensim's are sorted by id; in those made by hand, most counts are 1.
+    """
+
+    is_possible: bool = True
+    is_sorted: bool = True
+    n_bags: int = 0
+    lead_of_ones: int = 0
+
+    def see(self, sentence: Any) -> None:
+        if not isinstance(sentence, list | tuple) or not all(map(_is_id_and_count, sentence)):
+            self.is_possible = False
+        elif ids := [word_id for word_id, _ in sentence]:
+            self.is_possible = len(set(ids)) == len(ids)
+            self.is_sorted &= ids == sorted(ids)
+            self.lead_of_ones += sum(1 if count == 1 else -1 for _, count in sentence)
+            self.n_bags += 1
+            if self.n_bags == _BAGS_TO_BE_SURE:
+                self.conclude()
+
+    def conclude(self) -> None:
+        if self.is_possible and self.n_bags and (self.is_sorted or self.lead_of_ones >= 0):
+            raise TypeError(
+                "The corpus holds (id, count) pairs, which have no word order. Count them with "
+                "Cooccurrence.from_bow(corpus, id2word) and pass the result as cooccurrence=. "
+                "If the pairs are tokens, make them named tuples."
+            )
+        self.is_possible = False
+
+
+def _is_id_and_count(token: Any) -> bool:
+    is_pair = type(token) is tuple and len(token) == 2
+    return is_pair and isinstance(token[0], Integral) and isinstance(token[1], Real) and token[1] != 0

@@ -1,53 +1,48 @@
 """Corpus files: one sentence a line, words between white space."""
 
 import codecs
-import io
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, compression_suffix, is_utf8, reading, reading_text
+from gensim_glove._base.files import DEFAULT_ENCODING, is_utf8, undecodable
+from gensim_glove._text.listing import CorpusFiles, Listed, list_files
+from gensim_glove._text.pipes import Pipe
+from gensim_glove._text.streams import ARCHIVE_SUFFIXES, refuse_by_start, streams_in, suffixes_of
+from gensim_glove._text.words import words_in
 
-CorpusFiles = PathLike | Iterable[PathLike]
+__all__ = ["CorpusFiles", "FilePart", "FileSentences", "cut_between_words", "list_files"]
+
 _LINE_END, _WORD_END = re.compile(b"[\r\n]"), re.compile(b"[\r\n \t]")
-
-
-def list_files(corpus_file: CorpusFiles) -> list[Path]:
-    """Expand a file, a folder (everything below it by name, but for hidden files) or a list of either."""
-    files = []
-    for name in corpus_file if isinstance(corpus_file, list | tuple) else _as_names(corpus_file):
-        if not isinstance(name, str | os.PathLike) or not os.path.exists(name):
-            shown = os.fspath(name) if isinstance(name, os.PathLike) else name
-            raise TypeError(f"corpus_file must name a file or a folder, but there is no {shown!r}.")
-        files += _files_below(Path(name)) if os.path.isdir(name) else [Path(name)]
-    return files
-
-
-def _as_names(corpus_file: CorpusFiles) -> Iterable[object]:
-    is_single = isinstance(corpus_file, str | bytes | io.IOBase) or not isinstance(corpus_file, Iterable)
-    return [corpus_file] if is_single else corpus_file  # type: ignore[return-value]
-
-
-def _files_below(folder: Path) -> list[Path]:
-    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    return [file for entry in entries for file in (_files_below(entry) if entry.is_dir() else [entry])]
 
 
 @dataclass(frozen=True)
 class FileSentences:
-    """The non-empty lines of some files as lists of words, however long they are."""
+    """The lines of some files as lists of words, however long they are. Lines without words are left out."""
 
-    paths: list[Path]
+    files: Sequence[Listed]
     encoding: str = DEFAULT_ENCODING
+    split: Callable[[str], list[str]] = str.split
 
     def __iter__(self) -> Iterator[list[str]]:
-        for path in self.paths:
-            with reading_text(path, self.encoding) as lines:
-                yield from filter(None, map(str.split, lines))
+        for file in self.files:
+            for stream in streams_in(file):
+                with stream.open_text(self.encoding) as lines:
+                    yield from filter(None, map(self.split, lines))
+
+
+class Reader(NamedTuple):
+    """Gives whole words as UTF-8, which may not have been validated, out of about `n_bytes` of text."""
+
+    read: Callable[[], bytes]
+    n_bytes: int
+
+    def __call__(self) -> bytes:
+        return self.read()
 
 
 @dataclass(frozen=True)
@@ -58,60 +53,81 @@ class FilePart:
     encoding: str
     start: int = 0
     stop: int | None = None
+    is_raw: bool = False  # Whether its words are those of `tokenize`.
+    pipe: Pipe | None = None
+
+    @classmethod
+    def of(cls, file: Listed, encoding: str, is_raw: bool = False) -> "FilePart":
+        path, pipe = (Path(file.name), file) if isinstance(file, Pipe) else (file, None)
+        return cls(path, encoding, is_raw=is_raw, pipe=pipe)
 
     @property
     def n_bytes(self) -> int:
-        return (self.path.stat().st_size if self.stop is None else self.stop) - self.start
+        return (os.stat(self.path).st_size if self.stop is None else self.stop) - self.start
 
     @property
     def is_plain(self) -> bool:
         """Whether it can be read from the middle."""
-        return is_utf8(self.encoding) and not compression_suffix(self.path) and self.path.is_file()
+        suffix, compression = suffixes_of(str(self.path))
+        return not (self.pipe or compression or suffix in ARCHIVE_SUFFIXES) and is_utf8(self.encoding)
 
     def split(self, size: int) -> list["FilePart"]:
-        """Cut a whole file into parts of about `size` bytes, if it is plain."""
+        """Cut a whole file into parts of about `size` bytes for a cluster's workers, if it is plain."""
+        if self.pipe:
+            raise ValueError(f"{self.pipe.name} is a pipe, which a cluster cannot read. Write it to a file first.")
         if not self.is_plain:
             return [self]
         starts = range(0, self.n_bytes or 1, size)
-        return [FilePart(self.path, self.encoding, start, stop) for start, stop in zip(starts, [*starts[1:], None])]
+        return [replace(self, start=start, stop=stop) for start, stop in zip(starts, [*starts[1:], None])]
 
-    def readers(self, size: int) -> Iterator[Callable[[], bytes]]:
-        """Functions that give the text as UTF-8, not yet validated, in blocks of whole words."""
+    def readers(self, size: int) -> Iterator[Reader]:
+        for read, n_bytes in self._plain_readers(size) if self.is_plain else self._stream_readers(size):
+            yield Reader(partial(self._tokenized, read) if self.is_raw else read, n_bytes)
+
+    def decodes(self) -> bool:
+        """Text that is not plain was decoded as it was read."""
         if not self.is_plain:
-            yield from (partial(bytes, text) for text in cut_between_words(self._chunks(size)))
-            return
+            return True
+        with open(self.path, encoding="utf-8") as text:
+            try:
+                return all(iter(partial(text.read, 1 << 20), ""))
+            except UnicodeError:
+                return False
+
+    def _plain_readers(self, size: int) -> Iterator[tuple[Callable[[], bytes], int]]:
         start, stop = 0, self.start + self.n_bytes
         if self.start or self.stop is not None:
             with open(self.path, "rb") as file:
                 start, stop = self.start and _next(_LINE_END, file, self.start), _next(_LINE_END, file, stop)
         for at in range(start, stop, size):
-            yield partial(_read_words, self.path, at, min(at + size, stop), at == start, at + size >= stop)
+            end = min(at + size, stop)
+            yield partial(_read_words, self.path, at, end, at == start, end == stop), end - at
 
-    def decodes(self) -> bool:
-        text = self.path.read_bytes()
-        return text.decode(errors="ignore").encode() == text
+    def _stream_readers(self, size: int) -> Iterator[tuple[Callable[[], bytes], int]]:
+        for stream in streams_in(self.pipe or self.path):
+            with stream.open_text(self.encoding) as text:
+                for words in cut_between_words(map(str.encode, iter(partial(text.read, size), ""))):
+                    yield partial(bytes, words), len(words)
 
-    def _chunks(self, size: int) -> Iterator[bytes]:
-        if is_utf8(self.encoding):
-            with reading(self.path, self.encoding) as stream:
-                yield stream.read(size).removeprefix(codecs.BOM_UTF8)
-                yield from iter(partial(stream.read, size), b"")
-        else:
-            with reading_text(self.path, self.encoding) as text:
-                # Codecs such as utf-16-le leave the byte order mark in.
-                yield text.read(1).removeprefix("\ufeff").encode()
-                yield from iter(lambda: text.read(size).encode(), b"")
+    def _tokenized(self, read: Callable[[], bytes]) -> bytes:
+        try:
+            (text := read()).decode()  # Afterwards the bad bytes would be gone.
+        except UnicodeError as error:
+            raise undecodable(self.path, self.encoding) from error
+        return words_in(text)
 
 
 def _read_words(path: Path, start: int, stop: int, is_first: bool, is_last: bool) -> bytes:
     """Move both ends to the next word end, except those of the whole part."""
     with open(path, "rb") as file:
-        start, stop = (
-            at if is_end else _next(_WORD_END, file, at) for at, is_end in [(start, is_first), (stop, is_last)]
-        )
+        start = start if is_first else _next(_WORD_END, file, start)
+        stop = stop if is_last else _next(_WORD_END, file, stop)
         file.seek(start)
         text = file.read(stop - start)
-    return (text if start else text.removeprefix(codecs.BOM_UTF8)) + b"\n" * is_last
+    if not start:
+        refuse_by_start(str(path), text)
+        text = text.removeprefix(codecs.BOM_UTF8)
+    return text + b"\n" * is_last
 
 
 def _next(pattern: re.Pattern[bytes], file: IO[bytes], offset: int) -> int:

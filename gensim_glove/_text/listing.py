@@ -1,0 +1,80 @@
+"""The files and pipes that the names of a corpus stand for."""
+
+import io
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from operator import attrgetter
+from pathlib import Path
+from typing import IO
+
+from gensim_glove._base.archive import MAGIC
+from gensim_glove._base.files import PathLike
+from gensim_glove._text.pipes import Pipe
+
+logger = logging.getLogger(__name__)
+
+CorpusFiles = PathLike | Iterable[PathLike | Pipe]
+Listed = Path | Pipe
+_CHECKPOINT_FILE = re.compile(r"train-\d+\.\w+")
+
+
+def list_files(corpus_file: CorpusFiles, temp_dir: PathLike | None = None) -> list[Listed]:
+    """Expand a file, a pipe, a folder or a list of them."""
+    files: list[Listed] = []
+    pipes: dict[str, Pipe] = {}
+    for name in corpus_file if isinstance(corpus_file, list | tuple) else _as_names(corpus_file):
+        path = os.path.expanduser(name) if isinstance(name, str | os.PathLike) else ""
+        if isinstance(name, Pipe):
+            files.append(name)
+        elif os.path.isfile(path):
+            files.append(name if isinstance(name, Path) and path == str(name) else Path(path))
+        elif os.path.isdir(path):
+            files += _files_below(Path(path))
+        elif os.path.exists(path):
+            files.append(pipes.setdefault(path, Pipe(path, partial(_open, path), temp_dir)))
+        else:
+            raise TypeError(f"corpus_file must name a file or a folder, but there is no {path or name!r}.")
+    return files
+
+
+def require_existing(names: Iterable[PathLike | Pipe]) -> None:
+    """`list_files` raises a TypeError instead, as Word2Vec does."""
+    for name in names:
+        if not isinstance(name, Pipe) and not os.path.exists(os.path.expanduser(name)):
+            raise FileNotFoundError(f"There is no file or folder {os.fspath(name):.200}. Check its name.")
+
+
+def is_saved_counts(name: PathLike) -> bool:
+    if not os.path.isfile(path := os.path.expanduser(name)):  # Looking into a pipe would use it up.
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name == "__MACOSX"
+
+
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")
+
+
+def _as_names(corpus_file: CorpusFiles) -> Iterable[object]:
+    is_single = isinstance(corpus_file, str | bytes | io.IOBase) or not isinstance(corpus_file, Iterable)
+    return [corpus_file] if is_single else corpus_file  # type: ignore[return-value]
+
+
+def _files_below(folder: Path) -> Iterator[Path]:
+    """Everything by name, but for hidden files and those of checkpoints."""
+    for entry in sorted(os.scandir(folder), key=attrgetter("name")):
+        if is_hidden(entry.name) or (_CHECKPOINT_FILE.fullmatch(entry.name) and is_saved_counts(entry.path)):
+            continue
+        if entry.is_dir():
+            yield from _files_below(folder / entry.name)
+        elif entry.is_file() or not os.path.exists(entry):  # A broken link gives its error when it is read.
+            yield folder / entry.name
+        else:
+            logger.warning("skipping %s, a pipe or device that may never end; to read it, give its name", entry.path)

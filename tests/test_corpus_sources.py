@@ -1,0 +1,165 @@
+"""Archives, pipes, folders and tables as corpora, in Python and on the command line."""
+
+import csv
+import gzip
+import io
+import os
+import shlex
+import sys
+import tarfile
+import threading
+import zipfile
+
+import numpy as np
+import pytest
+from gensim.utils import tokenize as letters_in
+from support import LEE, assert_same_model, write_corpus, zipf_sentences
+
+from gensim_glove import Documents, GloVe, load_vectors, save_vectors, tokenize
+from gensim_glove._cli import main
+
+SENTENCES = zipf_sentences()
+SMALL = {"vector_size": 8, "epochs": 1}
+OPTIONS = "--vector-size 8 --epochs 1 -q"
+with open(LEE, encoding="utf-8") as file:
+    RAW = file.readlines()[:60] + ["İstanbul H1N1 भारत\n"] * 6
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_corpus(tmp_path / "corpus.txt", SENTENCES)
+    (tmp_path / "raw.txt").write_text("".join(RAW), encoding="utf-8")
+    with open("raw.csv", "w", encoding="utf-8", newline="") as table:
+        csv.writer(table).writerows([("id", "body"), *enumerate(RAW)])
+    return tmp_path
+
+
+@pytest.fixture(scope="module")
+def expected():
+    return GloVe(SENTENCES, **SMALL)
+
+
+@pytest.fixture
+def train(monkeypatch):
+    def run(line, stdin=b""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        assert main(shlex.split(f"train {OPTIONS} {line} -o out.kv")) == 0
+        return load_vectors("out.kv")
+
+    return run
+
+
+def assert_same_vectors(first, second):
+    assert first.index_to_key == second.index_to_key
+    np.testing.assert_array_equal(first.vectors, second.vectors)
+
+
+def feed(fifo, content):
+    if not hasattr(os, "mkfifo"):
+        pytest.skip("This system has no FIFOs.")
+    os.mkfifo(fifo)
+    threading.Thread(target=fifo.write_bytes, args=[content], daemon=True).start()
+    return fifo
+
+
+def test_archives_give_the_text_of_their_files(folder, expected):
+    parts = write_corpus(folder / "a.txt", SENTENCES[:99]), write_corpus(folder / "b.txt", SENTENCES[99:])
+    with zipfile.ZipFile("c.zip", "w", zipfile.ZIP_DEFLATED) as zipped, tarfile.open("c.tar.gz", "w:gz") as tarred:
+        for part in parts:
+            zipped.write(part, part.name)
+            tarred.add(part, part.name)
+    for name in "c.zip", "c.tar.gz":
+        assert_same_model(GloVe(corpus_file=name, **SMALL), expected)
+    (folder / "cut.tar").write_bytes(gzip.decompress((folder / "c.tar.gz").read_bytes())[:3000])
+    with pytest.raises(ValueError, match="archive cannot be read"):
+        GloVe(corpus_file="cut.tar")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", b"id,body\n1,text\n", "is a table.*--text-column"),
+        ("a.jsonl.gz", gzip.compress(b'{"a": 1}'), "is a table"),
+        ("a", b'{"body": "a\\nthe"}\n', "a table in JSON"),
+        ("a", b"PAR1\x15\x04", "a Parquet table"),
+        ("a.docx", b"PK\x03\x04", "a zip archive"),
+        ("a.txt", gzip.compress(b"text"), "it is compressed"),
+        ("a.txt", tarfile.TarInfo("a").tobuf(), "a tar archive"),
+    ],
+    ids=range(7),
+)
+def test_what_is_not_text_is_refused_as_what_it_is(folder, name, content, message, encoding):
+    (folder / name).write_bytes(content)
+    with pytest.raises(ValueError, match=message):
+        GloVe(corpus_file=name, encoding=encoding)
+
+
+def test_the_home_folder_and_a_checkpoint_inside_the_corpus(folder, monkeypatch, expected):
+    (texts := folder / "texts").mkdir()
+    for number, sentence in enumerate(SENTENCES):
+        write_corpus(texts / f"{number:03}.txt", [sentence])
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(folder))
+    for _ in range(2):
+        assert_same_model(GloVe(corpus_file="~/texts", checkpoint=texts / "run", **SMALL), expected)
+
+
+@pytest.mark.parametrize("options", [{}, {"max_vocab_size": 300}, {"encoding": "latin-1"}])
+def test_a_fifo_in_python(folder, options):
+    fifo = feed(folder / "fifo", (folder / "corpus.txt").read_bytes())
+    assert_same_model(GloVe(corpus_file=fifo, **options, **SMALL), GloVe(SENTENCES, **options, **SMALL))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "raw.txt",
+        "raw.txt --tokenize",
+        "raw.txt --tokenize --recipe 1",
+        "raw.txt --max-vocab-size 900",
+        "raw.txt --tokenize --phrases",
+        "raw.txt --pretrained start.kv --keep-pretrained",
+        "raw.csv --text-column body --phrases",
+    ],
+)
+def test_pipes_give_what_the_file_gives(folder, train, expected, line):
+    save_vectors(expected.wv, "start.kv")
+    name, _, options = line.partition(" ")
+    content, from_file = (folder / name).read_bytes(), train(line)
+    assert_same_vectors(train(f"- {options}", content), from_file)
+    assert_same_vectors(train(f"{feed(folder / 'fifo', content).name} {options}"), from_file)
+
+
+def test_compare_reads_a_pipe_many_times(folder, capsys):
+    fifo = feed(folder / "fifo", (folder / "raw.txt").read_bytes())
+    assert main(["compare", fifo.name, *"--tokenize --methods glove cbow lsa --vector-size 8 -q".split()]) == 0
+    assert "lsa" in capsys.readouterr().out
+
+
+def test_the_options_for_raw_text(train):
+    assert_same_vectors(train("raw.csv --text-column body"), GloVe(list(map(tokenize, RAW)), **SMALL).wv)
+    phrased = GloVe(Documents(RAW, phrases=True), **SMALL).wv
+    assert_same_vectors(train("raw.csv --text-column body --phrases"), phrased)
+    assert "h1n1" in train("raw.csv --text-column 1")
+
+
+def test_tokenize_splits_as_before_under_recipe_1(train):
+    expected = GloVe([list(letters_in(line, lowercase=True)) for line in RAW], recipe=1, **SMALL).wv
+    assert_same_vectors(train("raw.txt --tokenize --recipe 1 --checkpoint run"), expected)
+    assert_same_vectors(train("raw.txt --tokenize --checkpoint run"), expected)
+
+
+def test_a_first_release_checkpoint_of_standard_input_resumes(folder, train):
+    counts = GloVe(recipe=1).count(SENTENCES)
+    GloVe(cooccurrence=counts, recipe=1, checkpoint="run", **SMALL)
+    resumed = train("- --checkpoint run --epochs 2", (folder / "corpus.txt").read_bytes())
+    assert_same_vectors(resumed, GloVe(SENTENCES, recipe=1, vector_size=8, epochs=2).wv)
+
+
+def test_pairs_of_numbers_can_be_tokens():
+    walks = np.random.default_rng(0).integers(3, size=(20, 12, 2)).tolist()
+    assert len(GloVe().count([list(map(tuple, walk)) for walk in walks])) == 9
+    with pytest.raises(TypeError, match="from_bow"):
+        GloVe([[(0, 1), (4, 2)], [(1, 1), (2, 1)]])

@@ -1,0 +1,251 @@
+"""Whatever holds the documents, and however it was saved, they are the same."""
+
+import bz2
+import csv
+import gzip
+import io
+import json
+import pickle
+import tarfile
+import tracemalloc
+import zipfile
+
+import numpy as np
+import pytest
+from gensim.models import Phrases, Word2Vec
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import LEE, assert_same_model
+
+from gensim_glove import Documents, GloVe, tokenize
+
+TEXTS = ['She said: "Yes, no; maybe."', "Two\nlines\r\n\r\nand\ta tab", "", "Café H1N1"]
+TOKENS = [["she", "said", "yes", "no", "maybe"], ["two", "lines", "and", "a", "tab"], [], ["café", "h1n1"]]
+LABELS = ["a", "b", "c", "d"]
+ROWS = [["id", "body", "party"], *([str(n), *row] for n, row in enumerate(zip(TEXTS, LABELS)))]
+RECORDS = [dict(zip(ROWS[0], row)) for row in ROWS[1:]]
+JSONL = "".join(json.dumps(record) + "\n" for record in RECORDS)
+SMALL = {"vector_size": 8, "epochs": 1}
+
+
+def delimited(rows=ROWS, **dialect):
+    csv.writer(text := io.StringIO(), **dialect).writerows(rows)
+    return text.getvalue()
+
+
+def parquet():
+    pyarrow, writer = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    writer.write_table(pyarrow.Table.from_pylist(RECORDS), file := io.BytesIO(), row_group_size=3)
+    return file.getvalue()
+
+
+def write(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def pack(path, files):
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in files.items():
+                archive.writestr(name, content)
+    elif path.suffix:
+        with tarfile.open(path, "w:gz") as archive:
+            archive.add(pack(path.with_name("unpacked"), files), ".")
+    else:
+        for name, content in files.items():
+            write(path / name, content)
+    return path
+
+
+def assert_all_there(documents):
+    assert list(documents) == list(documents) == TOKENS
+    assert documents.labels == LABELS
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", delimited()),
+        ("a.CSV", "\ufeff" + delimited(delimiter=";", quoting=csv.QUOTE_ALL)),
+        ("a.csv", "sep=;\r\n" + delimited(delimiter=";")),
+        ("a.csv", "Speeches, 2020\n,,\n\n" + delimited(lineterminator="\n") + ",,\n\n"),
+        ("a.csv", delimited([[*row, ""] for row in ROWS])),
+        ("a.csv", delimited([row[::-1] for row in ROWS], delimiter="|")),
+        ("a.tsv", delimited(delimiter="\t")),
+        ("a.txt", delimited(delimiter="\t")),
+        ("a.jsonl", JSONL),
+        ("a.ndjson", "\ufeff" + JSONL.replace("\n", "\r\n\r\n")),
+        ("a.json", JSONL),
+        ("a.json", json.dumps(RECORDS)),
+        ("a.json", json.dumps(RECORDS, indent=2)),
+        ("no-suffix", JSONL),
+    ],
+    ids=range(14),
+)
+def test_tables(tmp_path, name, content):
+    assert_all_there(Documents(write(tmp_path / name, content), text="body", labels="party"))
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.jsonl", "t.parquet"])
+def test_compressed_and_packed_tables(tmp_path, name):
+    content = parquet() if name == "t.parquet" else (delimited() if name == "t.csv" else JSONL).encode()
+    sources = [write(tmp_path / name, content), write(tmp_path / f"{name}.gz", gzip.compress(content))]
+    files = {"README": "About", f"data/{name}.bz2": bz2.compress(content), f"__MACOSX/._{name}": "junk"}
+    for source in sources + [pack(tmp_path / packed, files) for packed in ("p.zip", "p.tgz", "folder")]:
+        assert_all_there(Documents(source, "body", labels="party"))
+
+
+@pytest.mark.parametrize("name", ["folder", "p.zip", "p.tar.gz"])
+def test_a_document_a_file(tmp_path, name):
+    files = {f"{label}/1.txt": text for label, text in zip(LABELS, TEXTS)} | {".DS_Store": b"\xff"}
+    assert_all_there(Documents(pack(tmp_path / name, files), labels="folder"))
+
+
+def test_plain_files(tmp_path, monkeypatch):
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path))
+    path = write(tmp_path / "a.txt", "\ufeffOne two.\r\n\r\nThree")
+    assert list(Documents("~/a.txt")) == [["one", "two"], [], ["three"]]
+    assert list(Documents([path])) == [["one", "two", "three"]]
+    with pytest.warns(UserWarning, match="pass Paths"):
+        Documents([str(path)])
+
+
+def test_tables_in_memory():
+    pandas, pyarrow = pytest.importorskip("pandas"), pytest.importorskip("pyarrow")
+    frame = pandas.DataFrame(RECORDS, index=[9, 8, 7, 6]).replace("", None)
+    for table in frame, frame.astype("string"), frame.to_dict("list"), RECORDS, pyarrow.Table.from_pylist(RECORDS):
+        assert_all_there(Documents(table, text="body", labels="party"))
+    for column in frame["body"], frame["body"].astype("string"), np.array(TEXTS), pyarrow.array(TEXTS), TEXTS:
+        assert list(Documents(column)) == TOKENS
+    assert list(Documents([1984, b"Caf\xc3\xa9", np.nan])) == [["1984"], ["café"], []]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_numbered_columns_mean_no_header(tmp_path, delimiter):
+    assert_all_there(Documents(write(tmp_path / "a.csv", delimited(ROWS[1:], delimiter=delimiter)), 1, labels=2))
+
+
+def test_utf16_from_a_spreadsheet(tmp_path):
+    path = write(tmp_path / "a.txt", delimited(delimiter="\t").encode("utf-16"))
+    assert_all_there(Documents(path, "body", labels="party", encoding="utf-16"))
+
+
+def test_one_column_and_very_long_cells(tmp_path):
+    path = write(tmp_path / "a.csv", 'text\nYes, no; maybe\n""\n"' + "word " * 100_000 + '"\n')
+    assert list(Documents(path)) == [["yes", "no", "maybe"], [], ["word"] * 100_000]
+
+
+def test_quotation_marks_that_a_tsv_file_does_not_escape(tmp_path):
+    texts = ['"Great" film', '"never closed', "plain", 'closed"', '"last']
+    path = write(tmp_path / "a.tsv", "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts))
+    assert list(Documents(path, tokenizer=lambda text: [text])) == [[text] for text in texts]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None, database=None)
+@given(st.lists(st.text('a,;"\n\r', max_size=6), max_size=5), st.sampled_from(",;\t"), st.permutations(range(3)))
+def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, texts, delimiter, order):
+    rows = [[row[at] for at in order] for row in [["id", "text", "x"], *(["1", text, "2"] for text in texts)]]
+    path = write(tmp_path_factory.getbasetemp() / "a.csv", delimited(rows, delimiter=delimiter))
+    assert ["".join(letters) for letters in Documents(path, tokenizer=list)] == texts
+
+
+def test_a_field_that_some_records_leave_out(tmp_path):
+    path = write(tmp_path / "a.jsonl", '{"id": 1}\n{"text": "One"}\n{"text": null}\n')
+    with pytest.warns(UserWarning, match="line 1 has no 'text'"):
+        assert list(Documents(path)) == [[], ["one"], []]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "id;speech\n1;Yes\n", "no column 'body'.*'id', 'speech'"),
+        ("a.jsonl", '{"id": 1, "speech": "Yes"}', "no column 'body'.*'id', 'speech'"),
+        ("a.csv", "id,part\n1,head\n2,body\n3,leg\n", "no column 'body'.*'id', 'part'"),
+        ("a.csv", "body,body\n1,2\n", "2 columns called 'body'"),
+        ("a.csv", 'id,body\n1,"a\nb"\n2,c,d\n', "line 4 has 3 cells"),
+        ("a.csv", "id,body\n1,a\nb\n", "line 3 has 1 cells"),
+        ("a.csv", 'Title\nid,body\n1,a\n2,"b\n3,c\n', "starts in line 4"),
+        ("a.tsv", 'id\tbody\n1\t"a\nb"\n2\t"b\nc\n', "starts in line 4"),
+        ("a.csv", b"id,body\n1,a\n2,caf\xe9\n", "not UTF-8 text: see line 3"),
+        ("a.csv", "", "is empty"),
+        ("a.jsonl", '{"body": "a"}\n\n{"body": "b\n', "line 3, column 10 is not valid JSON"),
+        ("a.jsonl", '{"body": "a"}\n[1]\n', "line 2 is not a record"),
+        ("a.jsonl", '{"body": "a"}\n{"body": ["b"]}\n', "line 2 holds a list"),
+        ("a.xlsx", b"PK\x03\x04", "Office file"),
+        ("a.csv", gzip.compress(b"body\na"), "it is compressed"),
+        ("a.csv.gz", gzip.compress(b"body\n" + b"a\n" * 99)[:-9], "ends early"),
+        ("a.zip", b"PK\x03\x04", "archive cannot be read"),
+    ],
+    ids=range(17),
+)
+def test_errors_name_the_place(tmp_path, name, content, message):
+    with pytest.raises((ValueError, TypeError), match=message):
+        list(Documents(write(tmp_path / name, content), text="body"))
+
+
+def test_parquet_errors(tmp_path):
+    with pytest.raises(ValueError, match="'id', 'body', 'party'"):
+        Documents(write(tmp_path / "a.parquet", parquet()))
+    with pytest.raises(ValueError, match="cannot be read as Parquet"):
+        Documents(write(tmp_path / "a.parquet", parquet()[:-20]), "body")
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "message"),
+    [
+        ("missing.csv", {}, "no file or folder missing.csv"),
+        (iter(TEXTS), {}, "only once"),
+        (TOKENS, {}, "Lists of tokens are a corpus as they are"),
+        (TEXTS, {"labels": "party"}, "has no columns"),
+        (TEXTS, {"labels": LABELS}, "name or number of one column"),
+        (TEXTS, {"tokenizer": str.lower}, "must return a list"),
+        (TEXTS, {"phrases": "yes"}, "phrases must be"),
+    ],
+)
+def test_mistakes(source, options, message):
+    with pytest.raises((TypeError, FileNotFoundError), match=message):
+        list(Documents(source, **options))
+
+
+@pytest.fixture(scope="module")
+def articles():
+    with open(LEE, encoding="utf-8") as lines:
+        return [line.replace(". ", ".\r\n") for line in lines]
+
+
+@pytest.mark.parametrize("memory", [None, "1MB"])
+def test_glove_reads_them_as_it_reads_their_tokens(articles, memory):
+    texts = ["", *articles, "", "É ".join(articles[:150]), "cut \ud83d"]
+    model, expected = GloVe(Documents(texts), memory=memory, **SMALL), GloVe(list(map(tokenize, texts)), **SMALL)
+    assert_same_model(model, expected)
+    assert (model.corpus_count, model.corpus_total_words) == (len(texts), expected.corpus_total_words)
+
+
+def test_a_subclass_is_read_through_its_own_iterator(articles):
+    class Short(Documents):
+        def __iter__(self):
+            return ([word[:2] for word in words] for words in super().__iter__())
+
+    assert max(map(len, GloVe().count(Short(articles)))) == 2
+
+
+def test_phrases_and_gensim(articles):
+    tokens = list(map(tokenize, articles))
+    documents = pickle.loads(pickle.dumps(Documents(articles, phrases=True)))
+    assert list(documents) == list(Phrases(tokens).freeze()[tokens])
+    assert list(Documents(["In New York."], phrases=documents.phrases)) == [["in", "new_york"]]
+    assert "new_york" in Word2Vec(documents, workers=1, **SMALL).wv
+    assert "new_york" in GloVe().count(documents)
+
+
+def test_a_table_is_streamed(tmp_path):
+    path = write(tmp_path / "a.csv", "id,text\n" + f"1,{'word' * 500}\n" * 4000)
+    tracemalloc.start()
+    n_documents = sum(1 for _ in Documents(path, tokenizer=str.split))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert n_documents == 4000
+    assert peak < path.stat().st_size / 8
