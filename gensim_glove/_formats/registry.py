@@ -13,6 +13,7 @@ class Format(NamedTuple):
     module_name: str
     meaning: str
     is_written: bool = True
+    is_folder: bool = False  # Then its module has `check_folder(path)` too.
 
     @property
     def module(self) -> ModuleType:
@@ -24,6 +25,8 @@ FORMATS = {
     ".vec": Format("text_vectors", "word2vec text"),
     ".bin": Format("binary_vectors", "word2vec binary"),
     ".kv": Format("pickled_vectors", "gensim's KeyedVectors"),
+    ".tsv": Format("projector", "TensorBoard's projector"),
+    ".model2vec": Format("model2vec_folder", "a Model2Vec folder", is_folder=True),
     ".model": Format("pickled_vectors", "a whole model", is_written=False),
 }
 VECTOR_SUFFIXES = tuple(suffix for suffix, row in FORMATS.items() if row.is_written)

@@ -57,7 +57,7 @@ def load_vectors(
     return vectors
 
 
-def save_vectors(vectors: KeyedVectors, path: PathLike) -> None:
+def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False) -> None:
     """Save word vectors so that `load_vectors` returns the same keys, order and float32 values.
 
     Parameters
@@ -67,6 +67,10 @@ def save_vectors(vectors: KeyedVectors, path: PathLike) -> None:
     path : str or path-like
         The suffix picks the format: ``.txt`` GloVe text, ``.vec`` word2vec text, ``.bin`` word2vec binary, ``.kv``
         gensim's own. Add ``.gz`` or ``.bz2`` to compress. The file appears only once it is complete.
+        ``NAME.tsv`` and ``NAME.metadata.tsv`` are for TensorBoard's projector. ``.model2vec`` is a folder that only
+        the model2vec package loads.
+    float16 : bool, default=False
+        Halve the size of a Model2Vec folder.
 
     Raises
     ------
@@ -77,7 +81,9 @@ def save_vectors(vectors: KeyedVectors, path: PathLike) -> None:
         raise TypeError(f"save_vectors takes KeyedVectors, such as model.wv, not {type(vectors).__name__}.")
     writer = FORMATS[check_output(path)].module
     check_vector_keys(vectors.index_to_key, vectors.vector_size, path)
-    writer.write(vectors, path)
+    if float16 and format_suffix(path) != ".model2vec":
+        raise ValueError(f"float16=True applies only to a .model2vec folder, not to {path}. Leave it out.")
+    writer.write(vectors, path, **({"float16": True} if float16 else {}))
 
 
 def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> str:
@@ -85,7 +91,8 @@ def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> s
     suffix = format_suffix(path)
     if suffix not in suffixes:
         raise ValueError(f"Cannot tell which format to give {path}. End its name in one of {', '.join(suffixes)}.")
-    check_writable(path)
+    is_folder = suffix in FORMATS and FORMATS[suffix].is_folder
+    (FORMATS[suffix].module.check_folder if is_folder else check_writable)(path)
     return suffix
 
 

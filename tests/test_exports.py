@@ -1,0 +1,89 @@
+"""Vectors for other programs, read back by those programs or as they read them."""
+
+import os
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from numpy.testing import assert_allclose, assert_array_equal
+
+from gensim_glove import load_vectors, save_vectors, tokenize
+from gensim_glove._cli import main
+
+TEXTS = [
+    "The CAFÉ's cafe\u0301, H1N1 and new_york; __init__ hy\u00adphen!",
+    "İstanbul ΟΔΟΣ ΣΑΣ. Straße भारत می\u200cخواهم كِتَاب ½",
+    "the " * 2000 + "and " * 2000,
+]
+
+
+def vectors_of(keys):
+    vectors = KeyedVectors(4)
+    vectors.add_vectors(keys, np.random.default_rng(0).normal(size=(len(keys), 4)))
+    return vectors
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_the_projector_gets_values_and_labels(folder):
+    vectors = vectors_of(["new york", '"', "7", "#", "café"])
+    save_vectors(vectors, "v.tsv")
+    assert (folder / "v.metadata.tsv").read_bytes().decode() == 'new york\n"\n7\n#\ncafé\n'
+    assert_array_equal(np.loadtxt("v.tsv", np.float32, delimiter="\t"), vectors.vectors)
+    save_vectors(vectors, "v.tsv.gz")
+    for name, limit in ("v.tsv", None), ("v.tsv.gz", 2):
+        loaded = load_vectors(name, limit=limit)
+        assert loaded.index_to_key == vectors.index_to_key[:limit]
+        assert_array_equal(loaded.vectors, vectors.vectors[:limit])
+    (folder / "v.metadata.tsv").write_text("one\n")
+    with pytest.raises(ValueError, match="5 rows.*1 different lines"):
+        load_vectors("v.tsv")
+
+
+def test_a_tsv_file_without_metadata_has_its_own_keys(folder):
+    (folder / "v.tsv").write_text("a\t0.5\t1\nb\t2\t3\n")
+    assert load_vectors("v.tsv").index_to_key == ["a", "b"]
+
+
+@pytest.mark.parametrize("float16", [False, True])
+def test_model2vec_gives_the_mean_of_the_known_words(folder, float16, caplog):
+    model2vec = pytest.importorskip("model2vec")
+    vectors = vectors_of([*dict.fromkeys(tokenize(" ".join(TEXTS))), "[UNK]"])
+    save_vectors(vectors_of(["older"]), "v.model2vec")
+    save_vectors(vectors, "v.model2vec", float16=float16)
+    assert "such as '[UNK]', will never be looked up" in caplog.text
+    assert sorted(os.listdir("v.model2vec")) == ["config.json", "model.safetensors", "modules.json", "tokenizer.json"]
+
+    model = model2vec.StaticModel.from_pretrained(folder / "v.model2vec")
+    assert model.embedding.dtype == (np.float16 if float16 else np.float32)
+    expected = [*(vectors[tokenize(text)].mean(axis=0, dtype=float) for text in TEXTS), np.zeros(4)]
+    encoded = model.encode([f"{text} unheard [UNK]" for text in [*TEXTS, ""]])
+    assert_allclose(encoded, expected, atol=2e-3 if float16 else 5e-5)
+
+
+def test_the_command_writes_a_model2vec_folder():
+    save_vectors(vectors_of(["a", "b"]), "v.txt")
+    assert main(["convert", "v.txt", "-o", "v.model2vec/"]) == 0
+    assert os.path.isfile("v.model2vec/model.safetensors")
+
+
+@pytest.mark.parametrize(
+    ("key", "scale", "name", "float16", "message"),
+    [
+        ("a\tb", 1, "v.tsv", False, "tab or a line break"),
+        ("\xa0", 1, "v.tsv", False, "blank line"),
+        ("a", 1, "v.txt", True, "only to a .model2vec"),
+        ("a", 1e6, "v.model2vec", True, "too large for float16"),
+        ("a", 1, "v.model2vec.gz", False, "is a folder"),
+    ],
+)
+def test_a_refusal_leaves_nothing_behind(key, scale, name, float16, message):
+    vectors = vectors_of([key])
+    vectors.vectors *= scale
+    with pytest.raises(ValueError, match=message):
+        save_vectors(vectors, name, float16=float16)
+    assert not os.listdir()
