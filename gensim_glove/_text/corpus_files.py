@@ -119,11 +119,14 @@ class FilePart:
 
 def _read_words(path: Path, start: int, stop: int, is_first: bool, is_last: bool) -> bytes:
     """Move both ends to the next word end, except those of the whole part."""
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:  # A buffer would cost a small file more than its reading.
         start = start if is_first else _next(_WORD_END, file, start)
         stop = stop if is_last else _next(_WORD_END, file, stop)
-        file.seek(start)
+        if not (is_first and is_last and start == 0):
+            file.seek(start)
         text = file.read(stop - start)
+        while len(text) < stop - start and (more := file.read(stop - start - len(text))):
+            text += more
     if not start:
         refuse_by_start(str(path), text)
         text = text.removeprefix(codecs.BOM_UTF8)

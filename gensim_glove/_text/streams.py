@@ -45,8 +45,7 @@ class Suffixes(NamedTuple):
 
 def suffixes_of(name: str) -> Suffixes:
     # A folder of many files has few endings, and working one out takes longer than reading a small file.
-    stem, last = os.path.splitext(name)
-    return _suffixes_of("name" + os.path.splitext(stem)[1] + last)
+    return _suffixes_of(".".join(["name", *name.rpartition(os.sep)[2].split(".")[1:][-2:]]))
 
 
 @lru_cache(maxsize=256)
