@@ -120,7 +120,7 @@ class GloVe(GloVeSettings, Word2Vec):
             self._train(partial(self._prepare, cooccurrence), callbacks, is_new=True)
         elif sentences is not None or corpus_file is not None:
             corpus = open_corpus(sentences, corpus_file, self.encoding, one_pass=False)
-            self._train(lambda counter: self._prepare(self._read(corpus, trim_rule, counter), counter), callbacks, True)
+            self._train(partial(self._start_from, corpus, trim_rule), callbacks, is_new=True)
         elif trim_rule is not None or callbacks:
             logger.warning("trim_rule and callbacks are not stored: pass them to build_vocab() and train()")
 
@@ -505,22 +505,34 @@ class GloVe(GloVeSettings, Word2Vec):
         word_lists.set_words(self.wv, chosen, census, also, CountSettings.of(checked(self)))
         self._forget()
 
-    def _finish_vocabulary(self, census: Census, trim_rule: TrimRule | None) -> None:
+    def _require_words(self, census: Census) -> None:
         if not len(self.wv):
             raise empty_vocabulary_error(census, self.effective_min_count)
+        growth.require_room(0, len(self.wv), checked(self), self._pretrained is not None)
+
+    def _finish_vocabulary(self, trim_rule: TrimRule | None) -> None:
         self.raw_vocab = defaultdict(int)
         self.init_weights()
         self.add_lifecycle_event("build_vocab", update=False, trim_rule=str(trim_rule))
 
+    def _start_from(self, corpus: Corpus, trim_rule: TrimRule | None, counter: Counter) -> Prepared:
+        text = self._read(corpus, trim_rule, counter)
+        if self.checkpoint is not None or self._pretrained is not None:  # Either may be refused, which should be early.
+            self._finish_vocabulary(trim_rule)
+            return self._prepare(text, counter)
+        prepared = self._prepare(text, counter)
+        self._finish_vocabulary(trim_rule)  # Last, so that the parameters take the memory that counting has freed.
+        return prepared
+
     def _read(self, corpus: Corpus, trim_rule: TrimRule | None, counter: Counter) -> IndexedText:
-        """Build the vocabulary and index the corpus, from one reading of it."""
+        """Choose the words and index the corpus, from one reading of it."""
         census, self.corpus_count, text, floor = word_lists.scan(
             counter, corpus, checked(self), trim_rule, self.min_count, keep_ids=True
         )
         text, self.corpus_total_words = text or counter.read(corpus), census.n_tokens
         corpus.check_restart()
         self._choose_words(census, trim_rule=trim_rule)
-        self._finish_vocabulary(census, trim_rule)
+        self._require_words(census)
         return text.indexed(self.wv.key_to_index, floor)
 
     def _adopt(self, counts: Cooccurrence, trim_rule: TrimRule | None) -> None:
@@ -534,7 +546,8 @@ class GloVe(GloVeSettings, Word2Vec):
         self.effective_min_count = chosen.min_count
         self.corpus_count, self.corpus_total_words = counts._n_sentences, counts._n_tokens
         self._set_words(chosen, census)
-        self._finish_vocabulary(census, trim_rule)
+        self._require_words(census)
+        self._finish_vocabulary(trim_rule)
 
     def _set_alpha(self, start_alpha: float | None, end_alpha: float | None) -> None:
         self.alpha = start_alpha or self.alpha

@@ -69,8 +69,7 @@ def follow(
 
 def _extend(state: State, keys: list[Hashable], settings: GloVeSettings, pretrained: KeyedVectors | None) -> State:
     n_old, recipe = len(state.parameters), RECIPES[settings.recipe]
-    recipe.count_stripes(n_old + len(keys))
-    _require_memory(len(keys), settings, pretrained is not None)
+    require_room(n_old, len(keys), settings, pretrained is not None)
     new = Parameters.initial(len(keys), settings, random_for(settings.seed, 0, n_old))
     anchors = np.zeros((len(keys), state.anchors.shape[1]), np.float32)
     if pretrained is not None and (not n_old or recipe.pretrains_later_words):
@@ -104,7 +103,9 @@ def _look_up(keys: list[Hashable], pretrained: KeyedVectors) -> tuple[Any, Float
     return np.flatnonzero(theirs >= 0), vectors
 
 
-def _require_memory(n_words: int, settings: GloVeSettings, is_anchored: bool) -> None:
+def require_room(n_old: int, n_words: int, settings: GloVeSettings, is_anchored: bool) -> None:
+    """Refuse `n_words` more if the grid or the memory cannot hold them."""
+    RECIPES[settings.recipe].count_stripes(n_old + n_words)
     needed = sum(estimate_sizes(n_words, settings, is_anchored).values())
     if needed > (available := available_memory()):
         raise MemoryError(

@@ -40,7 +40,9 @@ def prepare(
     n_beside = n_beside if words is None else int(np.searchsorted(words, n_beside))
     shape = Shape(n_words, recipe.count_stripes(n_words), is_batched, is_tied, n_beside)
     sizes = estimate_sizes(len(wv), settings, bool(origin.state.anchors.size))
-    counter.resources.leave_room(sizes["training_copy"] + sizes["adagrad_sums"])  # Zeros take no memory until written.
+    # Parameters that exist have taken their memory, but for zeros, which take none until they are written.
+    to_come = ["training_copy", "adagrad_sums"] if len(origin.state.parameters) else list(sizes)
+    counter.resources.leave_room(sum(sizes[part] for part in to_come))
 
     checkpoint = stored = None
     if settings.checkpoint is not None:
