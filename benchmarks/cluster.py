@@ -3,37 +3,34 @@
 Each row is the median of three runs by time.
 """
 
-import logging
 import resource
 import sys
 from collections import defaultdict
 from statistics import mean
+from unittest.mock import patch
 
 import harness
 import numpy as np
 from distributed import Client, LocalCluster
 
-
-class TrafficWatcher(logging.Handler):
-    """Notes how many bytes the workers have received from each other by the end of each epoch."""
-
-    def __init__(self, client):
-        super().__init__()
-        self.client, self.totals = client, []
-
-    def emit(self, record):
-        if record.getMessage().startswith("epoch "):
-            received = self.client.run(lambda dask_worker: sum(t["total"] for t in dask_worker.transfer_incoming_log))
-            self.totals.append(sum(received.values()))
+from gensim_glove._cluster.remote_trainer import RemoteTrainer
 
 
 def train_on_cluster(corpus, n_workers):
-    settings = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    settings, totals = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}, []
+
+    def run_epoch(*arguments, run=RemoteTrainer.run, **named):
+        """Note how many bytes the workers have received from each other by its end."""
+        result = run(*arguments, **named)
+        received = client.run(lambda dask_worker: sum(each["total"] for each in dask_worker.transfer_incoming_log))
+        totals.append(sum(received.values()))
+        return result
+
     with LocalCluster(n_workers=n_workers, **settings) as cluster, Client(cluster) as client:
-        logging.getLogger("gensim_glove").addHandler(traffic := TrafficWatcher(client))
-        run = harness.train("GloVe", corpus_file=corpus, client=client)
+        with patch.object(RemoteTrainer, "run", run_epoch):
+            run = harness.train("GloVe", corpus_file=corpus, client=client)
         usages = client.run(resource.getrusage, resource.RUSAGE_SELF).values()
-    return run, np.diff(traffic.totals).mean(), [harness.peak_bytes(usage) for usage in usages]
+    return run, np.diff(totals).mean(), [harness.peak_bytes(usage) for usage in usages]
 
 
 def main():

@@ -23,10 +23,13 @@ from gensim_glove.evaluate import evaluate_analogies, evaluate_similarity
 
 TRAINERS = {
     "GloVe": GloVe,
+    "GloVe for quality": partial(GloVe, window=7, epochs=20),
     "recipe 1": partial(GloVe, recipe=1),
     "GloVe.paper": GloVe.paper,
+    "short GloVe.paper": partial(GloVe.paper, x_max=10, epochs=15),
     "CBOW": Word2Vec,
     "skip-gram": partial(Word2Vec, sg=1),
+    "tuned skip-gram": partial(Word2Vec, sg=1, window=10, sample=1e-4, negative=10, epochs=15),
 }
 
 
@@ -67,10 +70,20 @@ def peak_bytes(usage=None):
     return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
-def score(vectors, pairs):
+def all_scores(vectors, pairs):
     """Per cent of Google's analogies right among the 30,000 most frequent words, and the mean of 100 x Spearman."""
-    analogy = evaluate_analogies(vectors, restrict_vocab=30_000).total.accuracy
-    return 100 * analogy, 100 * mean(evaluate_similarity(vectors, file).spearman for file in pairs)
+    analogies = evaluate_analogies(vectors, restrict_vocab=30_000)
+    return {
+        "analogy": 100 * analogies.total.accuracy,
+        "syntactic": 100 * (analogies.syntactic.accuracy or 0),
+        "similarity": 100 * mean(evaluate_similarity(vectors, file).spearman for file in pairs),
+        "simlex": 100 * evaluate_similarity(vectors, "simlex999").spearman,
+    }
+
+
+def score(vectors, pairs):
+    scores = all_scores(vectors, pairs)
+    return scores["analogy"], scores["similarity"]
 
 
 @dataclass
@@ -79,6 +92,7 @@ class Run:
 
     seconds: float = 0.0
     cpu_seconds: float = 0.0
+    calling_seconds: float = 0.0  # the calling thread's part of those
     counting_seconds: float = 0.0  # from text to cells that are ready to train on
     epoch_seconds: list = field(default_factory=list)
     losses: list = field(default_factory=list)
@@ -91,19 +105,22 @@ class Run:
     estimate: int = 0
     checksum: int = 0
     analogy: float = 0.0
+    syntactic: float = 0.0
     similarity: float = 0.0
+    simlex: float = 0.0
 
 
 def train(method, pairs=(), **arguments):
-    run, start, cpu_start = Run(), time.perf_counter(), time.process_time()
+    clocks = time.perf_counter, time.process_time, time.thread_time
+    starts = [clock() for clock in clocks]
     model = TRAINERS[method](**arguments)
-    run.seconds, run.cpu_seconds, run.peak = time.perf_counter() - start, time.process_time() - cpu_start, peak_bytes()
+    run = Run(*(clock() - start for clock, start in zip(clocks, starts)), peak=peak_bytes())
     event = next(event for event in model.lifecycle_events if event["event"] == "train")
     vars(run).update({name: event[name] for name in vars(run).keys() & event.keys()})
     run.n_tokens, run.n_words, run.losses = model.corpus_total_words, len(model.wv), getattr(model, "loss_history", [])
     run.estimate, run.checksum = model.estimate_memory()["total"], zlib.crc32(model.wv.vectors)
     if pairs:
-        run.analogy, run.similarity = score(model.wv, pairs)
+        vars(run).update(all_scores(model.wv, pairs))
     return run
 
 

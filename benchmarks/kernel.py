@@ -1,45 +1,53 @@
-"""Nanoseconds a pair in real epochs on one thread, against a bare dot product and two updates in the L1 cache.
+"""Nanoseconds a pair in real epochs on one thread, over those that its arithmetic takes at the rate of `sgemm`.
 
-Needs GCC or Clang as `cc`. The epochs' times include all that the engine does, and their rows are not in L1.
+A pair is a dot product and two updates, or 6 operations a dimension. The epochs' times include all that the engine does.
 """
 
-import ctypes
-import subprocess
-import tempfile
+import os
 import timeit
-from pathlib import Path
+from unittest.mock import patch
 
 import harness
+import numpy as np
 
-from gensim_glove import GloVe
+from gensim_glove._kernel import FIT_BATCHES, variants
+from gensim_glove._training.trainer import LocalTrainer
 
-BARE_PAIRS = 10_000_000
+SIDE = 1024
 
 
-def bare_nanoseconds(size):
-    with tempfile.TemporaryDirectory() as folder:
-        source, library = Path(__file__).with_name("bare_update.c"), Path(folder, f"bare{size}.so")
-        flags = ["-O3", "-march=native", "-ffp-contract=fast", "-shared", "-fPIC", f"-DSIZE={size}"]
-        subprocess.run(["cc", *flags, source, "-o", library], check=True)
-        run = ctypes.CDLL(str(library)).run
-        return min(timeit.repeat(lambda: run(ctypes.c_long(BARE_PAIRS)), number=1, repeat=5)) / BARE_PAIRS * 1e9
+def sgemm_rate():
+    matrix = np.ones((SIDE, SIDE), np.float32)
+    return 2 * SIDE**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=20))
+
+
+def nanoseconds_a_pair(method, **arguments):
+    """Unused places in a batch are not counted as pairs."""
+    with patch.object(LocalTrainer, "run", autospec=True, side_effect=LocalTrainer.run) as spy:
+        run = harness.train(method, workers=1, epochs=3, **arguments)
+    job, n_pairs = spy.call_args.args[2], run.n_cells
+    if job.objective.numbers["pass_kind"] == FIT_BATCHES:
+        n_stored = sum(np.count_nonzero(stripe.cells[:]["counts"]) for stripe in job.stripes)
+        n_pairs = n_stored * len(job.tasks) / len(job.stripes) ** 2 + job.tasks["n_drawn"].sum()
+    return min(run.epoch_seconds) / n_pairs * 1e9
 
 
 def main():
-    options = harness.parser(__doc__, scored=False).parse_args()
+    parser = harness.parser(__doc__, scored=False)
+    parser.add_argument("--kernels", nargs="+", default=variants()[:1], choices=variants())
+    options = parser.parse_args()
     harness.print_machine()
-    kernels = {
-        "per-row, observed pairs alone": ("GloVe", {"zero_pairs": 0}, 1),
-        "per-row, with zero-count pairs; per pair drawn": ("GloVe", {}, 1 + GloVe().zero_pairs),
-        "per-coordinate": ("GloVe.paper", {}, 1),
-    }
-    harness.print_header("", "dimensions", "ns a pair", "bare, ns", "ratio")
-    for size in 100, 300:
-        bare = bare_nanoseconds(size)
-        for name, (method, arguments, pairs_per_cell) in kernels.items():
-            run = harness.measure(method, options, vector_size=size, workers=1, epochs=3, **arguments)
-            nanoseconds = min(run.epoch_seconds) / run.n_cells / pairs_per_cell * 1e9
-            harness.print_row(f"{name} ({run.kernel})", size, nanoseconds, bare, nanoseconds / bare)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    rate = harness.in_fresh_process(sgemm_rate)
+    print(f"sgemm on one thread: {rate / 1e9:.0f} GFLOP/s")
+    harness.print_header("", "dimensions", "ns a pair", "ns at sgemm's rate", "ratio")
+    for kernel in options.kernels:
+        os.environ["GENSIM_GLOVE_KERNEL"] = kernel
+        for method in "GloVe", "GloVe.paper":
+            for size in 100, 300:
+                ours = harness.in_fresh_process(nanoseconds_a_pair, method, corpus_file=options.corpus, vector_size=size)
+                floor = 6 * size / rate * 1e9
+                harness.print_row(f"{method}, {kernel}", size, ours, floor, ours / floor)
 
 
 if __name__ == "__main__":
