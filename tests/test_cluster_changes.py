@@ -42,13 +42,13 @@ def test_a_cluster_that_will_never_have_workers_is_refused(monkeypatch):
 def test_each_epoch_is_shared_among_the_workers_of_its_time(make, monkeypatch, one_pass):
     from gensim_glove._cluster import remote_trainer
 
-    def run(*arguments):
+    def run(*arguments, **options):
         n_workers = next(plan, 2)
         cluster.scale(n_workers)
         while len(client.nthreads()) != n_workers:
             time.sleep(0.02)
         busy.append(set())
-        return real_run(*arguments)
+        return real_run(*arguments, **options)
 
     def note_worker(*arguments):
         busy[-1].add(distributed.get_worker().address)
