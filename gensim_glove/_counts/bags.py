@@ -1,4 +1,4 @@
-"""Co-occurrence within documents, for bag-of-words corpora."""
+"""Co-occurrence within documents, for bag-of-words corpora, and within the rows of a user-by-item matrix."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -53,9 +53,33 @@ class BagCounter:
         bags = sparse.csr_matrix((amounts, (documents, words)), (len(batch), len(self.frequencies)))
         self.frequencies += np.bincount(words, amounts, len(self.frequencies))
         yield bags.indices, bags.indices, bags.data * np.maximum(bags.data - 1, 0)  # No token pairs with itself.
-        by_word, present = bags.T.tocsr(), np.unique(words)
-        n_slices = int((np.diff(bags.indptr).astype(np.int64) ** 2).sum()) // (4 * CHUNK_CELLS) + 1
-        for some_words in np.array_split(present, n_slices):
-            pairs = (by_word[some_words] @ bags).tocoo()
-            rows = some_words[pairs.row]
-            yield rows, pairs.col, np.where(rows == pairs.col, 0, pairs.data)
+        yield from pairs_within_rows(bags)
+
+
+def pairs_within_rows(bags: sparse.csr_matrix) -> Iterator[Triples]:
+    """The product of the transpose and the matrix, without its diagonal, a bounded number of cells at a time."""
+    by_word = bags.T.tocsr()
+    present, sizes = np.flatnonzero(np.diff(by_word.indptr)), np.diff(bags.indptr)
+    n_pairs = np.bincount(bags.indices, np.repeat(sizes, sizes), bags.shape[1])[present]
+    slices = np.minimum(n_pairs, len(present)).cumsum() // (2 * CHUNK_CELLS)
+    for some_words in np.split(present, np.flatnonzero(np.diff(slices)) + 1):
+        pairs = (by_word[some_words] @ bags).tocoo()
+        rows = some_words[pairs.row]
+        yield rows, pairs.col, np.where(rows == pairs.col, 0, pairs.data)
+
+
+def checked_interactions(matrix: Any, n_items: int) -> sparse.csr_matrix:
+    """A float64 copy that stores only what is not zero."""
+    if np.shape(matrix)[1] != n_items:
+        raise ValueError(f"The matrix has {np.shape(matrix)[1]} columns, but there are {n_items} keys for its items.")
+    cells = sparse.coo_matrix(matrix)
+    if cells.dtype.kind not in "biuf":
+        raise TypeError(f"The matrix must hold real numbers, not {cells.dtype}.")
+    if (bad := np.flatnonzero(~np.isfinite(cells.data) | (cells.data < 0))).size:
+        raise ValueError(
+            f"Row {cells.row[bad[0]]}, column {cells.col[bad[0]]} holds {cells.data[bad[0]]}, but values must be "
+            "finite and not negative. Put 0 where a user has not met an item, or pass matrix > 0."
+        )
+    users = cells.astype(np.float64).tocsr()
+    users.eliminate_zeros()
+    return users

@@ -1,10 +1,12 @@
 """The public face of the counts."""
 
+import math
 import operator
 import zlib
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from gensim_glove._base import checks
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, staging
 from gensim_glove._base.resources import Resources
 from gensim_glove._counts import triples
-from gensim_glove._counts.bags import Bag, BagCounter
+from gensim_glove._counts.bags import Bag, BagCounter, checked_interactions, pairs_within_rows
 from gensim_glove._counts.count_file import read_counts, write_counts
 from gensim_glove._counts.grid import Shape
 from gensim_glove._counts.segments import Summing
@@ -42,7 +44,8 @@ class Cooccurrence:
         The words; counted from text, the most frequent come first, in Word2Vec's order.
     key_to_index : dict
     frequencies : ndarray of shape (n_words,)
-        How often each word occurs. For `from_scipy`, the sum of its row, rounded up.
+        How often each word occurs. For `from_scipy`, the sum of its row, rounded up; for `from_interactions`, its
+        number of users.
     settings : dict
         The ``source`` of the counts and, for text, the `window`, `distance_weighting`, `symmetric` and `sample`.
     """
@@ -58,7 +61,7 @@ class Cooccurrence:
     _n_neighbours = 0  # So many first words were also counted as left and right neighbours.
 
     def __init__(self) -> None:
-        raise TypeError("Use Cooccurrence.from_corpus, from_bow, from_scipy, from_stanford or load.")
+        raise TypeError("Use Cooccurrence.from_corpus, from_bow, from_scipy, from_interactions, from_stanford or load.")
 
     @classmethod
     def from_corpus(
@@ -122,12 +125,23 @@ class Cooccurrence:
 
     @classmethod
     def from_scipy(
-        cls, matrix: Any, keys: Sequence[Hashable], *, memory: int | str | None = None, temp_dir: PathLike | None = None
+        cls,
+        matrix: Any,
+        keys: Sequence[Hashable] | None = None,
+        *,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
     ) -> "Cooccurrence":
-        """Copy a square matrix, sparse or dense, whose rows and columns both stand for `keys`. Zeros are unobserved."""
-        resources, keys = Resources.check(None, memory, temp_dir), list(keys)
+        """Copy a square matrix, sparse or dense, whose rows and columns both stand for `keys`. Zeros are unobserved.
+
+        The keys are by default 0, 1, 2 and so on, or the columns of a data frame.
+        """
+        resources, keys = Resources.check(None, memory, temp_dir), _keys_of(matrix, keys)
         if np.shape(matrix) != (len(keys), len(keys)):
-            raise ValueError(f"The matrix has the shape {np.shape(matrix)}, but must be square with {len(keys)} keys.")
+            raise ValueError(
+                f"The matrix has the shape {np.shape(matrix)}, but must be square with {len(keys)} keys. "
+                "For users by items, call from_interactions."
+            )
         cells = sparse.coo_matrix(matrix)
         if cells.dtype.kind not in "biuf":
             raise TypeError(f"The counts must be real numbers, not {cells.dtype}.")
@@ -136,6 +150,26 @@ class Cooccurrence:
         stripes = _summed(chunks, len(keys), resources)
         frequencies = np.ceil(np.bincount(cells.row, cells.data, len(keys))).clip(max=2**53)
         return cls._of(keys, frequencies, stripes, resources, {"source": "scipy"})
+
+    @classmethod
+    def from_interactions(
+        cls,
+        matrix: Any,
+        keys: Sequence[Hashable] | None = None,
+        *,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+    ) -> "Cooccurrence":
+        """Count the pairs of items that share a user, in a sparse or dense matrix of shape (n_users, n_items).
+
+        A user with the values m and n for two different items adds m n to their cell, so ``matrix > 0`` gives numbers
+        of users. `keys` names the columns, and has the default of `from_scipy`.
+        """
+        resources, keys = Resources.check(None, memory, temp_dir), _keys_of(matrix, keys)
+        users = checked_interactions(matrix, len(keys))
+        stripes = _summed(pairs_within_rows(users), len(keys), resources)
+        frequencies = np.bincount(users.indices, minlength=len(keys))
+        return cls._of(keys, frequencies, stripes, resources, {"source": "interactions"}, n_sentences=users.shape[0])
 
     @classmethod
     def from_stanford(
@@ -240,6 +274,24 @@ class Cooccurrence:
         sizes = self._n_tokens + other._n_tokens, self._n_sentences + other._n_sentences, shape.n_neighbours
         return self._of(keys, [totals[key] for key in keys], stripes, self._resources, self.settings, *sizes)
 
+    def __radd__(self, other: int) -> "Cooccurrence":
+        """`sum` starts from 0."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def __mul__(self, factor: float) -> "Cooccurrence":
+        """Weight all counts, as in ``0.5 * last_year + this_year``. Frequencies are rounded up."""
+        if not isinstance(factor, Real):
+            return NotImplemented
+        factor = checks.number("The factor", factor, zero=False)
+        shape = Shape(len(self), len(self._stripes), n_neighbours=self._n_neighbours)
+        stripes = _renumbered([self], self.index_to_key, shape, self._resources, factor)
+        frequencies = np.ceil(factor * self.frequencies).clip(max=2**53)
+        sizes = math.ceil(factor * self._n_tokens), math.ceil(factor * self._n_sentences), self._n_neighbours
+        return self._of(self.index_to_key, frequencies, stripes, self._resources, self.settings, *sizes)
+
+    __rmul__ = __mul__
+    __array_ufunc__ = None  # Or a NumPy number would multiply the keys, one by one.
+
     @classmethod
     def _of(
         cls,
@@ -341,15 +393,25 @@ def require_pairs(stripes: Sequence[Stripe]) -> None:
         )
 
 
-def _renumbered(parts: list[Cooccurrence], keys: list[Hashable], shape: Shape, resources: Resources) -> list[Stripe]:
-    """The sum of some counts, among these words."""
+def _keys_of(matrix: Any, keys: Sequence[Hashable] | None) -> list[Hashable]:
+    if len(shape := np.shape(matrix)) != 2:
+        raise ValueError(f"The matrix must have rows and columns, not the shape {shape}.")
+    keys = getattr(matrix, "columns", range(shape[1])) if keys is None else keys
+    return keys.tolist() if hasattr(keys, "tolist") else list(keys)
+
+
+def _renumbered(
+    parts: list[Cooccurrence], keys: list[Hashable], shape: Shape, resources: Resources, factor: float = 1.0
+) -> list[Stripe]:
+    """The sum of some counts times a factor, among these words."""
     key_to_index = numbered(keys)
     indices = [part._new_indices(key_to_index) for part in parts]
 
     def summed(n_neighbours: int | None) -> list[Any]:
         chunks = (triples.renumbered(part._stripes, new, n_neighbours) for part, new in zip(parts, indices))
         n_columns = n_neighbours and 2 * n_neighbours
-        return triples.to_stripes(chain.from_iterable(chunks), len(keys), shape.n_stripes, resources, n_columns)
+        scaled = ((rows, columns, factor * counts) for rows, columns, counts in chain.from_iterable(chunks))
+        return triples.to_stripes(scaled, len(keys), shape.n_stripes, resources, n_columns)
 
     if not shape.n_neighbours:
         return summed(None)

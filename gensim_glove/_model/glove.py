@@ -331,9 +331,14 @@ class GloVe(GloVeSettings, Word2Vec):
         return _read_only(self._ordered_state().parameters.biases[CONTEXT])
 
     def predict_output_word(
-        self, context_words_list: Iterable[Hashable], topn: int = 10
+        self, context_words_list: Iterable[Hashable], topn: int = 10, *, exclude: Iterable[Hashable] = ()
     ) -> list[tuple[Hashable, float]] | None:
-        """The most probable words near those given, with their probabilities; None if none of those is known."""
+        """The most probable words near those given, with their probabilities; None if none of those is known.
+
+        Words in `exclude`, such as the items that a user has already, are left out, and the rest share the probability.
+        """
+        if isinstance(exclude, str) or not isinstance(exclude, Iterable):
+            raise TypeError(f"exclude must be a list of keys, such as the words given, not {exclude!r}.")
         parameters = self._ordered_state().parameters
         if len(parameters) != len(self.wv) or not len(self.wv):
             raise RuntimeError("The context vectors that a prediction needs are missing. Train the model first.")
@@ -342,9 +347,12 @@ class GloVe(GloVeSettings, Word2Vec):
             logger.warning("All the input context words are out-of-vocabulary for the current model.")
             return None
         words, contexts = parameters.vectors
-        probabilities = softmax(contexts @ words[known].mean(axis=0) + parameters.biases[CONTEXT])
+        left_out = [self.wv.key_to_index[word] for word in exclude if word in self.wv.key_to_index]
+        if not len(candidates := np.delete(np.arange(len(self.wv)), left_out)):
+            return []
+        probabilities = softmax((contexts @ words[known].mean(axis=0) + parameters.biases[CONTEXT])[candidates])
         best = np.argsort(-probabilities, kind="stable")[:topn]
-        return [(self.wv.index_to_key[index], float(probabilities[index])) for index in best]
+        return [(self.wv.index_to_key[candidates[at]], float(probabilities[at])) for at in best]
 
     def score(self, *args: Any, **kwargs: Any) -> NoReturn:
         """Raise a RuntimeError: GloVe gives no sentence likelihood."""
