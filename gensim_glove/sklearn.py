@@ -48,7 +48,9 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         a word by 0.001 / (0.001 + its share of the words in `fit`) and removes the direction that documents share.
     tokenizer : callable, default=tokenize
         Applied to strings. Lists of tokens are taken as they are.
-    vector_size, window, min_count, epochs, seed, workers : int, optional
+    window : int, default=15
+        Wider than `GloVe`'s, because what a document is about shows in its wider contexts.
+    vector_size, min_count, epochs, seed, workers : int, optional
         As for `GloVe`, and by default as there.
     options : dict, optional
         Any other arguments of `GloVe`, such as ``{"pretrained": vectors}``.
@@ -65,7 +67,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         pooling: str = "mean",
         tokenizer: Tokenizer | None = None,
         vector_size: int | None = None,
-        window: int | None = None,
+        window: int = 15,
         min_count: int | None = None,
         epochs: int | None = None,
         seed: int | None = None,
@@ -130,7 +132,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
     def _train(self, documents: "_TokenLists") -> KeyedVectors:
         given = {name: value for name in _TRAINING if (value := getattr(self, name)) is not None}
-        return GloVe(documents, **given, **(self.options or {})).wv
+        return GloVe(documents, **{**given, **(self.options or {})}).wv
 
     def _given_vectors(self) -> KeyedVectors:
         vectors = load_vectors(self.vectors) if isinstance(self.vectors, str | os.PathLike) else self.vectors

@@ -163,3 +163,10 @@ def test_pairs_of_numbers_can_be_tokens():
     assert len(GloVe().count([list(map(tuple, walk)) for walk in walks])) == 9
     with pytest.raises(TypeError, match="from_bow"):
         GloVe([[(0, 1), (4, 2)], [(1, 1), (2, 1)]])
+
+
+def test_a_cluster_tokenises_files_itself(train):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(n_workers=1, processes=False, protocol="inproc", dashboard_address=None) as cluster:
+        remote = train(f"raw.txt --tokenize --scheduler {cluster.scheduler_address}")
+    assert_same_vectors(remote, GloVe(list(map(tokenize, RAW)), **SMALL).wv)

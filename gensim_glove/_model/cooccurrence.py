@@ -163,7 +163,8 @@ class Cooccurrence:
         """Count the pairs of items that share a user, in a sparse or dense matrix of shape (n_users, n_items).
 
         A user with the values m and n for two different items adds m n to their cell, so ``matrix > 0`` gives numbers
-        of users. `keys` names the columns, and has the default of `from_scipy`.
+        of users. If some users have hundreds of items, divide each row by its sum first.
+        `keys` names the columns, and has the default of `from_scipy`.
         """
         resources, keys = Resources.check(None, memory, temp_dir), _keys_of(matrix, keys)
         users = checked_interactions(matrix, len(keys))
