@@ -169,32 +169,43 @@ class ALaCarte:
 
     def _uses(self, word: Any, documents: Sentences) -> Iterator[tuple[NDArray[np.float32], NDArray[np.float32]]]:
         """For each document with uses, the weighted sum of the contexts of each, and its weight."""
-        if len(self.wv.vectors) != len(self._weights):
-            raise RuntimeError("The vectors have gained or lost words since the map was fitted. Fit it again.")
         spellings, n_uses, has_context = _spellings(word), 0, False
         for tokens in map(list, open_corpus(documents, None)):
             if spans := sorted(span for spelling in spellings for span in _find(spelling, tokens)):
-                starts, stops = np.array(spans).T
-                indices = np.fromiter(map(self.wv.key_to_index.get, tokens, repeat(-1)), np.intp, len(tokens))
-                weights = self._contexts(indices, starts, stops)
-                n_uses, has_context = n_uses + len(spans), has_context or weights.sum() > 0
-                yield weights @ self.wv.vectors, weights.sum(axis=1).A1
+                indices = self._indices(tokens)
+                known, own = np.flatnonzero(indices >= 0), self._own_index(word)
+                starts, stops = np.searchsorted(known, np.array(spans).T)
+                sums, weights = self._sum_contexts(indices[known], starts, stops, 0, len(known), own)
+                n_uses, has_context = n_uses + len(spans), has_context or bool(weights.any())
+                yield sums, weights
         if not n_uses:
             raise ValueError(f"{word!r} never occurs in the documents. Spell it as their tokens are, in the same case.")
         if not has_context:
             raise ValueError(f"{word!r} occurs, but no word around it has a vector. Tokenise as for the vectors.")
 
-    def _contexts(self, indices: NDArray[Any], starts: NDArray[Any], stops: NDArray[Any]) -> sparse.csr_matrix:
-        """The weight of each word of `wv` around each span of a text."""
-        known = np.flatnonzero(indices >= 0)
-        distances = np.arange(min(self.window, len(known)))
-        before, after = np.searchsorted(known, starts)[:, None] - 1, np.searchsorted(known, stops)[:, None]
-        places = np.hstack([before - distances, after + distances])
-        uses, slots = np.nonzero((places >= 0) & (places < len(known)))
-        words = indices[known[places[uses, slots]]]
-        weights = np.tile(1 - distances / self.window, 2)[slots] * self._weights[words]
-        weights[words == np.where(stops - starts == 1, indices[starts], -1)[uses]] = 0
-        return sparse.csr_matrix((weights.astype(np.float32), (uses, words)), (len(starts), len(self._weights)))
+    def _indices(self, tokens: Sequence[Hashable]) -> NDArray[np.int32]:
+        if len(self.wv.vectors) != len(self._weights):
+            raise RuntimeError("The vectors have gained or lost words since the map was fitted. Fit it again.")
+        return np.fromiter(map(self.wv.key_to_index.get, tokens, repeat(-1)), np.int32, len(tokens))
+
+    def _own_index(self, word: Any) -> int:
+        token, *others = _spellings(word)[0]
+        return -1 if others else self.wv.key_to_index.get(token, -1)
+
+    def _sum_contexts(
+        self, text: NDArray[np.int32], starts: NDArray[Any], stops: NDArray[Any], low: Any, high: Any, own: int
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """The weighted sum of the vectors around each span of a text of known words, and its weight.
+
+        A span's document reaches from `low` to `high`. The word `own` is not a context.
+        """
+        distances = np.arange(min(self.window, np.max(high - low)))[:, None]
+        places = np.vstack([starts - 1 - distances, stops + distances])
+        words = text.take(places, mode="clip").T
+        nearness = np.tile(1 - distances.T / self.window, 2).astype(np.float32)
+        weights = nearness * self._weights[words] * (((places >= low) & (places < high)).T & (words != own))
+        rows = weights.ravel(), words.ravel(), np.arange(len(starts) + 1) * len(places)
+        return sparse.csr_matrix(rows, (len(starts), len(self._weights))) @ self.wv.vectors, weights.sum(axis=1)
 
 
 def _learn(wv: KeyedVectors, counts: Cooccurrence) -> tuple[NDArray[np.float32], ContextMap]:

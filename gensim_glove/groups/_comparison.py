@@ -1,0 +1,235 @@
+"""The comparison of all words, and its result."""
+
+import logging
+import zlib
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from gensim.models import KeyedVectors
+from numpy.typing import NDArray
+
+from gensim_glove._base import checks
+from gensim_glove._base.keyed import check_vectors
+from gensim_glove._base.progress import Stage
+from gensim_glove._base.resources import usable_cores
+from gensim_glove._base.text_table import format_table
+from gensim_glove._base.threads import Threads
+from gensim_glove._model.glove import GloVe
+from gensim_glove._text.corpus import Sentences
+from gensim_glove.contexts import ALaCarte
+from gensim_glove.groups._explanation import Explanation, explain
+from gensim_glove.groups._statistics import MIN_UNITS, corrected_size, false_discovery_rates, permutation_test
+from gensim_glove.groups._text import Concordance, LabelledText
+from gensim_glove.groups._trend import Trend, follow
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+logger = logging.getLogger(__name__)
+
+_FEW_MATCHES = 10  # A p-value that rests on fewer is too coarse for the false discovery rate.
+_MAX_REPEATS = 100
+_MAX_GROUPS_SHOWN = 4
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class GroupComparison:
+    """What `compare_groups` found. It prints as a table. The smallest p-value is first; of equals, the largest size.
+
+    Attributes
+    ----------
+    words : list
+    sizes : ndarray of shape (n_words,)
+        The squared distance between the word's vectors in two groups, less what sampling noise adds to it. The unit is
+        that between two unrelated words. With no real difference it is as often a little below 0 as above.
+    p_values : ndarray of shape (n_words,)
+        The chance of such a difference if the labels meant nothing.
+    fdr : ndarray of shape (n_words,)
+        The false discovery rate: the share of chance findings to expect in the list down to this word.
+    groups : list
+        The labels, sorted.
+    uses : ndarray of shape (n_words, n_groups)
+    """
+
+    words: list[Any]
+    sizes: NDArray[np.float64]
+    p_values: NDArray[np.float64]
+    fdr: NDArray[np.float64]
+    groups: list[Any]
+    uses: NDArray[np.intp]
+    _concordance: Concordance
+
+    @property
+    def induce(self) -> ALaCarte:
+        """The map, with the vectors as its `wv`. Pass it as `vectors` to compare again in the same space."""
+        return self._concordance.induce
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A dict for each word, as ``pandas.DataFrame`` takes them."""
+        names = ["word", "size", "p_value", "fdr", "uses", *(f"uses in {group}" for group in self.groups)]
+        columns = self.sizes, self.p_values, self.fdr, self.uses.sum(axis=1), *self.uses.T
+        return [dict(zip(names, row)) for row in zip(self.words, *(column.tolist() for column in columns))]
+
+    def table(self, topn: int = 20) -> str:
+        """The first words as plain text, under a line that sums up all of them."""
+        is_wide, text = len(self.groups) > _MAX_GROUPS_SHOWN, self._concordance.text
+        uses = self.uses.sum(axis=1, keepdims=True) if is_wide else self.uses
+        rows = [["word", "size", "p", "FDR", *(["uses"] if is_wide else (f"in {group}" for group in self.groups))]]
+        for at, word in enumerate(self.words[: checks.integer("topn", topn)]):
+            figures = f"{self.sizes[at]:.3f}", f"{self.p_values[at]:.2g}", f"{self.fdr[at]:.2g}"
+            rows.append([str(word), *figures, *(f"{n:,}" for n in uses[at])])
+        return (
+            f"{(self.fdr <= 0.05).sum():,} of {len(self.words):,} words differ at a false discovery rate of 5% "
+            f"({len(self.groups)} groups, {sum(text.count_units()):,} {text.unit_name}).\n{format_table(rows)}"
+        )
+
+    def explain(self, word: Any, *, topn: int = 8, n_uses: int = 3) -> Explanation:
+        """A word's nearest neighbours in each group, and the uses that set each group apart most.
+
+        The word or phrase need not be among `words`.
+        """
+        return explain(self._concordance, word, checks.integer("topn", topn), checks.integer("n_uses", n_uses, low=0))
+
+    def similarity(
+        self, word: Any, to: Any = None, *, axis: Sequence[Any] | None = None, confidence: float = 0.95
+    ) -> Trend:
+        """In each group, the cosine of a word to other words or to an axis, corrected for noise and with an interval.
+
+        Parameters
+        ----------
+        word : str
+            A word or phrase, which need not be among `words`.
+        to : str or list of str, optional
+            They stand for their vectors, which are the same for all groups.
+        axis : pair, optional
+            From one word to another, such as ``("poor", "rich")``. Either end may be a list of words.
+        confidence : float, default=0.95
+        """
+        if checks.number("confidence", confidence, zero=False, high=1) == 1:
+            raise ValueError("confidence must be below 1, such as 0.95.")
+        return follow(self._concordance, word, to, axis, confidence)
+
+    def plot(self, topn: int = 20, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw the sizes of the first words as bars. Needs the ``plot`` extra."""
+        from gensim_glove.groups._plots import draw_differences
+
+        first = slice(checks.integer("topn", topn))
+        return draw_differences(self.words[first], self.sizes[first], self.fdr[first], ax)
+
+    def __repr__(self) -> str:
+        return self.table()
+
+
+def compare_groups(
+    documents: Sentences,
+    labels: Iterable[Hashable],
+    *,
+    clusters: Iterable[Hashable] | None = None,
+    words: Iterable[Any] | None = None,
+    vectors: KeyedVectors | ALaCarte | None = None,
+    min_count: int = 50,
+    permutations: int = 1000,
+    seed: int = 1,
+    workers: int | None = None,
+    progress: bool = False,
+) -> GroupComparison:
+    """Find the words that groups of documents use in different contexts, and test that against chance.
+
+    Each group gets a vector for each word from its own uses, all in one space: see `ALaCarte`.
+
+    Parameters
+    ----------
+    documents : iterable of token lists
+        Read once, and kept in memory.
+    labels : list
+        The group of each document. There must be two groups or more, each with at least five documents or clusters.
+    clusters : list, optional
+        For each document, what it is a part of, such as its speech or its speaker. Clusters are then permuted whole.
+        Without them, parts of one text pass for independent evidence, and p-values are too small.
+    words : list, optional
+        Words or phrases to test. By default, all that occur `min_count` times.
+    vectors : KeyedVectors or ALaCarte, optional
+        By default, `GloVe` is trained on the documents.
+    min_count : int, default=50
+    permutations : int, default=1000
+        For each word. A test stops once 100 of them have matched the real difference. Words that hardly any match
+        get more, up to half as much work again, so that a few findings among many words can reach a low `fdr`.
+    seed : int, default=1
+        The same seed gives the same result, with any `workers`.
+    workers : int, optional
+        Threads; by default, one for each usable core.
+    progress : bool, default=False
+        Show progress bars. Progress is logged in any case.
+    """
+    min_count, permutations = checks.integer("min_count", min_count), checks.integer("permutations", permutations)
+    seed = checks.integer("seed", seed, low=0, high=2**32 - 1)
+    workers = usable_cores() if workers is None else checks.integer("workers", workers)
+    if not isinstance(vectors, ALaCarte | None):
+        check_vectors(vectors)
+    if isinstance(words, str):
+        raise TypeError(f"words must be a list, such as [{words!r}].")
+
+    text = LabelledText(documents, labels, clusters, progress)
+    candidates = text.frequent(min_count) if words is None else text.named(words)
+    if vectors is None:
+        vectors = GloVe(text, seed=seed, workers=workers, progress=progress).wv
+    if not isinstance(vectors, ALaCarte):
+        vectors = ALaCarte.fit(vectors, text, workers=workers, progress=progress)
+    concordance = Concordance(text, vectors)
+
+    tester = _Tester(concordance, seed, workers, progress)
+    found = tester.run(candidates, permutations)
+    lacking = f"occur in {MIN_UNITS} {text.unit_name} of each of two groups"
+    if words is not None and (rare := [word for word in candidates if word not in found]):
+        raise ValueError(f"A word must {lacking} to be compared, and these do not: {rare}. Leave them out.")
+    if not found:
+        raise ValueError(f"None of the frequent words is found to {lacking}. Lower min_count, or add documents.")
+    if len(found) < len(candidates):
+        logger.info("left out %i frequent words that do not %s", len(candidates) - len(found), lacking)
+    close = [word for word, each in found.items() if each.n_matches < _FEW_MATCHES]
+    if close and (repeats := sum(each.cost for each in found.values()) // sum(2 * found[w].cost for w in close)) > 1:
+        found |= tester.run(close, permutations * min(repeats, _MAX_REPEATS))
+
+    ranked = sorted(found, key=lambda word: (found[word].p_value, -found[word].size))
+    sizes, p_values, uses = (
+        np.array([getattr(found[word], name) for word in ranked]) for name in ("size", "p_value", "uses")
+    )
+    sizes /= concordance.unrelated_distance()
+    return GroupComparison(ranked, sizes, p_values, false_discovery_rates(p_values), text.groups, uses, concordance)
+
+
+class _Finding(NamedTuple):
+    size: float
+    p_value: float
+    n_matches: int
+    uses: NDArray[np.intp]
+    cost: int  # of one permutation
+
+
+class _Tester(NamedTuple):
+    concordance: Concordance
+    seed: int
+    workers: int
+    progress: bool
+
+    def run(self, words: list[Any], limit: int) -> dict[Any, _Finding]:
+        """Words that too few groups use are left out."""
+        found = {}
+        with Threads(self.workers) as threads, Stage("permuting", len(words), "words", self.progress) as stage:
+            for word, finding in zip(words, threads.stream(lambda word: self._test(word, limit, threads.stop), words)):
+                if finding is not None:
+                    found[word] = finding
+                stage.advance(1)
+        return found
+
+    def _test(self, word: Any, limit: int, stop: bytearray) -> _Finding | None:
+        sample, uses = self.concordance.sample(word)
+        if len(groups := list(sample.by_group().values())) < 2:
+            return None
+        random = np.random.default_rng([self.seed, zlib.crc32(ascii(word).encode())])
+        n_matches, n_done = permutation_test(groups, limit, random, stop)
+        return _Finding(
+            corrected_size(groups), (n_matches + 1) / (n_done + 1), n_matches, uses, len(sample.weights) + 100
+        )

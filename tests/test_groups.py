@@ -1,0 +1,290 @@
+"""compare_groups on text with known differences, and its statistics against slow definitions."""
+
+import logging
+from itertools import combinations
+
+import numpy as np
+import pytest
+from gensim.models import FastText, KeyedVectors
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+
+from gensim_glove.contexts import ALaCarte
+from gensim_glove.groups import _statistics, align, compare_groups
+from gensim_glove.groups._statistics import Sample
+
+N_TOPICS, N_WORDS = 20, 400
+SHARES = 1 / np.arange(2, 2 + N_WORDS // N_TOPICS)
+
+
+def write(n_documents, seed=0):
+    """Each document has four passages. A passage keeps to one topic: the words with one remainder of their number."""
+    random = np.random.default_rng(seed)
+    ranks = random.choice(len(SHARES), (n_documents, 4, 12), p=SHARES / SHARES.sum())
+    numbers = ranks * N_TOPICS + random.integers(N_TOPICS, size=(n_documents, 4, 1))
+    return [[f"w{number}" for number in row] for row in numbers.reshape(n_documents, -1).tolist()]
+
+
+def keyed(words, matrix):
+    vectors = KeyedVectors(matrix.shape[1])
+    vectors.add_vectors(words, matrix)
+    return vectors
+
+
+def swap(documents, labels, words):
+    partner = dict(zip(words, words[::-1]))
+    return [[partner.get(word, word) if label else word for word in row] for row, label in zip(documents, labels)]
+
+
+TEXT = write(1000)
+LABELS = np.arange(len(TEXT)) % 2
+SWAPPED = [f"w{number}" for number in range(100, 110)]
+
+
+@pytest.fixture(scope="module")
+def induce():
+    random = np.random.default_rng(0)
+    topics, numbers = random.normal(size=(N_TOPICS, 24)), np.arange(N_WORDS)
+    matrix = topics[numbers % N_TOPICS] + 0.7 * random.normal(size=(N_WORDS, 24))
+    return ALaCarte.fit(keyed([f"w{number}" for number in numbers], matrix), TEXT)
+
+
+@pytest.fixture(scope="module")
+def result(induce):
+    return compare_groups(swap(TEXT, LABELS, SWAPPED), np.array(["left", "right"])[LABELS], vectors=induce)
+
+
+def random_sample(random, n_units, group=0, mean=0.0, size=10):
+    weights = 1.0 + random.geometric(0.4, n_units)
+    sums = weights[:, None] * mean + random.normal(size=(n_units, size)) * np.sqrt(weights)[:, None]
+    return Sample(sums, weights, np.full(n_units, group))
+
+
+# ---- Is it right? ----
+
+
+def test_random_labels_give_uniform_p_values_and_sizes_unrelated_to_frequency(induce):
+    p_values, sizes, counts = [], [], []
+    for seed, shares in enumerate([[0.5, 0.5], [0.3, 0.7], [0.2, 0.3, 0.5]]):
+        labels = np.random.default_rng(seed).choice(len(shares), len(TEXT), p=shares)
+        found = compare_groups(TEXT, labels, vectors=induce, min_count=20, permutations=200, workers=1)
+        p_values, sizes, counts = [*p_values, *found.p_values], [*sizes, *found.sizes], [*counts, *found.uses.sum(1)]
+    assert 0.03 < np.mean(np.array(p_values) < 0.05) < 0.07
+    assert abs(stats.spearmanr(sizes, counts)[0]) < 0.1
+
+
+def test_swapped_words_come_first_with_a_low_false_discovery_rate(result):
+    assert set(result.words[:10]) == set(SWAPPED)
+    assert result.fdr[9] < 0.01 and (result.sizes[:10] > 0.2).all()
+    assert (np.diff(result.p_values) >= 0).all()
+
+
+def test_it_trains_its_own_vectors_from_one_reading():
+    documents = iter(swap(TEXT[:400], LABELS, ["w1", "w2"]))
+    found = compare_groups(documents, LABELS[:400], min_count=120, permutations=200)
+    assert set(found.words[:2]) == {"w1", "w2"}
+
+
+def test_clusters_keep_the_parts_of_one_text_from_passing_for_evidence(induce, caplog):
+    speeches = np.arange(1200) // 4
+    copies, labels = [TEXT[speech] for speech in speeches], speeches % 2
+    settings = {"vectors": induce, "permutations": 100, "min_count": 150}
+    assert np.mean(compare_groups(copies, labels, **settings).p_values < 0.05) > 0.5
+    assert np.mean(compare_groups(copies, labels, clusters=speeches, **settings).p_values < 0.05) < 0.1
+    compare_groups(TEXT, LABELS, clusters=np.arange(1000) // 4, words=["w1"], **settings)
+    assert "250 more" in caplog.text
+
+
+def test_being_rare_in_one_group_is_no_difference():
+    random, stop = np.random.default_rng(0), bytearray(1)
+    pairs = ([random_sample(random, 4), random_sample(random, 60, 1)] for _ in range(600))
+    matches, deals = np.array([_statistics.permutation_test(pair, 99, random, stop) for pair in pairs]).T
+    assert 0.03 < np.mean((matches + 1) / (deals + 1) <= 0.05) < 0.07
+
+
+def test_the_p_value_is_that_of_all_possible_deals(monkeypatch):
+    random = np.random.default_rng(3)
+    groups = [random_sample(random, 4), random_sample(random, 5, 1, mean=0.2)]
+    sums, weights, _ = map(np.concatenate, zip(*groups))
+    squares = ((sums - np.outer(weights, sums.sum(axis=0) / weights.sum())) ** 2).sum(axis=1)
+
+    def welch(chosen):
+        sides = [np.isin(range(9), chosen), ~np.isin(range(9), chosen)]
+        first, second = (sums[side].sum(axis=0) / weights[side].sum() for side in sides)
+        return ((first - second) ** 2).sum() / sum(squares[side].sum() / weights[side].sum() ** 2 for side in sides)
+
+    exact = np.mean([welch(chosen) >= welch(range(4)) for chosen in combinations(range(9), 4)])
+    monkeypatch.setattr(_statistics, "_ENOUGH_MATCHES", np.inf)
+    for max_dense in 6, 1:
+        monkeypatch.setattr(_statistics, "_MAX_DENSE_GROUPS", max_dense)
+        n_matches, n_deals = _statistics.permutation_test(groups, 20_000, random, bytearray(1))
+        assert n_matches / n_deals == pytest.approx(exact, abs=0.01) and 0.02 < exact < 0.98
+
+
+@pytest.mark.parametrize("n_groups", [2, 3])
+def test_the_size_is_the_true_squared_distance_where_the_plain_one_is_twice_that(n_groups):
+    random, means = np.random.default_rng(0), 0.3 * np.eye(10)
+    samples = ([random_sample(random, 20 + 20 * at, at, means[at]) for at in range(n_groups)] for _ in range(600))
+    assert np.median([_statistics.corrected_size(groups) for groups in samples]) == pytest.approx(0.18, abs=0.02)
+
+
+def test_false_discovery_rates_are_benjamini_and_hochbergs(result):
+    ranks = np.arange(1, len(result.words) + 1)
+    for level in 0.01, 0.2, 0.9:
+        assert (result.fdr <= level).sum() == ranks[result.p_values <= level * ranks / len(ranks)].max()
+
+
+def test_intervals_from_disjoint_samples_cover_the_whole(induce):
+    documents, is_covered = write(4000, seed=1), []
+    found = compare_groups(documents, np.arange(4000) % 20, words=["w0"], vectors=induce, permutations=1)
+    for number in range(40, 70):
+        word, targets = f"w{number}", [f"w{number + 20}", f"w{number + 1}"]
+        trend, units = found.similarity(word, targets, axis=targets), induce.wv.get_normed_vectors()
+        near, far = units[[number + 20, number + 1]]
+        whole = induce.embed(word, (tokens for tokens in documents if word in tokens))
+        truth = KeyedVectors.cosine_similarities(whole, [near, far, far - near])[:, None]
+        is_covered.append((trend.low <= truth) & (truth <= trend.high))
+    assert 0.9 < np.mean(is_covered) < 0.98
+
+
+def test_a_group_has_the_vector_that_a_la_carte_gives_it(induce):
+    documents = [[*tokens[:5], "unheard", *tokens[5:]] for tokens in TEXT]
+    found = compare_groups(documents, LABELS, words=["unheard", "w0 w20", "w3"], vectors=induce, permutations=1)
+    for word, uses in zip(found.words, found.uses):
+        for label, neighbors in found.explain(word, topn=3).neighbors.items():
+            nearest = induce.wv.similar_by_vector(induce.embed(word, documents[label::2]), 4)
+            assert dict(neighbors) == pytest.approx(dict([pair for pair in nearest if pair[0] != word][:3]), abs=1e-4)
+            assert uses[label] == len(induce.embed_uses(word, documents[label::2]))
+
+
+def test_the_seed_decides_and_the_threads_do_not(induce):
+    def run(**arguments):
+        return compare_groups(TEXT, LABELS, vectors=induce, min_count=300, permutations=100, **arguments).to_records()
+
+    assert run(workers=1) == run(workers=3) != run(seed=2)
+
+
+# ---- What it shows ----
+
+
+def test_the_table_and_the_records_agree(result):
+    records, lines = result.to_records(), str(result).splitlines()
+    assert list(records[0]) == ["word", "size", "p_value", "fdr", "uses", "uses in left", "uses in right"]
+    assert [record["word"] for record in records] == result.words
+    assert f"of {len(records)} words differ" in lines[0] and len(lines) == 22
+    assert lines[2].split()[:2] == [records[0]["word"], f"{records[0]['size']:.3f}"]
+
+
+def test_a_swapped_word_is_explained_by_the_two_topics(result):
+    explanation, documents = result.explain("w101", topn=4, n_uses=2), swap(TEXT, LABELS, SWAPPED)
+    for side, (label, topic) in enumerate([("left", 1), ("right", 8)]):
+        assert {int(word[1:]) % N_TOPICS for word, _ in explanation.neighbors[label]} == {topic}
+        assert [number % 2 for number, _ in explanation.uses[label]] == [side, side]
+        for number, passage in explanation.uses[label]:
+            assert passage.replace("[w101]", "w101") in " ".join(documents[number]) and passage in str(explanation)
+
+
+def test_a_trend_follows_the_order_of_its_labels_and_leaves_gaps(induce):
+    years = np.array([2010, 1990, 2000, 980])[np.arange(1000) % 4]
+    documents = swap(TEXT, years > 2005, ["w1", "w2"])
+    documents = [[word for word in row if year > 1000 or word != "w1"] for row, year in zip(documents, years)]
+    trend = compare_groups(documents, years, words=["w1"], vectors=induce).similarity(
+        "w1", axis=(["w21", "w41"], "w22")
+    )
+    assert (trend.groups, trend.targets) == ([980, 1990, 2000, 2010], ["w21, w41 to w22"])
+    assert np.isnan(trend.estimates[0, 0]) and trend.high[0, 2] < 0 < trend.low[0, 3]
+    assert trend.to_records()[3]["similarity"] == trend.estimates[0, 3]
+    assert str(trend).splitlines()[1].split() == ["980", "0", "-"]
+
+
+def test_plots_show_the_figures_and_keep_words_as_text(induce):
+    figure = pytest.importorskip("matplotlib.figure").Figure()
+    odd = {"w1": "$\\no$", "w21": "_$\\such$"}
+    wv = keyed([odd.get(word, word) for word in induce.wv.index_to_key], induce.wv.vectors)
+    documents, labels = [[odd.get(word, word) for word in row] for row in TEXT], ["$\\a$", "$\\b$"] * 500
+    found = compare_groups(documents, labels, words=list(odd.values()), vectors=wv)
+    trend, (left, right) = found.similarity(*odd.values()), figure.subplots(1, 2)
+    assert (found.plot(ax=left), trend.plot(ax=right)) == (left, right)
+    figure.draw_without_rendering()
+    assert [bar.get_width() for bar in left.patches] == found.sizes.tolist()
+    assert [label.get_text() for label in left.get_yticklabels()] == found.words
+    assert_array_equal(right.lines[0].get_ydata(), trend.estimates[0])
+    assert right.get_legend().get_texts()[0].get_text() == odd["w21"]
+
+
+def test_progress_is_shown_on_request(induce, capsys):
+    compare_groups(TEXT, LABELS, words=["w1"], vectors=induce, progress=True)
+    assert "permuting: 100%" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("changes", "kind", "message"),
+    [
+        ({"labels": LABELS[1:]}, ValueError, "1,000 documents but 999 labels"),
+        ({"clusters": [1, 2]}, ValueError, "1,000 documents but 2 clusters"),
+        ({"labels": ["one"] * 1000}, ValueError, "two groups or more"),
+        ({"labels": ["few"] * 2 + ["many"] * 998}, ValueError, "Too few documents.*'few' has 2"),
+        ({"clusters": np.arange(1000) % 4}, ValueError, "Too few clusters"),
+        ({"labels": [1.0, np.nan] * 500}, ValueError, r"labels\[1\] is missing"),
+        ({"labels": [[0], [1]] * 500}, TypeError, "one string or number"),
+        ({"labels": "party"}, TypeError, "a value for each document"),
+        ({"documents": ["raw text"] * 1000}, TypeError, "is a string"),
+        ({"documents": [["a", "b"]] * 1000}, ValueError, "none of the documents' words"),
+        ({"documents": [["w1"]] * 1000}, ValueError, "None of the frequent words"),
+        ({"words": "w1"}, TypeError, "must be a list"),
+        ({"words": ["W1"]}, ValueError, "'W1' never occurs"),
+        ({"words": [TEXT[0][:9]]}, ValueError, "3 documents of each of two groups"),
+        ({"min_count": 10**6}, ValueError, "Lower min_count"),
+        ({"permutations": 0}, ValueError, "permutations"),
+        ({"vectors": "vectors.txt"}, TypeError, "KeyedVectors"),
+    ],
+)
+def test_mistakes_are_named(induce, changes, kind, message):
+    with pytest.raises(kind, match=message):
+        compare_groups(**{"documents": TEXT, "labels": LABELS, "vectors": induce} | changes)
+
+
+def test_mistaken_questions_are_named(result):
+    for arguments, kind, message in [
+        ({}, TypeError, "Name words"),
+        ({"to": ["w2", "nowhere"]}, KeyError, "nowhere"),
+        ({"axis": "w2"}, ValueError, "two ends"),
+        ({"axis": ("w2", "w2")}, ValueError, "the same"),
+        ({"to": "w2", "confidence": 95}, ValueError, "confidence"),
+    ]:
+        with pytest.raises(kind, match=message):
+            result.similarity("w1", **arguments)
+
+
+# ---- align ----
+
+
+def test_align_undoes_a_rotation_whatever_the_order_of_the_words(induce):
+    reference, rotation = induce.wv, stats.ortho_group.rvs(24, random_state=0)
+    turned = keyed(
+        ["extra", *reference.index_to_key[:0:-1]], np.vstack([np.ones(24), reference.vectors[:0:-1]]) @ rotation
+    )
+    before = turned.vectors.copy()
+    for words in None, turned.index_to_key[1:50]:
+        aligned = align(turned, reference, words=words)
+        assert_allclose(aligned.vectors, np.vstack([np.ones(24), reference.vectors[:0:-1]]), atol=1e-4)
+    assert_array_equal(turned.vectors, before)
+
+
+def test_align_turns_unseen_words_too_and_keeps_counts(induce):
+    wv = FastText(TEXT[:50], vector_size=24, bucket=500, epochs=1, workers=1).wv
+    aligned = align(wv, induce.wv)
+    assert aligned.similarity("w1x", "w1") == pytest.approx(wv.similarity("w1x", "w1"), abs=1e-5)
+    assert aligned.get_vecattr("w1", "count") == wv.get_vecattr("w1", "count")
+
+
+def test_align_names_what_cannot_be_aligned(induce, caplog):
+    with pytest.raises(ValueError, match="same vector_size"):
+        align(keyed(["w1"], np.ones((1, 3))), induce.wv)
+    with pytest.raises(ValueError, match="share no word"):
+        align(keyed(["other"], np.ones((1, 24))), induce.wv)
+    with pytest.raises(KeyError, match="other"):
+        align(induce.wv, induce.wv, words=["w1", "other"])
+    with caplog.at_level(logging.WARNING):
+        align(keyed(["w1"], np.ones((1, 24))), induce.wv)
+    assert "do not settle" in caplog.text
