@@ -106,12 +106,15 @@ def test_the_p_value_is_that_of_all_possible_deals(monkeypatch):
     random = np.random.default_rng(3)
     groups = [random_sample(random, 4), random_sample(random, 5, 1, mean=0.2)]
     sums, weights, _ = map(np.concatenate, zip(*groups))
-    squares = ((sums - np.outer(weights, sums.sum(axis=0) / weights.sum())) ** 2).sum(axis=1)
+    residuals = sums - np.outer(weights, sums.sum(axis=0) / weights.sum())
+    metric = np.linalg.inv(residuals.T @ residuals + (residuals**2).sum() / 10 * np.eye(10))
+    squares = np.diag(residuals @ metric @ residuals.T)
 
     def welch(chosen):
         sides = [np.isin(range(9), chosen), ~np.isin(range(9), chosen)]
         first, second = (sums[side].sum(axis=0) / weights[side].sum() for side in sides)
-        return ((first - second) ** 2).sum() / sum(squares[side].sum() / weights[side].sum() ** 2 for side in sides)
+        noise = sum(squares[side].sum() / weights[side].sum() ** 2 for side in sides)
+        return (first - second) @ metric @ (first - second) / noise
 
     exact = np.mean([welch(chosen) >= welch(range(4)) for chosen in combinations(range(9), 4)])
     monkeypatch.setattr(_statistics, "_ENOUGH_MATCHES", np.inf)

@@ -65,7 +65,7 @@ def permutation_test(groups: list[Sample], limit: int, random: np.random.Generat
     """
     groups = sorted(groups, key=lambda group: len(group.weights))
     pooled = Sample(*map(np.concatenate, zip(*groups)))
-    residuals = pooled.residuals
+    residuals = _evened_out(pooled.residuals.astype(np.float32))
     rows = np.column_stack([residuals, pooled.weights, _squares(residuals)]).astype(np.float32)
     labels = np.arange(len(groups)).repeat([len(group.weights) for group in groups])
     totals = rows.sum(axis=0, dtype=np.float64)
@@ -107,6 +107,17 @@ def cosine_intervals(group: Sample, directions: Doubles, confidence: float) -> D
     errors = np.sqrt((n_units - 1) * cosines[1:].var(axis=0))
     margins = errors * special.stdtrit(max(weight[0] ** 2 / squared_weights[0] - 1, 1), (1 + confidence) / 2)
     return np.clip([cosines[0], cosines[0] - margins, cosines[0] + margins], -1, 1)
+
+
+def _evened_out(residuals: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Shrink the directions that vary most, without regard to labels.
+
+    They are much the same for all words, such as a document's period. Labels that chance has tilted along one of them
+    would otherwise lower all p-values at once.
+    """
+    gram = (residuals.T @ residuals).astype(np.float64)
+    gram += (gram.trace() / len(gram) or 1) * np.eye(len(gram))
+    return residuals @ np.linalg.inv(np.linalg.cholesky(gram)).T.astype(np.float32)
 
 
 def _count_dimensions(residuals: Doubles) -> float:
