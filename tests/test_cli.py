@@ -18,7 +18,7 @@ from gensim_glove._cli.parser import build_parser
 
 CORPUS = GOLDEN / "corpus.txt"
 OPTIONS = "--min-count 2 --vector-size 8"
-COMMANDS = "train count similar convert evaluate compare plot stanford".split()
+COMMANDS = "train count similar convert evaluate compare groups plot stanford".split()
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,87 @@
+"""The command that compares groups."""
+
+import csv
+import io
+import logging
+from itertools import compress
+from typing import Any
+
+from gensim_glove._base.files import check_writable, format_suffix, writing
+from gensim_glove._cli import inputs
+from gensim_glove._formats.vector_files import load_vectors
+from gensim_glove._text.documents import Documents
+from gensim_glove._text.words import tokenize
+from gensim_glove.groups import GroupComparison, compare_groups
+
+logger = logging.getLogger(__name__)
+
+_FORMULA_STARTS = tuple("=+-@\t\r")
+
+
+def groups(
+    corpus: list[str],
+    text_column: str | None,
+    by: str,
+    clusters: str | None,
+    only: list[str] | None,
+    words: list[str] | None,
+    vectors: str | None,
+    topn: int,
+    output: str | None,
+    encoding: str,
+    **arguments: Any,
+) -> None:
+    source = inputs.Text(corpus, False, text_column, False, encoding, None)
+    if output is not None:
+        if format_suffix(output) != ".csv":
+            raise ValueError(f"The result is written as CSV, so {output} should end in .csv.")
+        check_writable(output)
+        inputs.refuse_overwriting(output, [*source.paths, vectors])
+
+    def labelled(column: str) -> Documents:
+        return Documents(source._named, _column(text_column), labels=_column(column), encoding=encoding)
+
+    documents, together = labelled(by), None if clusters is None else labelled(clusters)
+    is_kept = _select(documents.labels, only, by)
+    result = compare_groups(
+        compress(documents, is_kept),
+        _filled(documents.labels, is_kept, by),
+        clusters=None if together is None else _filled(together.labels, is_kept, clusters),
+        words=None if words is None else [" ".join(tokenize(word)) or word for word in words],
+        vectors=None if vectors is None else load_vectors(vectors),
+        **arguments,
+    )
+    if output is None:
+        print(result.table(topn))
+    else:
+        _write_csv(result, output)
+        logger.info("wrote %i words to %s", len(result.words), output)
+
+
+def _column(name: str | None) -> str | int | None:
+    return int(name) if name is not None and name.isdecimal() else name
+
+
+def _select(labels: list[Any], only: list[str] | None, column: str) -> list[bool]:
+    names = list(map(str, labels))
+    if absent := sorted(set(only or ()).difference(names)):
+        raise ValueError(f"No document has {absent[0]!r} in column {column}, which has {sorted(set(names))[:20]}.")
+    return [only is None or name in only for name in names]
+
+
+def _filled(values: list[Any], is_kept: list[bool], column: str | None) -> list[Any]:
+    """An empty cell would otherwise pass for one more group or cluster."""
+    for number, value in compress(enumerate(values, 1), is_kept):
+        if value is None or not str(value).strip():
+            raise ValueError(f"Document {number} has nothing in column {column}. Fill it in, or leave it out.")
+    return list(compress(values, is_kept))
+
+
+def _write_csv(result: GroupComparison, path: str) -> None:
+    records, table = result.to_records(), io.StringIO()
+    writer = csv.DictWriter(table, list(records[0]), quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    # A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first.
+    writer.writerows(row | {"word": "'" * row["word"].startswith(_FORMULA_STARTS) + row["word"]} for row in records)
+    with writing(path) as file:
+        file.write(table.getvalue().encode())
