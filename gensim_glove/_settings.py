@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 MAX_VECTOR_SIZE = 65_536
 MAX_WINDOW = 1_000_000
 MAX_ZERO_PAIRS = 20
+MAX_NGRAM = 100
+MAX_BUCKETS = 2**31 - 1  # fastText's files count them in an int32.
 
 
 class Unset(enum.Enum):
@@ -49,6 +51,7 @@ class Group(enum.Enum):
     COUNTING = "counting"
     OBJECTIVE = "loss and update"
     TRAINING = "training"
+    SUBWORDS = "subwords"
     RESOURCES = "resources"  # None of these changes a result.
     IGNORED = "ignored"
 
@@ -71,7 +74,7 @@ def _optional(check: Callable[..., Any], **limits: Any) -> Callable[[str, Any], 
     return lambda name, value: None if value is None else check(name, value, **limits)
 
 
-_input, _words, _counting, _objective, _training, _resource, _ = (partial(_setting, group) for group in Group)
+_input, _words, _counting, _objective, _training, _subword, _resource, _ = (partial(_setting, group) for group in Group)
 _ignored = partial(_setting, Group.IGNORED, meaning="Accepted and stored, without effect.")
 _number, _positive, _whole = checks.number, partial(checks.number, zero=False), checks.integer
 
@@ -163,6 +166,24 @@ class GloVeSettings:
     tol: float | None = _training(
         None, float, "Stop when an epoch changes the loss by less than this share of it.", _optional(_number)
     )
+    subwords: bool | None = _subword(
+        None,
+        bool,
+        "Give unseen words vectors from their spelling, as FastText does. Implied by min_n, max_n or bucket.",
+    )
+    min_n: int | None = _subword(
+        None, int, "Shortest character n-gram; 3 by default.", _optional(_whole, low=0, high=MAX_NGRAM)
+    )
+    max_n: int | None = _subword(
+        None, int, "Longest character n-gram; 6 by default.", _optional(_whole, low=0, high=MAX_NGRAM)
+    )
+    bucket: int | None = _subword(
+        None,
+        int,
+        "Rows of the table that n-grams are hashed into. By default it follows the size of the vocabulary.",
+        _optional(_whole, low=0, high=MAX_BUCKETS),
+    )
+    word_ngrams: int = _ignored(1, int)
     encoding: str = _input("utf-8-sig", None, "Of corpus_file.")
     memory: int | str | None = _resource(
         None, str, "Bound on token ids and counts in memory, such as 2GB. By default, half of what is available."
@@ -182,6 +203,11 @@ class GloVeSettings:
         defaults = vars(find_recipe(self.recipe).defaults)
         unset = {name: value for name, value in defaults.items() if getattr(self, name) is DEFAULT}
         vars(self).update(unset, _defaulted=frozenset(unset))
+        implying = [name for name in ("min_n", "max_n", "bucket") if getattr(self, name) is not None]
+        if self.subwords is None:
+            self.subwords = bool(implying)
+        elif implying and not self.subwords:
+            raise ValueError(f"{implying[0]} has no effect with subwords=False. Leave one of them out.")
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)

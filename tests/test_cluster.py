@@ -195,3 +195,9 @@ def test_workers_added_in_a_run_and_an_odd_number_of_them(corpus):
         counts = Cooccurrence.from_corpus(corpus_file=corpus, client=client)
     with pytest.raises(RuntimeError, match="closed"):
         counts.to_scipy()
+
+
+def test_subwords_equal_a_local_run(client, corpus):
+    local, remote = (GloVe(corpus_file=corpus, subwords=True, client=each, **SMALL) for each in (None, client))
+    assert_same_model(local, remote)
+    np.testing.assert_array_equal(local.wv.vectors_ngrams, remote.wv.vectors_ngrams)

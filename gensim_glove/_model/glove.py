@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn, ParamSpec, TypeVar
 
@@ -22,7 +23,7 @@ from gensim_glove._base.pickles import load_saved
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._counts.counter import Counter, IndexedText
 from gensim_glove._counts.windows import CountSettings
-from gensim_glove._model import growth, storage, word_lists
+from gensim_glove._model import growth, spelling, storage, word_lists
 from gensim_glove._model.backends import open_counter, open_trainer, resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence, require_pairs
 from gensim_glove._model.newcomers import start_from_contexts
@@ -39,6 +40,7 @@ from gensim_glove._settings import (
     names_in,
     parameters_section,
 )
+from gensim_glove._subwords.fitting import check_fit, estimate_bytes
 from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import (
@@ -78,7 +80,8 @@ class GloVe(GloVeSettings, Word2Vec):
     Attributes
     ----------
     wv : KeyedVectors
-        Word plus context vectors. Changes to them, and `wv.vectors_lockf`, apply to further training.
+        Word plus context vectors. Changes to them, and `wv.vectors_lockf`, apply to further training. With
+        `subwords` it is gensim's ``FastTextKeyedVectors``, fitted anew after each training and for each callback.
     loss_history : list of float
         For each epoch so far, the mean loss of an observed pair, as Stanford's trainer reports it.
     """
@@ -97,6 +100,8 @@ class GloVe(GloVeSettings, Word2Vec):
     _pretrained: KeyedVectors | None
     _interrupted: dict[str, Any] | None = None  # The start and progress of an unfinished call with a checkpoint.
     _stop_requested = False
+    _plain: Floats | None = None  # Word plus context vectors, while `wv` shows them blended with subwords.
+    _marks: Floats  # Those of that blend.
 
     def __post_init__(self, *inputs: Any) -> None:
         sentences, corpus_file, trim_rule, callbacks, cooccurrence, pretrained = inputs
@@ -227,6 +232,7 @@ class GloVe(GloVeSettings, Word2Vec):
         self._require_prior_vocabulary()
         with Transaction(self):
             self._follow_vocabulary()
+            self._show_subwords()
 
     def make_cum_table(self, domain: int = 0) -> None:
         """Do nothing: only Word2Vec's negative sampling needs this table."""
@@ -357,6 +363,8 @@ class GloVe(GloVeSettings, Word2Vec):
         report |= estimate_sizes(n_words, checked(self), self._pretrained is not None or self._state.anchors.size > 0)
         if self._pretrained is not None:
             report["pretrained"] = self._pretrained.vectors.nbytes
+        if self.subwords:
+            report["subwords"] = estimate_bytes(n_words, self.vector_size, spelling.hashing_for(self, n_words))
         report["total"] = sum(size for part, size in report.items() if part != "total")
         return report
 
@@ -364,6 +372,7 @@ class GloVe(GloVeSettings, Word2Vec):
 
     def save(self, fname_or_handle: Any, *args: Any, **kwargs: Any) -> None:
         """Save as ``Word2Vec.save`` does, also to a ``Path``. The files appear only when they are complete."""
+        self._show_subwords()  # gensim writes the parts of a blend, which know nothing of edits to it.
         # gensim takes the large arrays out of the model while it writes.
         with Transaction(self), storage.with_checksums(self):
             if isinstance(fname_or_handle, str | os.PathLike) and "://" not in str(fname_or_handle):
@@ -402,22 +411,55 @@ class GloVe(GloVeSettings, Word2Vec):
 
     @property
     def _state(self) -> State:
-        return storage.state_in(self.__dict__)
+        state = storage.state_in(self.__dict__)
+        if self._plain is None:
+            return state
+        return replace(state, visible=spelling.plain_vectors(self.wv, self._plain, self._marks, self._keys)[0])
 
     @_state.setter
     def _state(self, state: State) -> None:
         self.__dict__.update(storage.attributes_for(state), _keys=self.wv.index_to_key)
-        self.wv.vectors, self.wv.norms = state.visible, None
+        if self._plain is not None:
+            del self._plain, self._marks
+        if self.subwords:
+            self.wv = spelling.as_fasttext(self.wv, self)
+        spelling.show_plain(self.wv, state.visible)
+
+    def _show_subwords(self) -> None:
+        """Fit n-grams to the trained vectors, unless `wv` shows such a fit already."""
+        if not self.subwords:
+            return
+        if not self._state.n_epochs:
+            spelling.show_plain(self.wv, self.wv.vectors)
+            return
+        edited = set()
+        if self._plain is not None:
+            is_edited = spelling.plain_vectors(self.wv, self._plain, self._marks, self._keys)[1]
+            if not is_edited.any() and not growth.is_reordered(self._state, self._keys, self.wv):
+                return
+            edited = {self.wv.index_to_key[row] for row in np.flatnonzero(is_edited)}
+        with Transaction(self):
+            self._follow_vocabulary()
+            state, is_edited = self._state, np.array([key in edited for key in self.wv.index_to_key])
+            spelling.show_blend(self.wv, state, is_edited, checked(self))
+            self._plain, self._marks = state.visible, spelling.marks_of(self.wv.vectors)
 
     def _ordered_state(self) -> State:
-        return self._followed() if growth.is_reordered(self._state, self._keys, self.wv) else self._state
+        """For its parameters."""
+        state = storage.state_in(self.__dict__)
+        return self._followed() if growth.is_reordered(state, self._keys, self.wv) else state
 
     def _followed(self) -> State:
         return growth.follow(self._state, self._keys, self.wv, checked(self), self._pretrained)
 
     def _follow_vocabulary(self) -> None:
-        wv, self._state = self.wv, self._followed()
-        wv.allocate_vecattrs()
+        if self.subwords:
+            check_fit(self.wv, spelling.hashing_for(self, len(self.wv)))
+        if self._plain is not None:
+            spelling.show_plain(self.wv, self._state.visible)
+            del self._plain, self._marks
+        self._state = self._followed()
+        (wv := self.wv).allocate_vecattrs()
         if 1 < len(locks := getattr(wv, "vectors_lockf", ())) < len(wv):
             wv.vectors_lockf = np.pad(locks, (0, len(wv) - len(locks)), constant_values=1)
 
@@ -574,19 +616,37 @@ class GloVe(GloVeSettings, Word2Vec):
     def _train(
         self, count_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
     ) -> tuple[int, int]:
+        callbacks, transaction = list(callbacks), Transaction(self, provisional=_SET_BY_A_CALL)
+        try:
+            n_words, has_trained = self._run(count_source, callbacks, is_new, transaction)
+        except BaseException:
+            if transaction.is_committed and not is_new:
+                self._show_subwords()
+            raise
+        self._show_subwords()  # By now the counts are freed.
+        self._notify(callbacks if has_trained else [], "on_train_end")
+        return n_words
+
+    def _run(
+        self,
+        count_source: Callable[[Counter], Prepared],
+        callbacks: list[CallbackAny2Vec],
+        is_new: bool,
+        transaction: Transaction,
+    ) -> tuple[tuple[int, int], bool]:
         started, self._stop_requested = time.perf_counter(), False
-        with alone_in(self.checkpoint), Transaction(self, provisional=_SET_BY_A_CALL) as transaction:
+        with alone_in(self.checkpoint), transaction:
             with open_counter(self) as counter:
                 prepared = count_source(counter)
             self.running_training_loss = 0.0
             if self._state.n_epochs and not prepared.grid.n_cells:
                 # A stream of new documents must survive one batch of unknown words, as it does with Word2Vec.
                 logger.warning("nothing was learnt: no two words of the vocabulary share a sentence of this corpus")
-                return self.epochs * prepared.n_words, self.epochs * prepared.n_raw_words
+                return (self.epochs * prepared.n_words, self.epochs * prepared.n_raw_words), False
             require_pairs(prepared.grid.stripes)
             self._state = start_from_contexts(self._state, prepared.grid, self.recipe, word_lists.locks_of(self.wv))
             counted = time.perf_counter()
-            owner = self._as_owner(transaction, prepared.checkpoint, list(callbacks), is_new)
+            owner = self._as_owner(transaction, prepared.checkpoint, callbacks, is_new)
             with open_trainer(self) as trainer:
                 epochs = Epochs(owner, trainer, prepared.grid, prepared.checkpoint)
                 n_epochs, seconds = len(epochs.run().losses), time.perf_counter() - started
@@ -601,8 +661,13 @@ class GloVe(GloVeSettings, Word2Vec):
             counting_seconds=round(counted - started, 4),
             epoch_seconds=[round(seconds, 4) for seconds in epochs.seconds],
         )
-        owner.notify("on_train_end")
-        return n_epochs * prepared.n_words, n_epochs * prepared.n_raw_words
+        return (n_epochs * prepared.n_words, n_epochs * prepared.n_raw_words), True
+
+    def _notify(self, callbacks: list[CallbackAny2Vec], hook: str) -> None:
+        for callback in callbacks:
+            if getattr(getattr(callback, hook), "__func__", None) is not getattr(CallbackAny2Vec, hook):
+                self._show_subwords()
+            getattr(callback, hook)(self)
 
     def _as_owner(
         self, transaction: Transaction, checkpoint: Checkpoint | None, callbacks: list[CallbackAny2Vec], is_new: bool
@@ -615,13 +680,10 @@ class GloVe(GloVeSettings, Word2Vec):
 
             transaction.commit(apply)
 
-        def notify(hook: str) -> None:
-            for callback in callbacks:
-                getattr(callback, hook)(self)
-
         def inputs() -> Inputs:
             return Inputs(self._state, checked(self), word_lists.locks_of(self.wv))
 
+        notify = partial(self._notify, callbacks)
         # Nobody can be left holding a model whose constructor was interrupted.
         return Owner(inputs, commit, notify, lambda: self._stop_requested, bool(callbacks), not is_new)
 

@@ -15,7 +15,7 @@ class Transaction:
         self._saved = [(vars(owner), dict(vars(owner))) for owner in (model, model.wv)]
         self._saved.append((model.wv.expandos, dict(model.wv.expandos)))
         self._events = getattr(model, "lifecycle_events", None) or []
-        self._n_events, self._provisional, self._is_committed = len(self._events), provisional, False
+        self._n_events, self._provisional, self.is_committed = len(self._events), provisional, False
 
     def __enter__(self) -> "Transaction":
         return self
@@ -28,13 +28,13 @@ class Transaction:
         """Keep what has been done so far, and `write`, which may work in place and must be safe to repeat."""
 
         def apply() -> None:
-            self._is_committed = True
+            self.is_committed = True
             write()
 
         _finish(apply)
 
     def _undo(self) -> None:
-        if self._is_committed:
+        if self.is_committed:
             attributes, saved = self._saved[0]
             attributes.update({name: saved[name] for name in self._provisional})
             return

@@ -1,0 +1,80 @@
+"""A model with subwords. Training goes on from the plain vectors, so those are set aside while `wv` shows the blend."""
+
+from collections.abc import Hashable
+
+import numpy as np
+from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
+from numpy.typing import NDArray
+
+from gensim_glove._base.resources import usable_cores
+from gensim_glove._settings import GloVeSettings
+from gensim_glove._subwords import fitting
+from gensim_glove._subwords.blend import counts_of
+from gensim_glove._subwords.ngrams import Hashing
+from gensim_glove._text.vocabulary import numbered
+from gensim_glove._training.state import Floats, State
+
+_PRETRAINED_COUNT = 1000  # A pretrained vector has seen far more text than the corpus shows.
+_ROUNDING = 1e-4  # gensim computes the blend anew when it loads.
+
+
+def hashing_for(settings: GloVeSettings, n_words: int) -> Hashing:
+    return Hashing.choose(settings.min_n, settings.max_n, settings.bucket, n_words)
+
+
+def as_fasttext(wv: KeyedVectors, settings: GloVeSettings) -> FastTextKeyedVectors:
+    if isinstance(wv, FastTextKeyedVectors):
+        return wv
+    hashing = hashing_for(settings, len(wv))
+    converted = FastTextKeyedVectors(wv.vector_size, hashing.min_n, hashing.max_n, 0)
+    vars(converted).update(vars(wv))
+    fitting.drop_ngrams(converted, wv.vectors)
+    return converted
+
+
+def show_plain(wv: KeyedVectors, plain: Floats) -> None:
+    if isinstance(wv, FastTextKeyedVectors):
+        fitting.drop_ngrams(wv, plain)
+    wv.vectors, wv.norms = plain, None
+
+
+def show_blend(wv: FastTextKeyedVectors, state: State, is_edited: NDArray[np.bool_], settings: GloVeSettings) -> None:
+    """Words that the user has edited or locked stay as they are, and so do pretrained ones that the corpus lacks."""
+    counts = counts_of(wv)
+    is_kept = is_edited | _locked(wv) | np.isinf(counts)
+    counts[state.anchors.any(axis=1)] += _PRETRAINED_COUNT
+    hashing = hashing_for(settings, len(wv))
+    fitting.fit_into(wv, state.visible, counts, is_kept, hashing, settings.workers or usable_cores())
+
+
+def marks_of(vectors: Floats) -> Floats:
+    """One number for each row, by which to notice an edit without keeping a copy."""
+    return np.einsum("ij,j->i", vectors, np.cos(np.arange(vectors.shape[1], dtype=np.float32)))
+
+
+def plain_vectors(
+    wv: KeyedVectors, plain: Floats, marks: Floats, keys: list[Hashable]
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """The plain vectors in the present order of `wv`, with the user's in their place; and which those are.
+
+    `plain` and `marks` are in the order of `keys`.
+    """
+    shown, n_old = wv.vectors, len(plain)
+    if len(shown) > len(wv) or shown.shape[1] != plain.shape[1]:  # They are replaced or about to be.
+        return shown, np.ones(len(shown), bool)
+    is_in_place = len(shown) == n_old and (keys is wv.index_to_key or keys[:n_old] == wv.index_to_key[:n_old])
+    rows = np.arange(n_old)
+    if not is_in_place:
+        old_rows = numbered(keys[:n_old])
+        rows = np.array([old_rows.get(key, -1) for key in wv.index_to_key[: len(shown)]], np.intp)
+    tolerance = _ROUNDING * np.maximum(shown.max(axis=1), -shown.min(axis=1))
+    is_edited = (rows < 0) | ~(np.abs(marks_of(shown) - marks[rows]) <= tolerance)
+    is_theirs = is_edited | _locked(wv)
+    return plain if is_in_place and not is_theirs.any() else np.where(is_theirs[:, None], shown, plain[rows]), is_edited
+
+
+def _locked(wv: KeyedVectors) -> NDArray[np.bool_]:
+    """`vectors_lockf` has one number for all, or one for each word but those just added."""
+    is_locked, n_words = np.ravel(getattr(wv, "vectors_lockf", 1)) == 0, len(wv.vectors)
+    return is_locked.repeat(n_words) if len(is_locked) == 1 else np.pad(is_locked, (0, n_words))[:n_words]

@@ -1,0 +1,1 @@
+"""Vectors for character n-grams, fitted to word vectors that exist already."""
