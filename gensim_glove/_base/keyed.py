@@ -24,6 +24,10 @@ def has_key(vectors: KeyedVectors, key: Any) -> bool:
     return key in (vectors if isinstance(key, str) else vectors.key_to_index)
 
 
+def has_subwords(vectors: KeyedVectors) -> bool:
+    return bool(getattr(vectors, "bucket", 0))
+
+
 def nearest(
     vectors: KeyedVectors, positive: Sequence[Hashable], negative: Sequence[Hashable], topn: int
 ) -> list[tuple[Hashable, float]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from gensim_glove._cli.common_options import FORMAT_LIST, add_command, add_output
 from gensim_glove._cli.model_options import add_model_options
-from gensim_glove._cli.vector_commands import add_scoring
+from gensim_glove._cli.vector_commands import add_fasttext, add_scoring
 
 
 def add_train(commands: Any) -> None:
@@ -16,11 +16,13 @@ def add_train(commands: Any) -> None:
         "train wiki.txt.gz -o wiki.kv",
         "train books/ --tokenize --vector-size 300 -o books.txt",
         "train talks.csv --text-column body --phrases -o talks.kv",
+        "train wiki.txt --subwords -o wiki.kv",
         "train wiki.counts --paper --x-max 10 --epochs 15 -o wiki.model",
         "train notes.txt --pretrained glove.6B.100d.txt -o notes.vec",
     )
     _add_corpus(parser, "text files, folders of them, - for standard input, or saved counts")
     add_output(parser, f"its suffix picks the format: {FORMAT_LIST}")
+    add_fasttext(parser)
     add_model_options(parser, training=True)
 
 

@@ -14,7 +14,13 @@ from gensim_glove._base.files import check_writable, format_suffix
 from gensim_glove._cli import inputs
 from gensim_glove._cli.model_options import TEXT_ONLY
 from gensim_glove._formats.registry import FORMATS
-from gensim_glove._formats.vector_files import check_output, check_vector_keys, load_vectors, save_vectors
+from gensim_glove._formats.vector_files import (
+    FASTTEXT_SUFFIXES,
+    check_output,
+    check_vector_keys,
+    load_vectors,
+    save_vectors,
+)
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
 from gensim_glove._training.checkpoint import stored_recipe
@@ -25,8 +31,10 @@ MODEL_SUFFIXES = tuple(FORMATS)
 _SECONDS_TO_CONNECT = 10
 
 
-def train(output: str, paper: bool, **arguments: Any) -> None:
-    check_output(output, MODEL_SUFFIXES)
+def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
+    check_output(output, FASTTEXT_SUFFIXES if fasttext else MODEL_SUFFIXES)
+    if fasttext and not arguments.setdefault("subwords", True):
+        raise ValueError("--fasttext needs subwords. Leave --no-subwords out.")
     text, recipe = inputs.Text.take(arguments), _recipe_of(arguments)
     inputs.refuse_overwriting(output, [*text.paths, arguments.get("pretrained")])
     make = GloVe.paper if paper else GloVe
@@ -38,12 +46,12 @@ def train(output: str, paper: bool, **arguments: Any) -> None:
         counts = _saved_counts(text, arguments, TEXT_ONLY)
         if counts is None and inputs.STDIN in text.names and recipe == 1 and _holds_run_from_counts(arguments):
             counts = make(**arguments).count(text.sentences(recipe, one_pass=True))
-        if format_suffix(output) != ".model":
+        if format_suffix(output) != ".model" and not fasttext:
             for keys in kept_keys, counts.index_to_key if counts else []:
                 check_vector_keys(keys, arguments.get("vector_size", 100), output)
         sentences = None if counts else text.sentences(recipe, one_pass=True)
         model = make(sentences, cooccurrence=counts, **arguments)
-    save_model(model, output)
+    save_model(model, output, fasttext)
 
 
 def count(output: str, paper: bool, **arguments: Any) -> None:
@@ -59,11 +67,11 @@ def count(output: str, paper: bool, **arguments: Any) -> None:
     logger.info("wrote %i cells of %i words to %s", counts.nnz, len(counts), output)
 
 
-def save_model(model: GloVe, output: str) -> None:
+def save_model(model: GloVe, output: str, fasttext: bool = False) -> None:
     if format_suffix(output) == ".model":
         model.save(output)
     else:
-        save_vectors(model.wv, output)
+        save_vectors(model.wv, output, fasttext=fasttext)
     logger.info("wrote %i vectors of size %i to %s", len(model.wv), model.vector_size, output)
 
 

@@ -4,6 +4,7 @@ import argparse
 from typing import Any
 
 from gensim_glove._cli.common_options import FORMAT_LIST, add_command, add_output, positive
+from gensim_glove._settings import describe
 
 _VECTORS = f"{FORMAT_LIST}; may be compressed or zipped"
 
@@ -25,6 +26,7 @@ def add_convert(commands: Any) -> None:
         "converting:convert",
         "rewrite vectors or counts in another format",
         "convert glove.6B.zip --member glove.6B.100d.txt -o glove.kv",
+        "convert glove.6B.100d.txt --subwords --fasttext -o glove.bin",
         "convert vectors.bin --vocab vocab.txt --gradsq gradsq.bin -o run.model",
         "convert cooccurrence.bin --vocab vocab.txt -o wiki.counts",
         "convert wiki.counts --vocab vocab.txt -o cooccurrence.bin",
@@ -37,6 +39,16 @@ def add_convert(commands: Any) -> None:
         "--vocab", metavar="FILE", help="Stanford's vocab.txt: read with its files, written from counts"
     )
     parser.add_argument("--gradsq", metavar="FILE", help="Stanford's gradsq.bin, to keep in a .model")
+    section = parser.add_argument_group("subwords", "Any of these fits character n-grams to the vectors.")
+    section.add_argument("--subwords", action="store_true", help="give unseen words vectors from their spelling")
+    section.add_argument("--keep-known", action="store_true", help="leave the known words as they are")
+    for name in "min_n", "max_n", "bucket":
+        section.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N", help=describe(name))
+    add_fasttext(parser)
+
+
+def add_fasttext(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--fasttext", action="store_true", help="write a .bin in fastText's format, with subwords")
 
 
 def add_evaluate(commands: Any) -> None:

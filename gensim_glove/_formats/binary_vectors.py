@@ -10,7 +10,7 @@ from gensim.models import KeyedVectors
 
 from gensim_glove._base.files import PathLike, format_suffix, is_utf8, writing
 from gensim_glove._base.keyed import matrix_to_write
-from gensim_glove._formats import text_rows
+from gensim_glove._formats import fasttext_binary, text_rows
 from gensim_glove._formats.gathering import GatheredRows
 from gensim_glove._formats.source import CUT_KEYS, Source
 
@@ -27,6 +27,8 @@ def read(source: Source) -> KeyedVectors:
 
 def read_stream(stream: io.BufferedReader, source: Source) -> KeyedVectors:
     """Read binary or text. word2vec's own tool and gensim write either under any name."""
+    if stream.peek().startswith(fasttext_binary.MAGIC):
+        return fasttext_binary.read_stream(stream, source)
     if not _is_binary(stream.peek(), format_suffix(source.name)):
         return text_rows.read_stream(stream, source)
     return _read_rows(stream, source).vectors()

@@ -3,13 +3,14 @@
 import re
 import shutil
 import tempfile
+from copy import copy
 from pathlib import Path
 from typing import Any
 
 from gensim.models import KeyedVectors
 
 from gensim_glove._base.files import PathLike, is_pipe, naming_folder, staging
-from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._base.keyed import has_subwords, keyed_vectors
 from gensim_glove._base.pickles import load_saved
 from gensim_glove._formats import binary_vectors
 from gensim_glove._formats.source import Source
@@ -27,6 +28,10 @@ def read(source: Source) -> KeyedVectors:
     if limit is None or limit >= len(vectors):
         return vectors
     first = keyed_vectors(vectors.index_to_key[:limit], vectors.vectors[:limit].copy())
+    if has_subwords(vectors):
+        words, first = first, copy(vectors)
+        vars(first).update(vars(words), vectors_vocab=vectors.vectors_vocab[:limit].copy(), buckets_word=None)
+        first.recalc_char_ngram_buckets()
     first.expandos = {attribute: values[:limit].copy() for attribute, values in vectors.expandos.items()}
     return first
 
@@ -44,10 +49,10 @@ def read_whole(source: Source) -> Any:
         if not source.opener and not is_pipe(source.name):
             return _unpickle(source.name, source.name)
         with tempfile.TemporaryDirectory() as folder:  # gensim loads only by name.
-            with naming_folder(folder), open(copy := Path(folder, "saved"), "wb") as file:
+            with naming_folder(folder), open(saved := Path(folder, "saved"), "wb") as file:
                 shutil.copyfileobj(stream, file)
             try:
-                return _unpickle(str(copy), source.name)
+                return _unpickle(str(saved), source.name)
             except FileNotFoundError as error:
                 cure = "Load it from a folder that has them all, not from an archive or a pipe."
                 raise ValueError(f"{source.name} has its arrays in other files. {cure}") from error

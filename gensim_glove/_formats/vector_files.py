@@ -8,11 +8,15 @@ from numbers import Integral
 from gensim.models import KeyedVectors
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, check_writable, format_suffix
+from gensim_glove._base.keyed import has_subwords
+from gensim_glove._formats import fasttext_binary
 from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.registry import FORMATS, VECTOR_SUFFIXES
 from gensim_glove._formats.source import Source, locating
 
 logger = logging.getLogger(__name__)
+
+FASTTEXT_SUFFIXES = (".bin",)
 
 
 def load_vectors(
@@ -24,12 +28,12 @@ def load_vectors(
     header: bool | None = None,
     member: str | None = None,
 ) -> KeyedVectors:
-    """Load word vectors: GloVe or word2vec text, word2vec binary, or a file that gensim saved.
+    """Load word vectors: GloVe or word2vec text, word2vec or fastText binary, or a file that gensim saved.
 
     Parameters
     ----------
     path : str or path-like
-        Text and word2vec's binary format may have any suffix. ``.kv`` and ``.model`` are gensim's pickles, which can
+        Text and the binary formats may have any suffix. ``.kv`` and ``.model`` are gensim's pickles, which can
         run code: open only those you trust. The file may be compressed (``.gz``, ``.bz2``, ``.xz``) or a ``.zip``.
     limit : int, optional
         Load only the first `limit` vectors.
@@ -65,7 +69,7 @@ def load_vectors(
     return vectors
 
 
-def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False) -> None:
+def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False, fasttext: bool = False) -> None:
     """Save word vectors so that `load_vectors` returns the same keys, order and float32 values.
 
     Parameters
@@ -79,6 +83,8 @@ def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False
         the model2vec package loads.
     float16 : bool, default=False
         Halve the size of a Model2Vec folder.
+    fasttext : bool, default=False
+        Give a ``.bin`` file fastText's format. Only that and ``.kv`` hold subwords; the others have the known words.
 
     Raises
     ------
@@ -87,8 +93,12 @@ def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False
     """
     if not isinstance(vectors, KeyedVectors):
         raise TypeError(f"save_vectors takes KeyedVectors, such as model.wv, not {type(vectors).__name__}.")
-    writer = FORMATS[check_output(path)].module
-    check_vector_keys(vectors.index_to_key, vectors.vector_size, path)
+    suffix = check_output(path, FASTTEXT_SUFFIXES if fasttext else VECTOR_SUFFIXES)
+    writer = fasttext_binary if fasttext else FORMATS[suffix].module
+    if not fasttext:
+        check_vector_keys(vectors.index_to_key, vectors.vector_size, path)
+        if has_subwords(vectors) and suffix != ".kv":
+            logger.warning("%s gets the known words only. To keep the subwords, save as .kv or for fastText.", path)
     if float16 and format_suffix(path) != ".model2vec":
         raise ValueError(f"float16=True applies only to a .model2vec folder, not to {path}. Leave it out.")
     writer.write(vectors, path, **({"float16": True} if float16 else {}))
