@@ -1,4 +1,4 @@
-"""Train GloVe, Word2Vec and the count-based relatives on one corpus, and score them side by side."""
+"""Train GloVe, Word2Vec, FastText and the count-based relatives on one corpus, and score them side by side."""
 
 import json
 import logging
@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from gensim.models import KeyedVectors, Word2Vec
+from gensim.models import FastText, KeyedVectors, Word2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_glove import Cooccurrence, GloVe, relatives
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
+from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.text_table import format_table, percent
 from gensim_glove._text.corpus_files import CorpusFiles, FileSentences, list_files
@@ -24,6 +25,7 @@ __all__ = ["METHODS", "Comparison", "compare"]
 
 logger = logging.getLogger(__name__)
 
+_FASTTEXT_DEFAULTS = {"sg": 1, "sample": 1e-4, "alpha": 0.05}  # Those of fastText's own skipgram command.
 _PAPER_COUNTS = {"window": 10}
 _FROM_COUNTS: dict[str, tuple[Callable[..., KeyedVectors], dict[str, Any]]] = {
     "svd": (relatives.svd, _PAPER_COUNTS),
@@ -34,7 +36,7 @@ _FROM_COUNTS: dict[str, tuple[Callable[..., KeyedVectors], dict[str, Any]]] = {
     "coals": (relatives.coals, {"window": 4, "distance_weighting": "linear"}),
 }
 #: The names that `compare` accepts, in the order in which it runs them by default.
-METHODS = ("glove", "glove-paper", "cbow", "skip-gram", *_FROM_COUNTS, "lsa")
+METHODS = ("glove", "glove-paper", "cbow", "skip-gram", *_FROM_COUNTS, "lsa", "glove-subwords", "fasttext")
 
 
 @dataclass(frozen=True, repr=False)
@@ -100,13 +102,14 @@ def compare(
     corpus_file : path, folder or list of paths, optional
         Instead of `sentences`: a sentence a line.
     methods : list of str, default=METHODS
-        Any of "glove", "glove-paper", "cbow", "skip-gram", "svd", "svd-s", "svd-l", "ppmi-svd", "hal", "coals", "lsa".
+        Any of "glove", "glove-paper", "cbow", "skip-gram", "svd", "svd-s", "svd-l", "ppmi-svd", "hal", "coals", "lsa",
+        "glove-subwords", "fasttext". All are scored on the known words alone, and so on the same questions.
     vector_size : int, default=100
     window : int, optional
         One window for all. By default each method has its own.
     min_count : int, default=5
     epochs : int, optional
-        One number of epochs for both GloVes and both Word2Vecs. By default each has its own.
+        One number of epochs for every GloVe, Word2Vec and FastText. By default each has its own.
     workers : int, optional
         Threads for counting and training. Default: one for each processor.
     seed : int, default=1
@@ -131,6 +134,7 @@ def compare(
     for method in chosen:
         logger.info("training %s", method)
         vectors, seconds[method] = trainer.train(method)
+        vectors = keyed_vectors(vectors.index_to_key, vectors.vectors)  # Subwords would cover other pairs.
         evaluations[method] = suite.score(vectors, restrict_vocab, case_insensitive=True)
         logger.info("%s took %.1f s\n%s", method, seconds[method], evaluations[method])
     return Comparison(evaluations, seconds, len(vectors))
@@ -192,7 +196,10 @@ class _Trainer:
             return relatives.lsa(self._sentences, keys, vector_size=self._vector_size, seed=self._seed)
         if method in ("cbow", "skip-gram"):
             return Word2Vec(_Pieces(self._sentences), sg=int(method == "skip-gram"), **self._model_options).wv
-        return (GloVe if method == "glove" else GloVe.paper)(**self._source, **self._model_options).wv
+        if method == "fasttext":
+            return FastText(_Pieces(self._sentences), **_FASTTEXT_DEFAULTS, **self._model_options).wv
+        make = GloVe.paper if method == "glove-paper" else GloVe
+        return make(**self._source, **self._model_options, subwords=method == "glove-subwords").wv
 
 
 def _timed(work: Callable[[], Any]) -> tuple[Any, float]:

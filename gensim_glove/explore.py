@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.special import xlogy
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import check_vectors, has_key
+from gensim_glove._base.keyed import check_vectors, has_key, has_subwords
 from gensim_glove._base.text_table import format_table
 
 if TYPE_CHECKING:
@@ -127,6 +127,7 @@ def embedding_matrix(
     Parameters
     ----------
     vectors : KeyedVectors
+        If they have subwords, no string is missing: an unknown one gets the vector of its spelling.
     token_index : dict of str to int, or list of str
         The id of each token, or the tokens in id order. A row that no token claims, such as Keras's row 0, is zero.
     fill : {"zeros", "mean", "random"}, default="zeros"
@@ -157,6 +158,9 @@ def embedding_matrix(
         shape = (len(missing), vectors.vector_size)
         matrix[missing] = np.random.default_rng(seed).normal(known.mean(axis=0), spread, shape)
     logger.info("found vectors for %d of %d tokens", len(found), len(tokens))
+    if has_subwords(vectors):
+        n_spelled = sum(tokens[row] not in vectors.key_to_index for row in found)
+        logger.info("%d of them are unseen words, with vectors from their spelling", n_spelled)
     return Embedding(matrix, [tokens[row] for row in missing])
 
 

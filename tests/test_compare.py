@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from gensim.models import Word2Vec
+from gensim.models import FastText, Word2Vec
 from gensim.test.utils import datapath
 
 from gensim_glove import Cooccurrence, GloVe, relatives
@@ -25,6 +25,10 @@ def test_every_method_answers_the_same_questions_in_its_own_way(comparison):
     assert len({result.spearman for result in results}) == len(METHODS)
 
 
+def known_words(vectors):
+    return vectors.vectors_for_all(vectors.index_to_key)
+
+
 def count(**options):
     return Cooccurrence.from_corpus(SENTENCES, min_count=8, **options)
 
@@ -35,6 +39,8 @@ def count(**options):
         ("glove", lambda: GloVe(SENTENCES, **OPTIONS).wv),
         ("glove-paper", lambda: GloVe.paper(SENTENCES, **OPTIONS).wv),
         ("skip-gram", lambda: Word2Vec(SENTENCES, sg=1, **OPTIONS).wv),
+        ("glove-subwords", lambda: known_words(GloVe(SENTENCES, subwords=True, **OPTIONS).wv)),
+        ("fasttext", lambda: known_words(FastText(SENTENCES, sg=1, sample=1e-4, alpha=0.05, **OPTIONS).wv)),
         ("svd-l", lambda: relatives.svd(count(window=10), vector_size=8, transform="log")),
         ("coals", lambda: relatives.coals(count(window=4, distance_weighting="linear"), vector_size=8)),
     ],

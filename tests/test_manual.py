@@ -17,6 +17,7 @@ DOCS = Path(__file__).parent.parent / "docs"
         ("formats", "", ["news.counts", "news.model"]),
         ("from-stanford", "", ["vectors.txt"]),
         ("large-corpora", "", ["run"]),
+        ("unseen-words", "palestinian", []),
         ("vector-files", "'his'", ["vectors.bin.gz"]),
     ],
 )

@@ -40,12 +40,14 @@ def add_count(commands: Any) -> None:
 
 
 def add_compare(commands: Any) -> None:
-    summary = "train GloVe, Word2Vec and the count-based methods, and print quality and seconds"
+    summary = "train GloVe, Word2Vec, FastText and count-based methods, and print quality and seconds"
     examples = "compare wiki.txt", "compare wiki.txt --methods glove skip-gram ppmi-svd --json"
     parser = add_command(commands, "comparing:compare", summary, *examples)
     _add_corpus(parser, "text files, folders of them, or - for standard input")
     add_scoring(parser)
-    methods = "glove, glove-paper, cbow, skip-gram, svd, svd-s, svd-l, ppmi-svd, hal, coals, lsa"
+    methods = (
+        "glove, glove-paper, cbow, skip-gram, svd, svd-s, svd-l, ppmi-svd, hal, coals, lsa, glove-subwords, fasttext"
+    )
     parser.add_argument("--methods", nargs="+", default=argparse.SUPPRESS, metavar="NAME", help=f"some of {methods}")
     for name in "vector-size", "window", "min-count", "epochs", "workers", "seed":
         parser.add_argument(f"--{name}", type=int, default=argparse.SUPPRESS, metavar="N", help="for every method")

@@ -425,6 +425,10 @@ class GloVe(GloVeSettings, Word2Vec):
             self.wv = spelling.as_fasttext(self.wv, self)
         spelling.show_plain(self.wv, state.visible)
 
+    def _check_subwords(self) -> None:
+        if self.subwords:
+            check_fit(self.wv, spelling.hashing_for(self, len(self.wv)))
+
     def _show_subwords(self) -> None:
         """Fit n-grams to the trained vectors, unless `wv` shows such a fit already."""
         if not self.subwords:
@@ -453,8 +457,7 @@ class GloVe(GloVeSettings, Word2Vec):
         return growth.follow(self._state, self._keys, self.wv, checked(self), self._pretrained)
 
     def _follow_vocabulary(self) -> None:
-        if self.subwords:
-            check_fit(self.wv, spelling.hashing_for(self, len(self.wv)))
+        self._check_subwords()
         if self._plain is not None:
             spelling.show_plain(self.wv, self._state.visible)
             del self._plain, self._marks
@@ -550,6 +553,7 @@ class GloVe(GloVeSettings, Word2Vec):
     def _require_words(self, census: Census) -> None:
         if not len(self.wv):
             raise empty_vocabulary_error(census, self.effective_min_count)
+        self._check_subwords()
         growth.require_room(0, len(self.wv), checked(self), self._pretrained is not None)
 
     def _finish_vocabulary(self, trim_rule: TrimRule | None) -> None:

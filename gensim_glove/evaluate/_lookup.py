@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from gensim.models import KeyedVectors
+from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import check_vectors
+from gensim_glove._base.keyed import check_vectors, has_subwords
 
 
 class Lookup:
@@ -13,7 +15,8 @@ class Lookup:
 
     def __init__(self, vectors: KeyedVectors, restrict_vocab: int | None, case_insensitive: bool) -> None:
         check_vectors(vectors)
-        self._case_insensitive = case_insensitive
+        self._vectors, self._case_insensitive = vectors, case_insensitive
+        self._spells = has_subwords(vectors) and restrict_vocab is None
         self.keys = vectors.index_to_key[: check_restrict_vocab(restrict_vocab)]
         self._rows: dict[str, list[int]] = {}
         for row, key in enumerate(self.keys):
@@ -25,6 +28,12 @@ class Lookup:
     def rows(self, word: str) -> list[int]:
         """Every spelling of `word`. The first, normally the most frequent, stands for it."""
         return self._rows.get(self.fold(word), [])
+
+    def vector(self, word: str) -> NDArray[np.float32] | None:
+        """That of the first spelling. Subwords stand in for an unknown word, unless the vocabulary is restricted."""
+        if rows := self.rows(word):
+            return self._vectors.vectors[rows[0]]
+        return self._vectors.get_vector(word.lower() if self._case_insensitive else word) if self._spells else None
 
     def first_rows(self, words: Sequence[str]) -> list[int] | None:
         """The row that stands for each word, or None if any is unknown."""

@@ -51,6 +51,8 @@ class NerResult:
     folds : int
     split_by : {"document", "sentence"}
         What was kept whole. It is "sentence" only if the file is a single document.
+    from_spelling : int
+        Those of the covered tokens that are unknown, and have their vectors from subwords.
     """
 
     discrete_f1: float
@@ -60,6 +62,7 @@ class NerResult:
     entities: int
     folds: int
     split_by: Literal["document", "sentence"]
+    from_spelling: int = 0
 
 
 def evaluate_ner(
@@ -78,7 +81,7 @@ def evaluate_ner(
     Parameters
     ----------
     vectors : KeyedVectors
-        A token is looked up as written, then without regard to case.
+        A token is looked up as written, then without regard to case, and then among any subwords.
     conll : path
         A token a line, with the word and a tag such as O, B-PER or I-PER among its columns. A blank line ends a
         sentence, and ``-DOCSTART-`` or ``# newdoc`` starts a document.
@@ -108,11 +111,8 @@ def evaluate_ner(
     fold_of = (unit_of * folds // n_units).tolist()
 
     tokens = [word for sentence in sentences for word in sentence.words]
-    known = {
-        word: (_VECTOR_LENGTH * unit_rows(vectors.vectors[vectors.key_to_index.get(word, rows[0])])).tolist()
-        for word in set(tokens)
-        if (rows := lookup.rows(word))
-    }
+    found = {word: vectors[word] if word in vectors.key_to_index else lookup.vector(word) for word in set(tokens)}
+    known = {word: (_VECTOR_LENGTH * unit_rows(row)).tolist() for word, row in found.items() if row is not None}
     names = {step: [f"{step}:v{i}" for i in range(vectors.vector_size)] for step in range(-window, window + 1)}
     return NerResult(
         discrete_f1=_cross_validate(sentences, fold_of, _discrete_features),
@@ -122,6 +122,7 @@ def evaluate_ner(
         entities=sum(len(sentence.entities) for sentence in sentences),
         folds=folds,
         split_by=split_by,
+        from_spelling=sum(word in known and not lookup.rows(word) for word in tokens),
     )
 
 

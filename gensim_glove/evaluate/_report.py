@@ -69,7 +69,10 @@ class Evaluation:
         if self.ner:
             rows.append(["entities, discrete features", percent(self.ner.discrete_f1), "", ""])
             add("entities, with vectors", self.ner.vectors_f1, self.ner)
-        return format_table(rows)
+        notes = [(pairs.from_spelling, f"pairs of {name}") for name, pairs in self.similarity.items()]
+        notes.append((self.ner.from_spelling if self.ner else 0, "tagged tokens"))
+        spelled = ", ".join(f"{number:,} {what}" for number, what in notes if number)
+        return format_table(rows) + (f"\nUnseen words have vectors from their spelling: {spelled}." if spelled else "")
 
 
 class Suite:
@@ -104,7 +107,7 @@ class Suite:
         whole = Lookup(vectors, None, case_insensitive)
         return Evaluation(
             analogies={method: score_questions(vectors, frequent, self._questions, method) for method in METHODS},
-            similarity={name: score_pairs(vectors, whole, pairs) for name, pairs in self._pairs.items()},
+            similarity={name: score_pairs(whole, pairs) for name, pairs in self._pairs.items()},
             ner=ner,
         )
 
@@ -134,7 +137,7 @@ def evaluate(
     columns : tuple of int or str, or a list of such tuples, optional
         Columns by position from 0 or by heading: four for `questions`, three for the files in `pairs`, two for `conll`.
     restrict_vocab : int or None, default=300000
-        Use only this many of the first words for analogies. The other tests use every word.
+        Use only this many of the first words for analogies. The other tests use every word, and any subwords.
     case_insensitive : bool, default=True
         Ignore case in analogies and pairs.
     encoding : str, default="utf-8-sig"

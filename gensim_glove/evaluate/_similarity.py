@@ -24,12 +24,15 @@ class SimilarityResult:
     covered : int
         Pairs whose words both have vectors. Only these are scored.
     total : int
+    from_spelling : int
+        Those of the covered pairs in which a word is unknown, and has its vector from subwords.
     """
 
     spearman: float | None
     pearson: float | None
     covered: int
     total: int
+    from_spelling: int = 0
 
 
 def evaluate_similarity(
@@ -52,7 +55,7 @@ def evaluate_similarity(
     columns : three of int or str, optional
         The columns of the two words and the score, by position from 0 or by heading. By default they are recognised.
     restrict_vocab : int, optional
-        Use only this many of the first words.
+        Use only this many of the first words, and no subwords for the others.
     case_insensitive : bool, default=True
         Ignore case. The first spelling in the vocabulary then stands for a word.
     encoding : str, default="utf-8-sig"
@@ -62,16 +65,18 @@ def evaluate_similarity(
     SimilarityResult
     """
     lookup = Lookup(vectors, restrict_vocab, case_insensitive)
-    return score_pairs(vectors, lookup, read_pairs(pairs, encoding, columns))
+    return score_pairs(lookup, read_pairs(pairs, encoding, columns))
 
 
-def score_pairs(vectors: KeyedVectors, lookup: Lookup, pairs: list[Pair]) -> SimilarityResult:
-    covered = [(rows, pair.score) for pair in pairs if (rows := lookup.first_rows(pair.words))]
+def score_pairs(lookup: Lookup, pairs: list[Pair]) -> SimilarityResult:
+    found = {word: vector for pair in pairs for word in pair.words if (vector := lookup.vector(word)) is not None}
+    covered = [pair for pair in pairs if all(word in found for word in pair.words)]
+    coverage = len(covered), len(pairs), sum(not lookup.first_rows(pair.words) for pair in covered)
     if len(covered) > 1:
-        ends = unit_rows(vectors.vectors[np.array([rows for rows, _ in covered])])
+        ends = unit_rows(np.array([[found[word] for word in pair.words] for pair in covered]))
         cosines = (ends[:, 0] * ends[:, 1]).sum(axis=1, dtype=np.float64)
-        scores = [score for _, score in covered]
+        scores = [pair.score for pair in covered]
         if np.ptp(cosines) > 0 and np.ptp(scores) > 0:
             spearman, pearson = stats.spearmanr(scores, cosines)[0], stats.pearsonr(scores, cosines)[0]
-            return SimilarityResult(float(spearman), float(pearson), len(covered), len(pairs))
-    return SimilarityResult(None, None, len(covered), len(pairs))
+            return SimilarityResult(float(spearman), float(pearson), *coverage)
+    return SimilarityResult(None, None, *coverage)
