@@ -1,6 +1,6 @@
 """Nanoseconds a pair in real epochs on one thread, over those that its arithmetic takes at the rate of `sgemm`.
 
-A pair is a dot product and two updates, or 6 operations a dimension. The epochs' times include all that the engine does.
+A pair is a dot product and two updates, or 6 operations a dimension. An epoch's time includes all the engine's work.
 """
 
 import os
@@ -45,7 +45,9 @@ def main():
         os.environ["GENSIM_GLOVE_KERNEL"] = kernel
         for method in "GloVe", "GloVe.paper":
             for size in 100, 300:
-                ours = harness.in_fresh_process(nanoseconds_a_pair, method, corpus_file=options.corpus, vector_size=size)
+                ours = harness.in_fresh_process(
+                    nanoseconds_a_pair, method, corpus_file=options.corpus, vector_size=size
+                )
                 floor = 6 * size / rate * 1e9
                 harness.print_row(f"{method}, {kernel}", size, ours, floor, ours / floor)
 

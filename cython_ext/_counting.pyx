@@ -372,28 +372,32 @@ def to_blocks(
     const double[::1] counts not None,
     Py_ssize_t n_words,
     int stripe_bits,
+    bint backwards,
 ):
     """Deal a stripe's compressed rows into one block per column stripe. Return the cells and each block's start.
 
     Every count passes here on its way to a kernel, so all are checked.
     """
-    cdef Py_ssize_t n_rows = starts.shape[0] - 1, n_stripes = 1 << stripe_bits, row, k, n_bad = 0
+    cdef Py_ssize_t n_rows = starts.shape[0] - 1, n_stripes = 1 << stripe_bits, row, block, k, n_bad = 0
     cdef Py_ssize_t height = (n_words + n_stripes - 1) // n_stripes
     check_starts(starts, columns.shape[0], counts.shape[0], height)
     cells = np.empty(columns.shape[0], dtype=CELL)
     cdef Cell[::1] out = cells
     cdef int64_t[::1] ends = np.zeros(n_stripes + 2, dtype=np.int64)
     cdef int64_t *end
+    cdef int64_t[::1] mirrors = np.zeros(n_stripes, dtype=np.int64)  # A block's first place plus its last.
     with nogil:
         for k in range(columns.shape[0]):
             n_bad += not (0 <= columns[k] < n_words and FLT_MIN <= counts[k] <= FLT_MAX)
             ends[(columns[k] & (n_stripes - 1)) + 2] += 1
         for k in range(n_stripes):
             ends[k + 2] += ends[k + 1]
+            mirrors[k] = ends[k + 1] + ends[k + 2] - 1
         for row in range(n_rows):
             for k in range(starts[row], starts[row + 1]):
-                end = &ends[(columns[k] & (n_stripes - 1)) + 1]
-                out[end[0]] = Cell(row, columns[k] >> stripe_bits, counts[k])
+                block = columns[k] & (n_stripes - 1)
+                end = &ends[block + 1]
+                out[mirrors[block] - end[0] if backwards else end[0]] = Cell(row, columns[k] >> stripe_bits, counts[k])
                 end[0] += 1
     refuse_bad_cells(n_bad)
     return cells, np.array(ends[:n_stripes + 1])

@@ -54,5 +54,10 @@ class BatchBuilder:
     def finish(self) -> tuple[NDArray[np.void], NDArray[np.int64]]: ...
 
 def to_blocks(
-    starts: NDArray[np.int64], columns: NDArray[np.int32], counts: NDArray[np.float64], n_words: int, stripe_bits: int
+    starts: NDArray[np.int64],
+    columns: NDArray[np.int32],
+    counts: NDArray[np.float64],
+    n_words: int,
+    stripe_bits: int,
+    backwards: bool,
 ) -> tuple[NDArray[np.void], NDArray[np.int64]]: ...

@@ -62,6 +62,9 @@ class Recipe:
     skips_absent_words: bool  # Whether the grid has just the words of the text, or all of the vocabulary.
     follows_unit: bool  # Whether the defaults that are counts are scaled to those of a user's matrix.
     n_laps: int  # See schedule.py.
+    # Whether mirrored blocks fall into different rounds, and single cells end with the frequent words. With both, the
+    # paper's model scores as it does from Stanford's shuffled file.
+    mixes_order: bool
 
     # Under per-row AdaGrad: train in batches, with one vector a word where the counts are symmetric.
     ties_vectors: bool
@@ -104,23 +107,25 @@ _FIRST = Recipe(
     skips_absent_words=False,
     follows_unit=False,
     n_laps=1,
+    mixes_order=False,
     ties_vectors=False,
 )
 _SECOND = replace(
     _FIRST,
     version=2,
-    defaults=replace(_FIRST.defaults, zero_pairs=2.25, zero_weight=0.085, weight_decay=0.012),
+    defaults=replace(_FIRST.defaults, zero_pairs=2.25, zero_weight=0.085),
     bias_rate_per_alpha=5.0,
     row_sum_start=1.0,
     pretrains_later_words=True,
     skips_absent_words=True,
     follows_unit=True,
     n_laps=4,
+    mixes_order=True,
     ties_vectors=True,
     n_neighbours=4096,
-    draw_exponent=0.6,
-    centre_exponent=1.25,
-    rate_factors=(1.0, 0.8, 0.65, 0.5, 0.4),
+    draw_exponent=0.7,
+    centre_exponent=1.4,
+    rate_factors=(1.0, 1.0, 0.8, 0.6, 0.4),
     few_cells=4_000_000,
     max_passes=64,
     newcomers=Newcomers(

@@ -15,7 +15,7 @@ from support import DATA, AfterEpoch, assert_same_model, cells_of, write_corpus
 from gensim_glove import Cooccurrence, GloVe
 from gensim_glove._cli import main
 from gensim_glove._kernel import variants
-from gensim_glove._recipes import NEWEST, RECIPES, Defaults, Recipe
+from gensim_glove._recipes import NEWEST, RECIPES, Recipe
 
 # Elsewhere compilers fuse the portable kernel's multiplications and additions, or libraries round otherwise.
 BITS_ARE_PINNED = sys.platform == "linux" and platform.machine() == "x86_64"
@@ -52,8 +52,17 @@ def test_faster_kernels_differ_by_rounding(version, folder, name, variant, monke
     assert_as_released(RUNS[name](recipe=version), folder, name, exactly=False)
 
 
-def altered(holder, name):
+def constants(holder):
+    """The path of names to each."""
+    for name, value in vars(holder).items():
+        paths = constants(value) if dataclasses.is_dataclass(value) else [()]
+        yield from ((name, *path) for path in paths if name != "version")
+
+
+def altered(holder, name, *deeper):
     value = getattr(holder, name)
+    if deeper:
+        return dataclasses.replace(holder, **{name: altered(value, *deeper)})
     if isinstance(value, tuple):
         return dataclasses.replace(holder, **{name: (*value[:-1], 1.5 * value[-1])})
     other = not value if isinstance(value, bool) else (value // 2 or 2) if isinstance(value, int) else 1.5 * value
@@ -61,18 +70,12 @@ def altered(holder, name):
 
 
 @pytest.mark.skipif(not BITS_ARE_PINNED, reason="a small change may show in the last bits alone")
-@pytest.mark.parametrize(
-    "name", [field.name for field in dataclasses.fields(Recipe)[2:] + dataclasses.fields(Defaults)]
-)
-def test_no_constant_can_change_unnoticed(version, folder, name, monkeypatch):
+@pytest.mark.parametrize("path", list(constants(NEWEST)), ids=".".join)
+def test_no_constant_can_change_unnoticed(version, folder, path, monkeypatch):
     recipe = RECIPES[version]
-    if not recipe.ties_vectors and hasattr(Recipe, name):
+    if not recipe.ties_vectors and hasattr(Recipe, path[0]):
         pytest.skip("the constant applies to batches alone")
-    if hasattr(recipe.defaults, name):
-        changed = dataclasses.replace(recipe, defaults=altered(recipe.defaults, name))
-    else:
-        changed = altered(recipe, name)
-    monkeypatch.setitem(RECIPES, version, changed)
+    monkeypatch.setitem(RECIPES, version, altered(recipe, *path))
     with pytest.raises(AssertionError):
         for run in RUNS:
             assert_as_released(RUNS[run](recipe=version), folder, run)

@@ -16,6 +16,7 @@ class Shape:
     is_batched: bool = False  # Cells are sorted by context into batches, and not kept in the order of their rows.
     is_tied: bool = False  # A word is its own context, so of two mirrored cells only that of the later word is kept.
     n_neighbours: int = 0  # So many of the first words also have cells as left and right neighbours.
+    is_backwards: bool = False  # A block of single cells goes from rare words to frequent ones.
 
     @property
     def stripe_bits(self) -> int:
@@ -31,8 +32,8 @@ class Shape:
 
     def blocks_of(self, stripe: int, rows: Rows) -> Blocks:
         if not self.is_batched:
-            cells = to_blocks(rows.starts, rows.columns[:], rows.counts[:], self.n_words, self.stripe_bits)
-            return Blocks(*cells, rows.n_cells)
+            sparse = rows.starts, rows.columns[:], rows.counts[:]
+            return Blocks(*to_blocks(*sparse, self.n_words, self.stripe_bits, self.is_backwards), rows.n_cells)
         builder = BatchBuilder(self.n_words, self.n_neighbours, self.n_stripes)
         builder.add_rows(rows.starts, rows.columns[:], rows.counts[:], 0, stripe, self.is_tied)
         if self.n_neighbours and (beside := rows.neighbours) is not None:

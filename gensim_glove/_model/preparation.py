@@ -38,7 +38,7 @@ def prepare(
     is_tied = is_batched and cells.is_symmetric()
     n_beside = min(recipe.n_neighbours, len(wv)) if is_tied and cells.has_neighbours else 0
     n_beside = n_beside if words is None else int(np.searchsorted(words, n_beside))
-    shape = Shape(n_words, recipe.count_stripes(n_words), is_batched, is_tied, n_beside)
+    shape = Shape(n_words, recipe.count_stripes(n_words), is_batched, is_tied, n_beside, recipe.mixes_order)
     sizes = estimate_sizes(len(wv), settings, bool(origin.state.anchors.size))
     # Parameters that exist have taken their memory, but for zeros, which take none until they are written.
     to_come = ["training_copy", "adagrad_sums"] if len(origin.state.parameters) else list(sizes)

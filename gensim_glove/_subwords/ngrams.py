@@ -70,8 +70,8 @@ class Ngrams:
         distinct, first, ids = np.unique(hashes, return_index=True, return_inverse=True)
         order = np.array(sorted(range(len(words)), key=words.__getitem__))
         by_word = np.argsort(np.argsort(order).repeat(np.diff(starts))[first], kind="stable")
-        ids, buckets = np.argsort(by_word).astype(np.int32)[ids], distinct[by_word] % hashing.bucket
-        return cls(order, starts, ids, buckets.astype(np.int32), *kinds[first[by_word]].T)
+        new_ids, buckets = np.argsort(by_word).astype(np.int32), (distinct[by_word] % hashing.bucket).astype(np.int32)
+        return cls(order, starts, new_ids[ids], buckets, *kinds[first[by_word]].T)
 
 
 def check_spelled(keys: Sequence[Hashable]) -> None:

@@ -41,13 +41,15 @@ def list_tasks(shape: Shape, recipe: Recipe, shuffles: Iterable[int]) -> NDArray
 
 def _rounds(shape: Shape, recipe: Recipe, shuffle: int) -> Iterator[Round]:
     stripes, n_laps = np.arange(shape.n_stripes), min(recipe.n_laps, shape.n_stripes)
-    n_low = shape.n_stripes // n_laps
+    n_low, contexts = shape.n_stripes // n_laps, stripes
+    if recipe.mixes_order:  # Under this permutation, low bits depend on low bits alone, so groups stay together.
+        contexts = (stripes * ((shuffle >> 40) % 4096 | 1) + (shuffle >> 46) % 4096) % shape.n_stripes
     for lap in range(n_laps):
         order = (shuffle >> 5 * (lap % 8)) % n_low  # Each lap takes other bits of the shuffle.
         high = (lap ^ shuffle >> 56) % n_laps * n_low
         offsets = [high + (low ^ order) for low in _bit_reversed(n_low)]
         if not shape.is_tied:
-            yield from ((stripes, stripes ^ offset) for offset in offsets)
+            yield from ((stripes, contexts[stripes ^ offset]) for offset in offsets)
             continue
         # The lowest bit of an offset tells the two stripes of a pair apart, whatever the groups.
         for bit, alike in groupby(offsets, lambda offset: offset & -offset):
