@@ -121,6 +121,14 @@ OP wide NAMED(decide_cells)(NAMED(steps) *steps, const glove_cell_batch *batch, 
     return WIDE(mul)(gradient, error);
 }
 
+/* A quad's context is stored last. Where it is also one of the words, it must take that word's step too. */
+OP void NAMED(join_diagonal)(NAMED(steps) *steps, const glove_cell_batch *batch) {
+    int i;
+    for (i = 0; i < 16; i++) {
+        if (batch->words[i] == batch->contexts[i / 4]) steps->c_keep[i & 12] += steps->w_keep[i] - 1 - steps->w_step[i];
+    }
+}
+
 OP void NAMED(update_quad)(NAMED(steps) *steps, const glove_cell_batch *batch, const glove_cell_batch *later, int q,
                            const glove_block *block, const glove_settings *settings) {
     const size_t width = settings->width;
@@ -342,6 +350,7 @@ TARGET static glove_totals NAMED(fit_batches)(const glove_block *given_block, co
                                                         decoded.weight + place, &block, &settings);
                 WIDE(store)(decoded.loss + place + first, losses);
             }
+            if (block.words.rows == block.contexts.rows) NAMED(join_diagonal)(&steps, batches + at);
             for (q = 0; q < 4; q++)
                 NAMED(update_quad)(&steps, batches + at, batches + at + (at + 1 < n_batches), q, &block, &settings);
         }

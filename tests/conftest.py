@@ -1,8 +1,16 @@
+import logging
 from dataclasses import replace
 
 import pytest
 
 from gensim_glove._recipes import NEWEST, RECIPES
+
+
+@pytest.fixture(autouse=True)
+def log_level():
+    """The command sets one, which would hide later tests' messages."""
+    yield
+    logging.getLogger("gensim_glove").setLevel(logging.NOTSET)
 
 
 @pytest.fixture

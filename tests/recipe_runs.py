@@ -38,6 +38,14 @@ def lock(**recipe):
     return grow(model)
 
 
+def add_many(**recipe):
+    """Thousands of known words meet new ones, and others are absent."""
+    model = GloVe(NEWS[:280], vector_size=8, min_count=1, epochs=1, **recipe)
+    model.build_vocab(NEWS[30:], update=True)
+    model.train(NEWS[30:], total_examples=270, epochs=1)
+    return model
+
+
 def from_matrix(**recipe):
     counts = GloVe(**STORED, **recipe).count(NEWS)
     return GloVe(cooccurrence=Cooccurrence.from_scipy(7 * counts.to_scipy(), counts.index_to_key), **recipe)
@@ -54,6 +62,8 @@ RUNS = {
     "tuned": lambda **recipe: grow(tune(**recipe)),
     "locked": lock,
     "matrix": from_matrix,
+    "few words": lambda **recipe: GloVe(FIRST, vector_size=8, min_count=250, **recipe),
+    "many added": add_many,
 }
 
 

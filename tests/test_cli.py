@@ -100,7 +100,7 @@ def test_every_plain_argument_is_an_option(cli):
         if name not in not_options:
             value = (
                 []
-                if isinstance(argument.default, bool)
+                if isinstance(argument.default, bool) or name == "subwords"
                 else [argument.default if isinstance(argument.default, str) else "1"]
             )
             line = ["train", "in", "-o", "out", f"--{name.replace('_', '-')}", *value]

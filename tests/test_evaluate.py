@@ -68,7 +68,13 @@ def test_the_report_holds_each_test_as_a_table_and_as_json(vectors, tmp_path):
     data = json.loads(report.to_json())
     assert data["analogies"]["3CosMul"]["sections"]["family"]["covered"] == analogies.sections["family"].covered > 0
     assert data["similarity"]["mine"]["spearman"] == mine.spearman
-    assert data["similarity"]["unknown"] == {"spearman": None, "pearson": None, "covered": 0, "total": 2}
+    assert data["similarity"]["unknown"] == {
+        "spearman": None,
+        "pearson": None,
+        "covered": 0,
+        "total": 2,
+        "from_spelling": 0,
+    }
     rows = [line.split() for line in str(report).splitlines()]
     assert ["similarity,", "mine", f"{100 * mine.spearman:.1f}", "4", "5"] in rows
     assert ["similarity,", "unknown", "-", "0", "2"] in rows

@@ -12,7 +12,7 @@ DOCS = Path(__file__).parent.parent / "docs"
     ("page", "printed"),
     [
         ("documents.md", r"\[\('\w+', 0\..*\n\['mideast'\]\n"),
-        ("items.md", r"(\[(\(3\d\d, [\d.]+\)(, )?){3}\]\n){2}\[(\(\([234], [234]\), [\d.]+\)(, )?){4}\]\n"),
+        ("items.md", r"(\[(\(3\d\d, [\d.]+\)(, )?){3}\]\n){2}\[(\(\([234], [234]\), [\d.]+\)(, )?){5}\]\n"),
     ],
     ids=["documents", "items"],
 )

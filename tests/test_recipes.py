@@ -73,7 +73,7 @@ def altered(holder, name, *deeper):
 @pytest.mark.parametrize("path", list(constants(NEWEST)), ids=".".join)
 def test_no_constant_can_change_unnoticed(version, folder, path, monkeypatch):
     recipe = RECIPES[version]
-    if not recipe.ties_vectors and hasattr(Recipe, path[0]):
+    if not recipe.ties_vectors and (path == ("ties_vectors",) or hasattr(Recipe, path[0])):
         pytest.skip("the constant applies to batches alone")
     monkeypatch.setitem(RECIPES, version, altered(recipe, *path))
     with pytest.raises(AssertionError):

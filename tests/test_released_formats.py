@@ -16,7 +16,7 @@ SETTINGS = {"corpus_file": CORPUS, "min_count": 2, "vector_size": 4, "x_max": 1}
 RECIPES = {"default": GloVe, "paper": GloVe.paper}
 
 
-@pytest.fixture(params=sorted((DATA / "formats").iterdir()), ids=lambda folder: folder.name)
+@pytest.fixture(params=sorted((DATA / "formats").glob("v*")), ids=lambda folder: folder.name)
 def folder(request):
     return request.param
 

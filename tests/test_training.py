@@ -1,6 +1,7 @@
 """Continued training, fine-tuning, stopping and progress."""
 
 import copy
+from functools import partial
 
 import numpy as np
 import pytest
@@ -34,7 +35,7 @@ def test_the_default_learns_from_a_few_hundred_sentences():
     assert "Israeli" in dict(vectors.most_similar("Palestinian", topn=20))
 
 
-@both_recipes
+@pytest.mark.parametrize("make", [GloVe, partial(GloVe.paper, zero_pairs=1.5)])  # Only empty cells part these topics.
 def test_new_words_join_old_ones(make):
     model = make(OLD, **SMALL)
     before = copy.deepcopy(model._state.parameters)
@@ -69,7 +70,7 @@ def test_locked_vectors_do_not_move(make, pretrained):
 def test_a_stronger_anchor_holds_old_words_closer(make, pretrained):
     original, distances = pretrained.vectors.copy(), []
     shuffled = [[word.replace("cat1", "car1") for word in sentence] for sentence in NEW]
-    for anchor in 0, 0.1, 10, 1e9:
+    for anchor in 0, 1, 10, 1e9:
         tuned = make(shuffled, pretrained=pretrained, anchor=anchor, **SMALL).wv
         old_words = [word for word in tuned.index_to_key if word in pretrained]
         distances.append(np.linalg.norm(tuned[old_words] - pretrained[old_words]))

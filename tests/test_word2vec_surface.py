@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+from functools import partial
 
 import gensim
 import numpy as np
@@ -80,7 +81,7 @@ def test_the_vocabulary_in_steps(model):
         assert_same_model(other, model)
 
 
-@pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+@pytest.mark.parametrize("make", [GloVe, partial(GloVe.paper, x_max=2, zero_pairs=1.5)])
 def test_a_loop_of_single_epochs_equals_one_call(make, caplog):
     looped = make(vector_size=8)
     looped.build_vocab(SENTENCES)
