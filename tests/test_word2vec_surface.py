@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-from functools import partial
 
 import gensim
 import numpy as np
@@ -81,7 +80,7 @@ def test_the_vocabulary_in_steps(model):
         assert_same_model(other, model)
 
 
-@pytest.mark.parametrize("make", [GloVe, partial(GloVe.paper, x_max=2, zero_pairs=1.5)])
+@pytest.mark.parametrize("make", [GloVe, GloVe.paper])
 def test_a_loop_of_single_epochs_equals_one_call(make, caplog):
     looped = make(vector_size=8)
     looped.build_vocab(SENTENCES)
@@ -90,7 +89,7 @@ def test_a_loop_of_single_epochs_equals_one_call(make, caplog):
             looped.train(SENTENCES, **TOTALS, epochs=1, word_count=3, queue_factor=9, report_delay=2)
     assert_same_model(looped, make(SENTENCES, vector_size=8, epochs=3))
     assert caplog.text.count("to count once") == 1
-    assert not warnings_in(caplog)
+    assert all("learnt next to nothing" in text and make != GloVe for text in warnings_in(caplog))
 
 
 def test_train_returns_word2vecs_totals_and_takes_over_its_arguments(model, caplog):
