@@ -10,7 +10,10 @@ from gensim_glove import Cooccurrence, GloVe
 from gensim_glove._cli.parser import build_parser
 
 RELEASED = DATA / "released_names.txt"
-MODULES = "", ".stanford", ".evaluate", ".relatives", ".compare", ".explore", ".plot"
+MODULES = (
+    "",
+    *(f".{name}" for name in "stanford evaluate relatives compare explore plot contexts groups sklearn".split()),
+)
 
 
 def public_names():

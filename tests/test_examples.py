@@ -1,10 +1,11 @@
 """The examples and the README's code, run as a user would run them."""
 
+import csv
 import re
 from pathlib import Path
 
 import pytest
-from support import run_python
+from support import LEE, run_python
 
 ROOT = Path(__file__).parent.parent
 EXPECTED = {
@@ -26,6 +27,9 @@ def test_example(script, tmp_path, monkeypatch):
 
 
 def test_readme(tmp_path):
+    with open(tmp_path / "news.csv", "w", newline="", encoding="utf-8") as file:
+        stories = Path(LEE).read_text(encoding="utf-8").splitlines()
+        csv.writer(file).writerows([("topic", "body"), *(("Israel" in story, story) for story in stories)])
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
     result = run_python("\n".join(blocks), cwd=tmp_path)
     assert "'israeli'" in result.stdout, result.stdout + result.stderr

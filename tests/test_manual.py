@@ -1,4 +1,4 @@
-"""A page of the manual starts with an example that runs as it stands."""
+"""A page of the manual starts with an example that runs as it stands. Some pages run from top to bottom."""
 
 import re
 from pathlib import Path
@@ -7,25 +7,34 @@ import pytest
 from support import run_python
 
 DOCS = Path(__file__).parent.parent / "docs"
+FIRST, ALL = slice(1), slice(None)
+SHELF, SQUARES = r"\[(\(3\d\d, [\d.]+\)(, )?){3}\]\n", r"\[(\(\([234], [234]\), [\d.]+\)(, )?){5}\]\n"
+PAGES = {
+    "api": (FIRST, "zero_pairs", []),
+    "clusters": (FIRST, "'Israeli'", []),
+    "documents": (ALL, r"\n\['mideast'\]\n", ["news.csv", "news.metadata.tsv", "news.model2vec", "news.tsv"]),
+    "evaluation": (FIRST, "wordsim353", []),
+    "formats": (FIRST, "", ["news.counts", "news.model"]),
+    "from-stanford": (FIRST, "", ["vectors.txt"]),
+    "from-word2vec": (FIRST, "'israeli'", []),
+    "groups": (FIRST, "police in mideast: .*palestinian", []),
+    "items": (ALL, f"^{SHELF}{SHELF}{SQUARES}$", []),
+    "large-corpora": (FIRST, "", ["run"]),
+    "method": (FIRST, r"^\d\d+\.\d+ \d\d+\.\d+\n", []),
+    "unseen-words": (ALL, "'palestinian'", ["news.bin"]),
+    "vector-files": (FIRST, "'his'", ["vectors.bin.gz"]),
+}
 
 
-@pytest.mark.parametrize(
-    ("page", "printed", "written"),
-    [
-        ("clusters", "'Israeli'", []),
-        ("evaluation", "wordsim353", []),
-        ("formats", "", ["news.counts", "news.model"]),
-        ("from-stanford", "", ["vectors.txt"]),
-        ("large-corpora", "", ["run"]),
-        ("unseen-words", "palestinian", []),
-        ("vector-files", "'his'", ["vectors.bin.gz"]),
-    ],
-)
-def test_first_example(page, printed, written, tmp_path):
-    code = re.search(r"```python\n(.*?)```", (DOCS / f"{page}.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    if "distributed" in code:
-        pytest.importorskip("distributed")
+@pytest.mark.parametrize("page", PAGES)
+def test_examples(page, tmp_path):
+    blocks, printed, written = PAGES[page]
+    text = (DOCS / f"{page}.md").read_text(encoding="utf-8")
+    code = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)[blocks])
+    for extra in "distributed", "sklearn":
+        if extra in code:
+            pytest.importorskip(extra)
     result = run_python(code, cwd=tmp_path)
     assert result.returncode == 0, result.stderr
-    assert printed in result.stdout
+    assert re.search(printed, result.stdout), result.stdout
     assert sorted(file.name for file in tmp_path.iterdir()) == written
