@@ -231,6 +231,8 @@ def _learn(wv: KeyedVectors, counts: Cooccurrence) -> tuple[NDArray[np.float32],
 def _spellings(word: Any) -> list[list[Any]]:
     """As one token, and as a phrase."""
     parts = word.split() if isinstance(word, str) else list(word) if isinstance(word, list | tuple) else [word]
+    if isinstance(word, str) and len(parts) < 2:
+        return [[word]]
     if not parts:
         raise ValueError(f"Name a word or a phrase, not {word!r}.")
     return [parts] if isinstance(word, list) or parts == [word] else [[word], parts]

@@ -57,7 +57,7 @@ def result(induce):
 def random_sample(random, n_units, group=0, mean=0.0, size=10):
     weights = 1.0 + random.geometric(0.4, n_units)
     sums = weights[:, None] * mean + random.normal(size=(n_units, size)) * np.sqrt(weights)[:, None]
-    return Sample(sums, weights, np.full(n_units, group))
+    return Sample(sums, weights, np.full(n_units, group), 1000 * group + np.arange(n_units))
 
 
 # ---- Is it right? ----
@@ -85,14 +85,36 @@ def test_it_trains_its_own_vectors_from_one_reading():
     assert set(found.words[:2]) == {"w1", "w2"}
 
 
-def test_clusters_keep_the_parts_of_one_text_from_passing_for_evidence(induce, caplog):
+def test_clusters_keep_the_parts_of_one_text_from_passing_for_evidence(induce):
     speeches = np.arange(1200) // 4
     copies, labels = [TEXT[speech] for speech in speeches], speeches % 2
     settings = {"vectors": induce, "permutations": 100, "min_count": 150}
     assert np.mean(compare_groups(copies, labels, **settings).p_values < 0.05) > 0.5
     assert np.mean(compare_groups(copies, labels, clusters=speeches, **settings).p_values < 0.05) < 0.1
-    compare_groups(TEXT, LABELS, clusters=np.arange(1000) // 4, words=["w1"], **settings)
-    assert "250 more" in caplog.text
+
+
+@pytest.mark.parametrize(("shift", "lowest", "highest"), [(0, 0.03, 0.07), (0.4, 0.9, 1)])
+def test_clusters_in_both_groups_are_compared_with_themselves(shift, lowest, highest):
+    random, p_values, sizes = np.random.default_rng(0), [], []
+    for _ in range(400):
+        habits = random.normal(0, 0.8, (16, 10))  # Two speakers of each group are absent from the other.
+        speakers = np.arange(14), np.arange(2, 16)
+        groups = [
+            random_sample(random, 14, at, habits[own] + at * shift)._replace(clusters=own)
+            for at, own in enumerate(speakers)
+        ]
+        matches, deals = _statistics.permutation_test(groups, 99, random, bytearray(1))
+        p_values.append((matches + 1) / (deals + 1))
+        sizes.append(_statistics.corrected_size(groups))
+    assert lowest <= np.mean(np.array(p_values) <= 0.05) <= highest
+    assert np.median(sizes) == pytest.approx(10 * shift**2, abs=0.15)
+
+
+def test_uses_that_are_all_noise_give_no_certainty():
+    random = np.random.default_rng(0)
+    for _ in range(50):
+        estimates, low, high = _statistics.cosine_intervals(random_sample(random, 4), np.eye(10), 0.95)
+        assert (abs(estimates) < 1).all() and (high - low > 0.05).all()
 
 
 def test_being_rare_in_one_group_is_no_difference():
@@ -105,7 +127,7 @@ def test_being_rare_in_one_group_is_no_difference():
 def test_the_p_value_is_that_of_all_possible_deals(monkeypatch):
     random = np.random.default_rng(3)
     groups = [random_sample(random, 4), random_sample(random, 5, 1, mean=0.2)]
-    sums, weights, _ = map(np.concatenate, zip(*groups))
+    sums, weights, *_ = map(np.concatenate, zip(*groups))
     residuals = sums - np.outer(weights, sums.sum(axis=0) / weights.sum())
     metric = np.linalg.inv(residuals.T @ residuals + (residuals**2).sum() / 10 * np.eye(10))
     squares = np.diag(residuals @ metric @ residuals.T)
@@ -198,6 +220,23 @@ def test_a_trend_follows_the_order_of_its_labels_and_leaves_gaps(induce):
     assert np.isnan(trend.estimates[0, 0]) and trend.high[0, 2] < 0 < trend.low[0, 3]
     assert trend.to_records()[3]["similarity"] == trend.estimates[0, 3]
     assert str(trend).splitlines()[1].split() == ["980", "0", "-"]
+
+
+def test_labels_keep_their_natural_order(induce):
+    pandas, stages = pytest.importorskip("pandas"), ["early", "middle", "late"]
+    for order, kind in (stages, pandas.CategoricalDtype(stages, ordered=True)), (["8", "9", "10"], str):
+        labels = pandas.Series(order[::-1] * 50, dtype=kind)
+        assert compare_groups(TEXT[:150], labels, words=["w0"], vectors=induce, permutations=1).groups == order
+
+
+def test_blank_tokens_and_numpy_strings_are_words_like_any_other(induce):
+    documents = [[*tokens[:5], "\n", " w0", *tokens[5:]] for tokens in TEXT[:150]]
+    plain, arrays = (
+        compare_groups(text, LABELS[:150], vectors=induce, min_count=100, permutations=50).to_records()
+        for text in (documents, [list(np.array(tokens)) for tokens in documents])
+    )
+    assert plain == arrays
+    assert [record["uses"] for record in plain if record["word"] in ("\n", " w0")] == [150, 150]
 
 
 def test_plots_show_the_figures_and_keep_words_as_text(induce):

@@ -61,10 +61,11 @@ def test_a_file_of_fasttexts_own_is_read_as_gensim_reads_it():
     assert_array_equal(ours[[*ours.index_to_key, "хозяйками"]], theirs[[*ours.index_to_key, "хозяйками"]])
 
 
-def test_edits_and_added_words_are_written(vectors, tmp_path):
+@pytest.mark.parametrize("name", ["v.bin.gz", "v.kv"])
+def test_edits_and_added_words_are_written(vectors, tmp_path, name):
     vectors["walk"], vectors["added"] = np.ones(5), np.arange(5)
-    save_vectors(vectors, tmp_path / "v.bin.gz", fasttext=True)
-    assert_allclose(load_vectors(tmp_path / "v.bin.gz")[[*ASKED, "added"]], vectors[[*ASKED, "added"]], atol=1e-4)
+    save_vectors(vectors, tmp_path / name, fasttext=name != "v.kv")
+    assert_allclose(load_vectors(tmp_path / name)[[*ASKED, "added"]], vectors[[*ASKED, "added"]], atol=1e-4)
 
 
 @pytest.mark.parametrize("name", ["v.bin", "v.kv"])

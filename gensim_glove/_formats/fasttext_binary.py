@@ -35,7 +35,7 @@ def write(vectors: KeyedVectors, path: PathLike) -> None:
         raise ValueError(f"fastText's format needs vectors with subwords. Give {path} with_subwords(vectors).")
     keys, size = vectors.index_to_key, vectors.vector_size
     check_keys(path, keys, lambda key: "it contains a zero byte" if "\0" in key else None, "utf-8", "Rename it.")
-    rows, counts = _word_rows(vectors, path), np.arange(len(keys), 0, -1)
+    rows, counts = with_word_rows(vectors, path).vectors_vocab, np.arange(len(keys), 0, -1)
     if len(known := vectors.expandos.get("count", ())) == len(keys):
         counts = np.maximum(known, 1).astype(np.int64)  # gensim's reader drops a word that never occurs.
     with writing(path) as stream:
@@ -81,14 +81,18 @@ def read_stream(stream: io.BufferedReader, source: Source) -> FastTextKeyedVecto
     return vectors
 
 
-def _word_rows(vectors: FastTextKeyedVectors, path: PathLike) -> np.ndarray:
-    """The rows which, averaged with their buckets, give the words' vectors, even if those were edited or sorted."""
+def with_word_rows(vectors: FastTextKeyedVectors, path: PathLike) -> FastTextKeyedVectors:
+    """A copy in which each word's row, averaged with its buckets, gives its vector, even if that was edited or sorted.
+
+    Files hold the rows, and not the vectors.
+    """
     wanted, parts = matrix_to_write(vectors, path), copy(vectors)
     parts.vectors_vocab = np.resize(vectors.vectors_vocab, wanted.shape)
     parts.recalc_char_ngram_buckets()
     parts.adjust_vectors()
     n_terms = np.array([[len(buckets) + 1] for buckets in parts.buckets_word], np.float32)
-    return parts.vectors_vocab + n_terms * (wanted - parts.vectors)
+    parts.vectors_vocab += n_terms * (wanted - parts.vectors)
+    return parts
 
 
 def _write_rows(stream: IO[bytes], matrix: np.ndarray) -> None:

@@ -12,7 +12,7 @@ from gensim.models import KeyedVectors
 from gensim_glove._base.files import PathLike, is_pipe, naming_folder, staging
 from gensim_glove._base.keyed import has_subwords, keyed_vectors
 from gensim_glove._base.pickles import load_saved
-from gensim_glove._formats import binary_vectors
+from gensim_glove._formats import binary_vectors, fasttext_binary
 from gensim_glove._formats.source import Source
 
 key_fault = None  # Any key will do.
@@ -37,6 +37,8 @@ def read(source: Source) -> KeyedVectors:
 
 
 def write(vectors: KeyedVectors, path: PathLike) -> None:
+    if has_subwords(vectors):
+        vectors = fasttext_binary.with_word_rows(vectors, path)
     with staging(path) as staged:
         vectors.save(str(staged))
 

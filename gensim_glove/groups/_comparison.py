@@ -49,7 +49,7 @@ class GroupComparison:
     fdr : ndarray of shape (n_words,)
         The false discovery rate: the share of chance findings to expect in the list down to this word.
     groups : list
-        The labels, sorted.
+        The labels, sorted or in the order of their categories.
     uses : ndarray of shape (n_words, n_groups)
     """
 
@@ -82,7 +82,7 @@ class GroupComparison:
             rows.append([str(word), *figures, *(f"{n:,}" for n in uses[at])])
         return (
             f"{(self.fdr <= 0.05).sum():,} of {len(self.words):,} words differ at a false discovery rate of 5% "
-            f"({len(self.groups)} groups, {sum(text.count_units()):,} {text.unit_name}).\n{format_table(rows)}"
+            f"({len(self.groups)} groups, {text.count_clusters():,} {text.unit_name}).\n{format_table(rows)}"
         )
 
     def explain(self, word: Any, *, topn: int = 8, n_uses: int = 3) -> Explanation:
@@ -146,7 +146,8 @@ def compare_groups(
     labels : list
         The group of each document. There must be two groups or more, each with at least five documents or clusters.
     clusters : list, optional
-        For each document, what it is a part of, such as its speech or its speaker. Clusters are then permuted whole.
+        For each document, what it is a part of, such as its speech or its speaker. Clusters are then permuted whole;
+        within one that has several labels, those are.
         Without them, parts of one text pass for independent evidence, and p-values are too small.
     words : list, optional
         Words or phrases to test. By default, all that occur `min_count` times.

@@ -1,4 +1,4 @@
-"""Estimates and tests for the uses of one word. Units are independent of each other; the uses within one are not."""
+"""Estimates and tests for the uses of one word. Clusters are independent of each other; nothing within one is."""
 
 from typing import Any, NamedTuple
 
@@ -22,9 +22,10 @@ class Sample(NamedTuple):
     sums: Doubles  # (n_units, vector_size): the vectors of its uses, times their weights
     weights: Doubles
     groups: NDArray[np.intp]
+    clusters: NDArray[np.intp]  # Units of one cluster are in different groups.
 
     def where(self, is_kept: NDArray[np.bool_]) -> "Sample":
-        return Sample(self.sums[is_kept], self.weights[is_kept], self.groups[is_kept])
+        return Sample(*(column[is_kept] for column in self))
 
     def by_group(self) -> dict[int, "Sample"]:
         """The groups that have enough units."""
@@ -40,20 +41,24 @@ class Sample(NamedTuple):
         return self.sums - np.outer(self.weights, self.mean)
 
     @property
-    def noise(self) -> float:
-        """The expected squared error of the mean: a cluster-robust variance, summed over the dimensions."""
+    def errors(self) -> Doubles:
+        """Each unit's part in the error of the mean, as in a cluster-robust variance."""
         shares = self.weights / self.weights.sum()
         # A heavy unit has drawn the mean towards itself, which shrinks its residual.
-        return float(_squares(self.residuals) @ (1 / np.maximum(1 - shares, 1e-9)) / self.weights.sum() ** 2)
+        return self.residuals / (np.sqrt(np.maximum(1 - shares, 1e-9)) * self.weights.sum())[:, None]
 
 
 def corrected_size(groups: list[Sample]) -> float:
     """The squared distance between two groups' means, less what noise adds. Of more, the mean over pairs of uses."""
     weights, means = np.array([group.weights.sum() for group in groups]), np.array([group.mean for group in groups])
-    shares, noise = weights / weights.sum(), np.array([group.noise for group in groups])
+    shares, errors = weights / weights.sum(), np.vstack([group.errors for group in groups])
+    unit_shares = shares.repeat([len(group.weights) for group in groups])
+    # What a cluster brings to all its groups alike is no noise in their difference.
+    common = _sum_alike(np.concatenate([group.clusters for group in groups]), unit_shares[:, None] * errors)
+    noise = unit_shares @ _squares(errors) - _squares(common).sum()
     # Noise is skewed, so its mean would leave most rare words below zero. Take the median of a matching chi-square.
     freedom = (len(groups) - 1) * _count_dimensions(np.vstack([group.residuals for group in groups]))
-    usual_noise = (shares * (1 - shares)) @ noise * special.chdtri(freedom, 0.5) / freedom
+    usual_noise = noise * special.chdtri(freedom, 0.5) / freedom
     return float(2 * (shares @ _squares(means - shares @ means) - usual_noise) / (1 - shares @ shares))
 
 
@@ -62,10 +67,14 @@ def permutation_test(groups: list[Sample], limit: int, random: np.random.Generat
 
     The statistic is the spread of the groups' means over the spread that their own noise would give. With that, and
     because each group keeps its number of units, a word does not pass for different by being rarer in one group.
+    The units of a cluster that spans groups are compared with each other, and trade labels only among themselves.
     """
     groups = sorted(groups, key=lambda group: len(group.weights))
     pooled = Sample(*map(np.concatenate, zip(*groups)))
-    residuals = _evened_out(pooled.residuals.astype(np.float32))
+    _, clusters, sizes = np.unique(pooled.clusters, return_inverse=True, return_counts=True)
+    strata = np.unique(np.where(sizes[clusters] > 1, clusters, -1), return_inverse=True)[1]
+    centres = _sum_alike(strata, pooled.sums) / np.bincount(strata, pooled.weights)[:, None]
+    residuals = _evened_out((pooled.sums - pooled.weights[:, None] * centres[strata]).astype(np.float32))
     rows = np.column_stack([residuals, pooled.weights, _squares(residuals)]).astype(np.float32)
     labels = np.arange(len(groups)).repeat([len(group.weights) for group in groups])
     totals = rows.sum(axis=0, dtype=np.float64)
@@ -79,8 +88,7 @@ def permutation_test(groups: list[Sample], limit: int, random: np.random.Generat
     threshold, n_matches, n_done = statistic(labels[None])[0] * (1 - _TIE), 0, 0
     while n_done < limit and n_matches < _ENOUGH_MATCHES and not stop[0]:
         n_more = min(limit - n_done, _PERMUTATIONS_AT_ONCE, max(_LABELS_AT_ONCE // len(labels), 8))
-        dealt = np.tile(labels, (n_more, 1))
-        n_matches += int((statistic(random.permuted(dealt, axis=1, out=dealt)) >= threshold).sum())
+        n_matches += int((statistic(_deal(labels, strata, n_more, random)) >= threshold).sum())
         n_done += n_more
     return n_matches, n_done
 
@@ -106,7 +114,24 @@ def cosine_intervals(group: Sample, directions: Doubles, confidence: float) -> D
     cosines = dots / np.sqrt(np.maximum(lengths2[:, None], dots**2).clip(min=np.finfo(float).tiny))
     errors = np.sqrt((n_units - 1) * cosines[1:].var(axis=0))
     margins = errors * special.stdtrit(max(weight[0] ** 2 / squared_weights[0] - 1, 1), (1 + confidence) / 2)
-    return np.clip([cosines[0], cosines[0] - margins, cosines[0] + margins], -1, 1)
+    # Where noise accounts for the rest of the length, the uses say nothing about the angle.
+    is_unknown, plain = lengths2[0] <= dots[0] ** 2, total[0] @ directions.T / (np.linalg.norm(total[0]) or 1)
+    estimates, margins = np.where(is_unknown, plain, cosines[0]), np.where(is_unknown, 2, margins)
+    return np.clip([estimates, estimates - margins, estimates + margins], -1, 1)
+
+
+def _deal(labels: NDArray[np.intp], strata: NDArray[np.intp], n_deals: int, random: np.random.Generator) -> Any:
+    dealt = np.tile(labels, (n_deals, 1))
+    if not strata.any():
+        return random.permuted(dealt, axis=1, out=dealt)
+    dealt[:, np.argsort(strata, kind="stable")] = labels[np.argsort(strata + random.random(dealt.shape), axis=1)]
+    return dealt
+
+
+def _sum_alike(keys: NDArray[np.intp], rows: Doubles) -> Doubles:
+    """A row for each distinct key, in their order."""
+    places = np.unique(keys, return_inverse=True)[1]
+    return sparse.csc_matrix((np.ones(len(keys)), places, np.arange(len(keys) + 1))) @ rows
 
 
 def _evened_out(residuals: NDArray[np.float32]) -> NDArray[np.float32]:

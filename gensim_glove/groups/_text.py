@@ -1,9 +1,8 @@
 """Documents with their labels, in memory at a few bytes a token, and the uses of a word in them.
 
-A unit is what counts as independent of all others: a document, or the documents of one cluster and label.
+A unit is the documents of one cluster and label. Without clusters, each document is one.
 """
 
-import logging
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
@@ -20,8 +19,6 @@ from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.vocabulary import numbered
 from gensim_glove.contexts import ALaCarte, _spellings
 from gensim_glove.groups._statistics import MIN_UNITS, Sample
-
-logger = logging.getLogger(__name__)
 
 Indices = NDArray[np.intp]
 
@@ -44,7 +41,7 @@ class LabelledText:
     def __init__(
         self, documents: Sentences, labels: Iterable[Hashable], clusters: Iterable[Hashable] | None, progress: bool
     ) -> None:
-        labels = _listed("labels", labels)
+        kind, labels = getattr(labels, "dtype", None), _listed("labels", labels)
         clusters = None if clusters is None else _listed("clusters", clusters)
         id_of: defaultdict[Hashable, int] = defaultdict(count().__next__)
         ids, bounds = array("i"), [0]
@@ -58,22 +55,20 @@ class LabelledText:
                 raise ValueError(
                     f"There are {len(bounds) - 1:,} documents but {len(values):,} {name}. Give one for each document."
                 )
-        self.id_of, self.tokens = dict(id_of), list(id_of)
+        self.id_of, self.tokens = dict(id_of), list(map(_plain, id_of))
         self.ids, self.bounds = np.frombuffer(ids, np.int32), np.array(bounds)
         self.counts = np.bincount(self.ids, minlength=len(self.tokens))
         self._places, self._firsts = np.argsort(self.ids, kind="stable"), np.append(0, self.counts.cumsum())
 
-        self.groups = list(dict.fromkeys(labels))
-        with suppress(TypeError):  # Labels of mixed types keep their order of appearance.
-            self.groups = sorted(self.groups)
+        self.groups = _in_order(list(dict.fromkeys(labels)), kind)
         units = list(zip(labels, range(len(labels)) if clusters is None else clusters))
         unit_numbers, group_numbers = numbered(dict.fromkeys(units)), numbered(self.groups)
         self.unit_of = np.array([unit_numbers[unit] for unit in units], np.intp)
         self.group_of_unit = np.array([group_numbers[label] for label, _ in unit_numbers], np.intp)
+        cluster_numbers = numbered(dict.fromkeys(cluster for _, cluster in unit_numbers))
+        self.cluster_of_unit = np.array([cluster_numbers[cluster] for _, cluster in unit_numbers], np.intp)
         self.unit_name = "documents" if clusters is None else "clusters"
         self._check_groups()
-        if clusters is not None and (n_more := len(unit_numbers) - len(set(clusters))):
-            logger.warning("clusters with several labels were split by label, which makes %i more of them", n_more)
 
     def __iter__(self) -> Iterator[list[Hashable]]:
         return (self.between(start, stop) for start, stop in pairwise(self.bounds.tolist()))
@@ -91,7 +86,8 @@ class LabelledText:
 
     def named(self, words: Iterable[Any]) -> list[Hashable]:
         """Without repeats, once it is known that each occurs."""
-        if not (named := list(dict.fromkeys(tuple(word) if isinstance(word, list) else word for word in words))):
+        named = list(dict.fromkeys(tuple(word) if isinstance(word, list) else _plain(word) for word in words))
+        if not named:
             raise ValueError("words is empty. Leave it out to compare all frequent words.")
         for word in named:
             self.find(word)
@@ -112,14 +108,17 @@ class LabelledText:
             raise ValueError(f"{word!r} never occurs in the documents. Spell it as their tokens are, in the same case.")
         return Spans(*np.hstack(found))
 
-    def count_units(self) -> list[int]:
-        units = np.unique(self.unit_of[np.diff(self.bounds) > 0])
-        return np.bincount(self.group_of_unit[units], minlength=len(self.groups)).tolist()
+    def count_clusters(self) -> int:
+        return len(np.unique(self.cluster_of_unit[self._units_with_text()]))
+
+    def _units_with_text(self) -> Indices:
+        return np.unique(self.unit_of[np.diff(self.bounds) > 0])
 
     def _check_groups(self) -> None:
         if len(self.groups) < 2:
             raise ValueError(f"A comparison needs two groups or more, but the labels are {self.groups}.")
-        small = [f"{group!r} has {n}" for group, n in zip(self.groups, self.count_units()) if n < MIN_GROUP_UNITS]
+        sizes = np.bincount(self.group_of_unit[self._units_with_text()], minlength=len(self.groups))
+        small = [f"{group!r} has {n}" for group, n in zip(self.groups, sizes) if n < MIN_GROUP_UNITS]
         if small:
             raise ValueError(
                 f"Too few {self.unit_name}: each group needs at least {MIN_GROUP_UNITS} with text, but "
@@ -168,14 +167,28 @@ class Concordance:
         """The units in which a word has any context, and its number of uses in each group."""
         spans, text = self.text.find(word), self.text
         units, rows = np.unique(text.unit_of[spans.documents], return_inverse=True)
-        sample = Sample(*self.place(word, spans, rows), text.group_of_unit[units])
+        sample = Sample(*self.place(word, spans, rows), text.group_of_unit[units], text.cluster_of_unit[units])
         return sample.where(sample.weights > 0), np.bincount(sample.groups[rows], minlength=len(text.groups))
+
+
+def _in_order(groups: list[Any], kind: Any) -> list[Any]:
+    """That of an ordered categorical, or else sorted. Labels of mixed types keep their order of appearance."""
+    if getattr(kind, "ordered", False):
+        return sorted(groups, key=list(kind.categories).index)
+    for key in float, None:  # Numbers from a CSV file are strings.
+        with suppress(TypeError, ValueError):
+            return sorted(groups, key=key)
+    return groups
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
 
 
 def _listed(name: str, values: Any) -> list[Any]:
     if isinstance(values, str | bytes | dict | set) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a list with a value for each document, not a {type(values).__name__}.")
-    listed = [value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value for value in values]
+    listed = list(map(_plain, values))
     for number, value in enumerate(listed):
         if not isinstance(value, Hashable):
             raise TypeError(f"{name}[{number}] is a {type(value).__name__}. Give each document one string or number.")
