@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from gensim_glove._formats.vector_files import load_vectors, save_vectors
     from gensim_glove._model.cooccurrence import Cooccurrence
     from gensim_glove._model.glove import GloVe
-    from gensim_glove._subwords.fitting import with_subwords
+    from gensim_glove._subwords.conversion import with_subwords
     from gensim_glove._text.documents import Documents
     from gensim_glove._text.words import tokenize
 
@@ -25,7 +25,7 @@ _HOMES = {
     "load_vectors": "_formats.vector_files",
     "save_vectors": "_formats.vector_files",
     "tokenize": "_text.words",
-    "with_subwords": "_subwords.fitting",
+    "with_subwords": "_subwords.conversion",
 }
 
 

@@ -1,6 +1,5 @@
 """Vectors for words and phrases from a few of their uses: à la carte embedding (Khodak et al., 2018)."""
 
-import json
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
@@ -14,8 +13,9 @@ from gensim_glove._base import checks
 from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.context_map import ContextMap, MeanContexts
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._base.keyed import check_vectors, keyed_vectors
+from gensim_glove._base.keyed import check_vectors, keyed_vectors, plain_key
 from gensim_glove._counts import triples
+from gensim_glove._counts.count_file import read_keys, spell_keys
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._recipes import NEWEST
 from gensim_glove._settings import MAX_WINDOW, GloVeSettings, checked
@@ -134,12 +134,9 @@ class ALaCarte:
         return vectors
 
     def save(self, path: PathLike) -> None:
-        """Write one file, which includes the vectors and is not a pickle. Keys must be strings or whole numbers."""
-        keys = [key.item() if isinstance(key, np.generic) else key for key in self.wv.index_to_key]
-        if others := [key for key in keys if not isinstance(key, str | int)]:
-            raise ValueError(f"The key {others[0]!r} is neither a string nor a whole number. Use pickle instead.")
+        """Write one file, which includes the vectors and is not a pickle."""
         arrays = {
-            "keys": np.frombuffer(json.dumps(keys).encode(), np.uint8),
+            "keys": spell_keys(self.wv.index_to_key),
             "vectors": np.asarray(self.wv.vectors, np.float32),
             "weights": self._weights,
             **self._map._asdict(),
@@ -150,7 +147,7 @@ class ALaCarte:
     def load(cls, path: PathLike) -> "ALaCarte":
         """Read what `save` wrote."""
         archive = Archive(path, _KIND, _VERSION)
-        keys = json.loads(archive["keys"][:].tobytes())
+        keys = read_keys(archive)
         vectors, weights, matrix, offset = (
             np.array(archive[name][:]) for name in ("vectors", "weights", "matrix", "offset")
         )
@@ -230,6 +227,7 @@ def _learn(wv: KeyedVectors, counts: Cooccurrence) -> tuple[NDArray[np.float32],
 
 def _spellings(word: Any) -> list[list[Any]]:
     """As one token, and as a phrase."""
+    word = plain_key(word)
     parts = word.split() if isinstance(word, str) else list(word) if isinstance(word, list | tuple) else [word]
     if isinstance(word, str) and len(parts) < 2:
         return [[word]]

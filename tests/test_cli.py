@@ -232,3 +232,8 @@ def test_an_unknown_encoding_gives_one_line(cli, capsys):
     cli(f"train corpus.txt {OPTIONS} -o v.txt")
     assert main(["similar", "v.txt", "the", "--encoding", "utf9"]) == 1
     assert "'utf9' is unknown" in capsys.readouterr().err
+
+
+def test_warnings_about_the_text_are_shown(cli, caplog):
+    cli("train - --tokenize --min-count 1 --vector-size 4 -o out.kv", "今天天气很好, 我们去公园\n".encode())
+    assert "without spaces" in caplog.text

@@ -249,3 +249,19 @@ def test_a_table_is_streamed(tmp_path):
     tracemalloc.stop()
     assert n_documents == 4000
     assert peak < path.stat().st_size / 8
+
+
+def test_headings_that_are_wrapped_or_numbered(tmp_path):
+    wrapped = [["id\n(ours)", *ROWS[0][1:]], *ROWS[1:]]
+    assert list(Documents(write(tmp_path / "wrapped.csv", delimited(wrapped)), text="body")) == TOKENS
+    assert list(Documents(write(tmp_path / "pandas.csv", delimited([["", 0, 1], *ROWS[1:]])), text=0)) == TOKENS
+
+
+def test_a_folder_holds_tables_or_texts(tmp_path, caplog):
+    write(tmp_path / "tables" / "a.csv", "text\nOne row\n")
+    write(tmp_path / "tables" / "README.md", "Notes")
+    for name in "a.txt", "b.txt", "meta.json", "run/train.lock":
+        write(tmp_path / "texts" / name, name)
+    assert list(Documents(tmp_path / "tables")) == [["one", "row"]]
+    assert list(Documents(tmp_path / "texts")) == [["a", "txt"], ["b", "txt"]]
+    assert "README.md" in caplog.text and "meta.json" in caplog.text

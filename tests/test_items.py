@@ -86,3 +86,10 @@ def test_a_prediction_can_leave_out_what_was_given():
     assert list(items) == list(10 + np.argsort(-odds)[:10])
     assert_allclose(probabilities, np.sort(odds)[:1:-1] / odds.sum(), rtol=1e-4)
     assert model.predict_output_word(basket, exclude=model.wv.index_to_key) == []
+
+
+def test_the_rows_of_a_data_frame_are_matched_by_their_labels():
+    pandas = pytest.importorskip("pandas")
+    edges = pandas.crosstab(pandas.Series(list("abc")), pandas.Series(list("bcd")))
+    counts = Cooccurrence.from_scipy(edges)
+    assert [(a, b) for a in "abcd" for b in "abcd" if counts[a, b]] == [("a", "b"), ("b", "c"), ("c", "d")]

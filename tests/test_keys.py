@@ -9,6 +9,7 @@ from support import fifo
 
 from gensim_glove import Cooccurrence, GloVe, load_vectors, relatives, save_vectors, stanford
 from gensim_glove._cli import main
+from gensim_glove.contexts import ALaCarte
 from gensim_glove.evaluate import evaluate_similarity
 from gensim_glove.explore import embedding_matrix, probability_ratios
 
@@ -118,3 +119,15 @@ def test_the_loss_is_plotted_from_a_pipe(tmp_path):
     with fifo(tmp_path / "pipe.model", (tmp_path / "saved").read_bytes()) as pipe:
         assert main(["plot", str(pipe), "--loss", "-o", str(tmp_path / "loss.svg")]) == 0
     assert "mean loss" in (tmp_path / "loss.svg").read_text("utf-8")
+
+
+def test_tuples_of_numpys_integers_are_plain_keys(tmp_path):
+    walks = [list(map(tuple, walk)) for walk in np.random.default_rng(0).integers(0, 4, (50, 20, 2))]
+    model = GloVe(walks, vector_size=4, epochs=1)
+    assert "(1, 2)" in spelled(model.wv.index_to_key)
+    ALaCarte.fit(model.wv, walks).save(tmp_path / "map")
+    induce = ALaCarte.load(tmp_path / "map")
+    assert induce.wv.index_to_key == model.wv.index_to_key
+    assert induce.embed(walks[0][0], walks).shape == (4,)
+    with pytest.raises(TypeError, match="list of keys"):
+        model.predict_output_word([(1, 2)], exclude=(1, 2))

@@ -129,6 +129,18 @@ def test_a_matrix_in_any_unit(unit, inside, outside):
     assert share_in_own_group(GloVe(cooccurrence=counts_of(matrix), vector_size=20).wv, 6) >= 0.97
 
 
+def test_the_unit_follows_scaled_text_and_a_fresh_start(tmp_path):
+    counts = GloVe().count(SENTENCES)
+    (0.01 * counts).save(tmp_path / "scaled")
+    model = GloVe(cooccurrence=Cooccurrence.load(tmp_path / "scaled"), vector_size=8, epochs=1)
+    assert (model.x_max, model.zero_count) == pytest.approx((0.1, 0.0005))
+    with pytest.warns(RuntimeWarning, match=r"Train on 0.01 \* counts"):
+        model.train(cooccurrence=counts, epochs=1)
+    model.build_vocab(SENTENCES)
+    model.train(cooccurrence=0.01 * counts + counts, epochs=1)
+    assert (model.x_max, model.zero_count) == (10, 0.05)
+
+
 ZEROS_AND_ONES = counts_of(grouped_matrix(lambda chance: np.random.default_rng(0).binomial(1, chance), 0.5, 0.04))
 
 

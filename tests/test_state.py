@@ -207,6 +207,21 @@ def test_locks_that_a_sort_has_left_in_doubt_are_refused(model):
     assert len(train(model).loss_history) == 5
 
 
+def test_sorting_is_refused_where_it_would_mix_words_up():
+    model = GloVe(TEXT, sorted_vocab=0, **SMALL)
+    with pytest.raises(RuntimeError, match="callback has reordered"):
+        train(model, callbacks=[AfterEpoch(lambda model: model.wv.sort_by_descending_frequency())])
+    model.wv.vectors_lockf = np.arange(len(model.wv), dtype=np.float32) % 2
+    with pytest.raises(RuntimeError, match="vectors_lockf"):
+        model.build_vocab(LATER, update=True)
+
+
+def test_a_run_that_diverges_at_once_can_be_tried_again_in_its_folder(tmp_path):
+    with pytest.raises(FloatingPointError):
+        GloVe.paper(TEXT, alpha=1e4, checkpoint=tmp_path, **SMALL)
+    assert_same_model(GloVe.paper(TEXT, checkpoint=tmp_path, **SMALL), GloVe.paper(TEXT, **SMALL))
+
+
 def test_a_second_vocabulary_starts_from_the_pretrained_vectors_too(tmp_path):
     model, fresh = (GloVe(pretrained=OTHER.wv, **SMALL) for _ in range(2))
     model.build_vocab(TEXT[:50])

@@ -44,6 +44,8 @@ def lines(template, items):
         (",similarity,word1,word2,relation\n", "{n},{2},{0},{1},kind{n}", "4,,,,\n"),
         ('"left","right","score"\n', '"{m}","{}","{}",{}', ""),  # R
         ("0,1,2\n", "{},{},{}", ",,\n"),
+        ("word1,word2,similarity,avg_frequency\n", "{},{},{},{n}", ""),
+        ("word1,word2,rating_count,value\n", "{},{},{n},{}", ""),
         (",0,1,2\n", "{n},{},{},{}", ""),
         ("", "{m} {} {} {}", ""),
         ("", "{2}\t{0}\t{1}", ""),
@@ -93,6 +95,12 @@ def test_a_first_row_without_its_score_is_no_header(write, top):
         read_pairs(write(top + "old,new,A,NA\n" + lines("{},{},A,{}", PAIRS)), "utf-8")
 
 
+def test_numbers_as_keys_are_told_from_the_score(write):
+    assert read_pairs(write("score,left,right\n3,10,11\n4,12,13\n"), "utf-8")[0] == (("10", "11"), 3)
+    with pytest.raises(ValueError, match="cannot tell"):
+        read_pairs(write("1,20,1.3,0\n2,21,2.5,1\n"), "utf-8")
+
+
 def test_a_first_row_with_a_remark_for_its_score_is_no_title(write):
     with pytest.raises(ValueError, match="line 1: expected two words and a number"):
         read_pairs(write("old,new,about 3\n" + lines("{},{},{}", PAIRS)), "utf-8")
@@ -116,6 +124,7 @@ def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
         ("target,word1,word2,word3\n", "{3},{0},{1},{2}", "questions"),
         ("target,word3,word2,word1,\n", "{3},{2},{1},{0},{n}", "questions"),
         ("0,1,2,3\n", "{},{},{},{}", "questions"),
+        ("word_a,word_a_star,word_b,word_b_star\n", "{},{},{},{}", "questions"),
         ("a\tb\tc\td\n", "{}\t{}\t{}\t{}", "questions"),
         ("", "{m} {} {} {} {}", "questions"),
         ("", "family {} {} {} {}", "family"),
@@ -146,6 +155,9 @@ def tagged(template, before="", after="\n"):
         tagged("{m}\t{}\t{}\tO", "#\thttp://example.org\t[2009]\n"),  # GermEval
         tagged("{m}\t{0}\t{0}\tX\tSpaceAfter=No|name={1}", "1-2\tdel\t_\t_\t_\n"),  # CoNLL-U
         tagged("{} NN B-NP {}"),  # CoNLL-2003
+        tagged("s0_t{n} {} {}"),
+        tagged("{} {}").replace("-", "_"),
+        "word sentiment tag\n" + tagged("{0} {odd} {1}"),
         tagged("{1}\t{0}"),  # MIT's sets
         tagged("news/01 0 {n} {} {}"),
         tagged("{}\t{n}\t{m}\t{}"),
@@ -162,7 +174,7 @@ def test_tagged_text(write, text):
 
 
 def test_doubtful_columns_of_tagged_text_are_reported(write, caplog):
-    path = write(tagged("P{odd} {0}{n}{n} {1}") + tagged("P{odd} {0} {1}"))
+    path = write(tagged("{1:.1}P {0}{n}{n} {1}") + tagged("{1:.1}P {0} {1}"))
     with pytest.raises(ValueError, match=r"cannot tell which hold the word and the tag.*columns=\(1, 2\)"):
         read_conll(path, "utf-8")
     path = write(tagged("{0} {1} {1}x").replace("Ox", "O"))

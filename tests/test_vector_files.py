@@ -318,3 +318,12 @@ def test_output_is_checked_without_writing(tmp_path):
 def test_bad_options_are_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         load_vectors(SAMPLES / "clean.txt", **options)
+
+
+def test_a_heading_is_no_vector_and_a_value_no_key(tmp_path):
+    (path := tmp_path / "v.tsv").write_text("\t0\t1\t2\ncat\t0.5\t1.5\t1\ndog\t2.5\t0.25\t2\n")
+    assert load_vectors(path).index_to_key == ["cat", "dog"]
+    path.write_text("0.5\t1.5\t1\n2.5\t0.25\t2\n")
+    with pytest.raises(ValueError, match="has no keys.*metadata"):
+        load_vectors(path)
+    assert load_vectors(path, header=False).index_to_key == ["0.5", "2.5"]

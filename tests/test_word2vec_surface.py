@@ -124,7 +124,9 @@ def test_wv_is_the_sum_of_two_sides(model):
 
 
 def test_predict_output_word(model):
-    scores = np.exp(model.context_vectors @ model.word_vectors[[1, 4]].mean(axis=0) + model.context_biases)
+    votes = model.context_vectors @ model.word_vectors[[1, 4]].T
+    votes[[1, 4], [0, 1]] = 0
+    scores = np.exp(votes.mean(axis=1) + model.context_biases)
     predicted = dict(model.predict_output_word([model.wv.index_to_key[1], "?", model.wv.index_to_key[4]], topn=999))
     assert predicted == pytest.approx(dict(zip(model.wv.index_to_key, scores / scores.sum())), rel=1e-4)
     assert model.predict_output_word(["?"]) is None

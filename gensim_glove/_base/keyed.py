@@ -24,6 +24,13 @@ def has_key(vectors: KeyedVectors, key: Any) -> bool:
     return key in (vectors if isinstance(key, str) else vectors.key_to_index)
 
 
+def plain_key(key: Any) -> Any:
+    """An equal key without NumPy's scalars, which are spelled otherwise and compare with tuples as arrays do."""
+    if type(key) is tuple:
+        return tuple(map(plain_key, key))
+    return key.item() if isinstance(key, np.number | np.bool_ | np.str_) else key
+
+
 def has_subwords(vectors: KeyedVectors) -> bool:
     return bool(getattr(vectors, "bucket", 0))
 

@@ -20,7 +20,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     module, function = options.pop("handler").split(":")
     _start_logging(options)
     try:
-        getattr(import_module(f"gensim_glove.{module}"), function)(**options)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", category=RuntimeWarning, module="gensim_glove")  # They are logged too.
+            warnings.showwarning = lambda message, *_: logging.getLogger(__name__).warning("%s", message)
+            getattr(import_module(f"gensim_glove.{module}"), function)(**options)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on exit.
@@ -41,6 +44,5 @@ def _start_logging(options: dict[str, Any]) -> None:
     if "progress" in options and options["progress"] is None:
         options["progress"] = sys.stderr.isatty() and not is_quiet
     logging.basicConfig(format="%(message)s", level=logging.ERROR)
-    warnings.filterwarnings("ignore", module="gensim_glove")  # They are logged too.
     has_lines = not is_quiet and not options.get("progress")
     logging.getLogger("gensim_glove").setLevel(logging.INFO if has_lines else logging.WARNING)

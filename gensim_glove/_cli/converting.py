@@ -12,7 +12,7 @@ from gensim_glove._cli.training import MODEL_SUFFIXES, save_model
 from gensim_glove._formats.registry import VECTOR_SUFFIXES
 from gensim_glove._formats.vector_files import FASTTEXT_SUFFIXES, check_output, load_vectors, save_vectors
 from gensim_glove._model.cooccurrence import Cooccurrence
-from gensim_glove._subwords.fitting import with_subwords
+from gensim_glove._subwords.conversion import with_subwords
 
 
 def convert(
@@ -29,7 +29,7 @@ def convert(
         save_vectors(vectors, output, fasttext=fasttext)
 
     is_counts = inputs.is_saved_counts(path)
-    check_writable(output)
+    (check_output if format_suffix(output) in VECTOR_SUFFIXES else check_writable)(output)  # A format may be a folder.
     inputs.refuse_overwriting(output, [expand_home(name) for name in (path, vocab, gradsq) if name])
     if subwords or fasttext:
         if is_counts or format_suffix(output) in (".counts", ".model"):

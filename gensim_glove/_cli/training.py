@@ -40,7 +40,10 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
     make = GloVe.paper if paper else GloVe
     kept_keys: list[object] = []
     if "pretrained" in arguments:
-        arguments["pretrained"] = load_vectors(arguments["pretrained"])
+        try:
+            arguments["pretrained"] = load_vectors(arguments["pretrained"])
+        except ValueError as error:
+            raise ValueError(f"{error} For options of reading, first make a .kv with gensim-glove convert.") from error
         kept_keys = arguments["pretrained"].index_to_key if arguments.get("keep_pretrained") else []
     with _connected(arguments, text.is_local(recipe)):
         counts = _saved_counts(text, arguments, TEXT_ONLY)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.files import PathLike
+from gensim_glove._base.keyed import plain_key
 from gensim_glove._counts.stripes import Rows, Stripe
 
 _PARTS = "starts", "columns", "counts"
@@ -19,10 +20,10 @@ _KIND, _VERSION = "counts", 2
 def write_counts(
     path: PathLike, keys: list[Hashable], frequencies: NDArray[np.int64], stripes: Sequence[Stripe], **header: Any
 ) -> None:
-    spelled = json.dumps([key if isinstance(key, str) else [_literal(key)] for key in keys]).encode()
+    spelled = spell_keys(keys)
 
     def arrays() -> Iterator[tuple[str, NDArray[Any]]]:
-        yield "keys", np.frombuffer(spelled, np.uint8)
+        yield "keys", spelled
         yield "frequencies", frequencies
         for number, stripe in enumerate(stripes):
             rows = stripe.load()
@@ -34,9 +35,7 @@ def write_counts(
 
 def read_counts(path: PathLike) -> tuple[list[Hashable], NDArray[np.int64], list[Stripe], dict[str, Any]]:
     archive = Archive(path, _KIND, _VERSION)
-    header = dict(archive.header)
-    spelled = json.loads(archive["keys"][:].tobytes())
-    keys = [key if isinstance(key, str) else ast.literal_eval(key[0]) for key in spelled]
+    header, keys = dict(archive.header), read_keys(archive)
 
     def read_rows(prefix: str, number: int, neighbours: Rows | None = None) -> Rows:
         starts, columns, counts = (archive[f"{prefix}{name}/{number}"] for name in _PARTS)
@@ -49,9 +48,19 @@ def read_counts(path: PathLike) -> tuple[list[Hashable], NDArray[np.int64], list
     return keys, np.array(archive["frequencies"][:]), stripes, header
 
 
+def spell_keys(keys: list[Hashable]) -> NDArray[np.uint8]:
+    spelled = json.dumps([key if isinstance(key, str) else [_literal(key)] for key in keys])
+    return np.frombuffer(spelled.encode(), np.uint8)
+
+
+def read_keys(archive: Archive) -> list[Hashable]:
+    spelled = json.loads(archive["keys"][:].tobytes())
+    return [ast.literal_eval(key[0]) if isinstance(key, list) else key for key in spelled]
+
+
 def _literal(key: Hashable) -> str:
     """Python's own spelling, which unlike a pickle is safe to read."""
-    literal = repr(key.item() if isinstance(key, np.generic) else key)
+    literal = repr(key.item() if isinstance(key, np.generic) else plain_key(key))
     try:
         if ast.literal_eval(literal) == key:
             return literal

@@ -113,6 +113,8 @@ def read_text(
     width, separator, _ = layout
     if n_rows is None:
         _refuse_other_text(name, sample, width, header)
+        if header is None and _numbers_the_columns(sample, width):
+            del sample[0]
 
     table = GatheredRows(name, "line", width, n_rows, dtype)
     # A header may promise any width, but a row that has it is at least that long.
@@ -181,6 +183,12 @@ def _whole_values(lines: Iterable[str]) -> list[int]:
     return [int(value) for value in values] if all(map(_WHOLE_NUMBER.fullmatch, values)) else []
 
 
+def _numbers_the_columns(sample: list[tuple[int, str]], width: int) -> bool:
+    """As pandas does in a heading."""
+    is_counting = width > 1 and split_fields(sample[0][1])[-width:] == list(map(str, range(width)))
+    return is_counting and len(sample) > 1 and bool(_FRACTION.search(sample[1][1]))
+
+
 def _refuse_other_text(name: str, sample: list[tuple[int, str]], width: int, header: bool | None) -> None:
     if width == 0:
         number, line = next((entry for entry in sample if not count_values(entry[1])), sample[0])
@@ -189,6 +197,11 @@ def _refuse_other_text(name: str, sample: list[tuple[int, str]], width: int, hea
         raise ValueError(
             f"{name} holds no vectors: line {number} ({line[:40].strip()!r}) does not end in numbers. "
             "A vector file has a key, then numbers such as -0.25, separated by spaces or tabs."
+        )
+    if header is None and len(sample) > 1 and all(_FRACTION.match(line) for _, line in sample):
+        raise ValueError(
+            f"{name} has no keys: its lines start with values. Put a key before each row, or give NAME.tsv its keys "
+            "in NAME.metadata.tsv. If those numbers are the keys, pass header=False."
         )
     if width == 1 and header is None:
         counts = _whole_values(line for _, line in sample)

@@ -59,6 +59,7 @@ class Cooccurrence:
     _n_sentences: int
     _resources: Resources
     _n_neighbours = 0  # So many first words were also counted as left and right neighbours.
+    _factor = 1.0  # By which they were multiplied; of a sum, the largest.
 
     def __init__(self) -> None:
         raise TypeError("Use Cooccurrence.from_corpus, from_bow, from_scipy, from_interactions, from_stanford or load.")
@@ -134,8 +135,11 @@ class Cooccurrence:
     ) -> "Cooccurrence":
         """Copy a square matrix, sparse or dense, whose rows and columns both stand for `keys`. Zeros are unobserved.
 
-        The keys are by default 0, 1, 2 and so on, or the columns of a data frame.
+        The keys are by default 0, 1, 2 and so on, or the labels of a data frame, by which its rows are matched too.
         """
+        if keys is None and hasattr(matrix, "reindex") and _has_own_labels(matrix):
+            labels = matrix.columns.union(matrix.index, sort=False)
+            matrix = matrix.reindex(index=labels, columns=labels, fill_value=0)
         resources, keys = Resources.check(None, memory, temp_dir), _keys_of(matrix, keys)
         if np.shape(matrix) != (len(keys), len(keys)):
             raise ValueError(
@@ -203,7 +207,8 @@ class Cooccurrence:
     def save(self, path: PathLike) -> None:
         """Write one uncompressed file, at 12 bytes a cell. Keys may be strings, numbers, bytes or tuples of them."""
         totals = {"n_tokens": self._n_tokens, "n_sentences": self._n_sentences, "n_neighbours": self._n_neighbours}
-        write_counts(path, self.index_to_key, self.frequencies, self._stripes, settings=self.settings, **totals)
+        header = {"settings": self.settings, "factor": self._factor, **totals}
+        write_counts(path, self.index_to_key, self.frequencies, self._stripes, **header)
 
     def to_scipy(self) -> sparse.csr_matrix:
         """Copy the counts into a float64 matrix of shape (n_words, n_words)."""
@@ -273,7 +278,8 @@ class Cooccurrence:
         shape = Shape(len(keys), NEWEST.count_stripes(len(keys)), n_neighbours=n_neighbours)
         stripes = _renumbered([self, other], keys, shape, self._resources)
         sizes = self._n_tokens + other._n_tokens, self._n_sentences + other._n_sentences, shape.n_neighbours
-        return self._of(keys, [totals[key] for key in keys], stripes, self._resources, self.settings, *sizes)
+        frequencies, factor = [totals[key] for key in keys], max(self._factor, other._factor)
+        return self._of(keys, frequencies, stripes, self._resources, self.settings, *sizes, factor)
 
     def __radd__(self, other: int) -> "Cooccurrence":
         """`sum` starts from 0."""
@@ -288,7 +294,8 @@ class Cooccurrence:
         stripes = _renumbered([self], self.index_to_key, shape, self._resources, factor)
         frequencies = np.ceil(factor * self.frequencies).clip(max=2**53)
         sizes = math.ceil(factor * self._n_tokens), math.ceil(factor * self._n_sentences), self._n_neighbours
-        return self._of(self.index_to_key, frequencies, stripes, self._resources, self.settings, *sizes)
+        factor *= self._factor
+        return self._of(self.index_to_key, frequencies, stripes, self._resources, self.settings, *sizes, factor)
 
     __rmul__ = __mul__
     __array_ufunc__ = None  # Or a NumPy number would multiply the keys, one by one.
@@ -304,6 +311,7 @@ class Cooccurrence:
         n_tokens: int | None = None,
         n_sentences: int = 0,
         n_neighbours: int = 0,
+        factor: float = 1.0,
     ) -> "Cooccurrence":
         self = object.__new__(cls)
         self.index_to_key, self.key_to_index = list(keys), numbered(keys)
@@ -313,7 +321,7 @@ class Cooccurrence:
         self.frequencies, self.settings = np.array(frequencies, dtype=np.int64), dict(settings)
         self.frequencies.flags.writeable = False
         self._stripes, self._resources, self._n_sentences = stripes, resources, n_sentences
-        self._n_neighbours = n_neighbours
+        self._n_neighbours, self._factor = n_neighbours, factor
         self._n_tokens = int(self.frequencies.sum()) if n_tokens is None else n_tokens
         return self
 
@@ -374,7 +382,9 @@ class Cooccurrence:
     @property
     def _unit(self) -> float:
         """What one meeting of two words adds; for a user's matrix, a typical count stands in."""
-        return 1.0 if self.settings["source"] in ("text", "stanford") else triples.typical_count(self._stripes)
+        # A factor above 1 stands for more text, as a sum does.
+        is_text = self.settings["source"] in ("text", "stanford")
+        return min(self._factor, 1.0) if is_text else triples.typical_count(self._stripes)
 
     def _digest(self, with_neighbours: bool) -> int:
         checksum = zlib.crc32(repr(self.index_to_key).encode())
@@ -392,6 +402,10 @@ def require_pairs(stripes: Sequence[Stripe]) -> None:
             "There are no co-occurring pairs: no two words of the vocabulary share a sentence. "
             "Check that each line or item is a whole sentence, or lower min_count."
         )
+
+
+def _has_own_labels(frame: Any) -> bool:
+    return hasattr(frame, "columns") and type(frame.index).__name__ != "RangeIndex"
 
 
 def _keys_of(matrix: Any, keys: Sequence[Hashable] | None) -> list[Hashable]:

@@ -40,7 +40,7 @@ from gensim_glove._settings import (
     names_in,
     parameters_section,
 )
-from gensim_glove._subwords.fitting import check_fit, estimate_bytes
+from gensim_glove._subwords.conversion import check_fit, estimate_bytes
 from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import (
@@ -52,6 +52,7 @@ from gensim_glove._text.vocabulary import (
     numbered,
 )
 from gensim_glove._training.checkpoint import Checkpoint, Origin, Progress, alone_in, prepare_folder, stored_recipe
+from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt, warn_of_junk
 from gensim_glove._training.epochs import Epochs, Inputs, Owner
 from gensim_glove._training.objective import check_weighting
 from gensim_glove._training.slabs import estimate_sizes
@@ -65,6 +66,7 @@ Model = TypeVar("Model", bound="GloVe")
 _WORD2VEC_ATTRIBUTES = [name for name in inspect.signature(Word2Vec).parameters if name in ATTRIBUTES]
 _SET_BY_A_CALL = "alpha", "min_alpha", "min_alpha_yet_reached", "epochs"
 _IN_COUNTS = {"x_max", "zero_count"}  # Their defaults are in the unit of the counts.
+_OTHER_UNIT = 20  # From here on, a typical count would be taken for less than none.
 _SMALLEST_ALPHA = 1e-9  # Subtracting steps from alpha seldom gives exactly 0.
 _VOCABULARY_BYTES_PER_WORD = 500  # gensim's figure
 
@@ -343,7 +345,8 @@ class GloVe(GloVeSettings, Word2Vec):
 
         Words in `exclude`, such as the items that a user has already, are left out, and the rest share the probability.
         """
-        if isinstance(exclude, str) or not isinstance(exclude, Iterable):
+        is_one_key = isinstance(exclude, tuple) and exclude in self.wv.key_to_index
+        if is_one_key or isinstance(exclude, str) or not isinstance(exclude, Iterable):
             raise TypeError(f"exclude must be a list of keys, such as the words given, not {exclude!r}.")
         parameters = self._ordered_state().parameters
         if len(parameters) != len(self.wv) or not len(self.wv):
@@ -356,7 +359,10 @@ class GloVe(GloVeSettings, Word2Vec):
         left_out = [self.wv.key_to_index[word] for word in exclude if word in self.wv.key_to_index]
         if not len(candidates := np.delete(np.arange(len(self.wv)), left_out)):
             return []
-        probabilities = softmax((contexts @ words[known].mean(axis=0) + parameters.biases[CONTEXT])[candidates])
+        scores = contexts @ words[known].mean(axis=0) + parameters.biases[CONTEXT]
+        if np.array_equal(words[known], contexts[known]):  # With one vector a word, each would mostly predict itself.
+            np.subtract.at(scores, known, np.square(words[known]).sum(axis=1) / len(known))
+        probabilities = softmax(scores[candidates])
         best = np.argsort(-probabilities, kind="stable")[:topn]
         return [(self.wv.index_to_key[candidates[at]], float(probabilities[at])) for at in best]
 
@@ -476,16 +482,19 @@ class GloVe(GloVeSettings, Word2Vec):
 
     def _make_trainable(self) -> None:
         settings = self._checked()
-        if growth.is_reordered(self._state, self._keys, self.wv) and np.ptp(getattr(self.wv, "vectors_lockf", 1)):
-            raise RuntimeError(
-                "The words of model.wv were reordered, so it is unclear which of them wv.vectors_lockf means. "
-                "Call model.update_weights(), and then set it again."
-            )
+        self._require_clear_locks()
         self._follow_vocabulary()
         self._state = self._state.writable()
         if self._state.parameters.vector_sums.shape[2] != State.empty(settings).parameters.vector_sums.shape[2]:
             raise ValueError("adagrad cannot be changed once the model has parameters. Call init_weights() first.")
         word_lists.locks_of(self.wv)
+
+    def _require_clear_locks(self) -> None:
+        if growth.is_reordered(self._state, self._keys, self.wv) and np.ptp(getattr(self.wv, "vectors_lockf", 1)):
+            raise RuntimeError(
+                "The words of model.wv were reordered, so it is unclear which of them wv.vectors_lockf means. "
+                "Call model.update_weights(), and then set it again."
+            )
 
     def _forget(self) -> None:
         if self._pretrained is None and self._state.anchors.size:
@@ -540,6 +549,7 @@ class GloVe(GloVeSettings, Word2Vec):
         chosen = choose_vocabulary(census, min_count or self.min_count, self.max_final_vocab, trim_rule)
         self.effective_min_count = chosen.min_count
         if update and not dry_run:
+            self._require_clear_locks()
             word_lists.add_words(self.wv, chosen, census, CountSettings.of(settings))
         elif not dry_run:
             self.sample = sample or self.sample
@@ -619,11 +629,22 @@ class GloVe(GloVeSettings, Word2Vec):
         self.min_alpha_yet_reached = min(self.min_alpha_yet_reached, self.alpha)
 
     def _prepare(self, source: IndexedText | Cooccurrence, counter: Counter) -> Prepared:
-        if isinstance(source, Cooccurrence) and RECIPES[self.recipe].follows_unit and not self._state.n_epochs:
-            defaults = vars(RECIPES[self.recipe].defaults)
-            self.__dict__.update({name: defaults[name] * source._unit for name in self._defaulted & _IN_COUNTS})
+        if RECIPES[self.recipe].follows_unit:
+            self._follow_unit(source._unit if isinstance(source, Cooccurrence) else 1.0)
         origin = Origin(self.train_count, self._state, self._interrupted)
         return prepare(source, self.wv, checked(self), counter, origin)
+
+    def _follow_unit(self, unit: float) -> None:
+        defaults, names = vars(RECIPES[self.recipe].defaults), self._defaulted & _IN_COUNTS
+        if not self._state.n_epochs:
+            self.__dict__.update({name: defaults[name] * unit for name in names})
+            return
+        ratios = [getattr(self, name) / (defaults[name] * unit) for name in names]
+        if ratios and not 1 / _OTHER_UNIT < ratios[0] < _OTHER_UNIT:
+            warn_of_junk(
+                f"The model was trained on counts {ratios[0]:.3g} times as large as these, which may undo what it "
+                f"has learnt. Train on {ratios[0]:.3g} * counts, or make a new model."
+            )
 
     def _train(
         self, count_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
@@ -673,6 +694,8 @@ class GloVe(GloVeSettings, Word2Vec):
             counting_seconds=round(counted - started, 4),
             epoch_seconds=[round(seconds, 4) for seconds in epochs.seconds],
         )
+        if epochs.seconds and not self._stop_requested:
+            warn_if_nothing_was_learnt(self._state, prepared.grid, checked(self))
         return (n_epochs * prepared.n_words, n_epochs * prepared.n_raw_words), True
 
     def _notify(self, callbacks: list[CallbackAny2Vec], hook: str) -> None:
@@ -692,7 +715,11 @@ class GloVe(GloVeSettings, Word2Vec):
 
             transaction.commit(apply)
 
+        keys = self.wv.index_to_key
+
         def inputs() -> Inputs:
+            if growth.is_reordered(self._state, keys, self.wv):
+                raise RuntimeError("A callback has reordered the words of model.wv. Do that before or after training.")
             return Inputs(self._state, checked(self), word_lists.locks_of(self.wv))
 
         notify = partial(self._notify, callbacks)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._settings import GloVeSettings
-from gensim_glove._subwords import fitting
+from gensim_glove._subwords import conversion
 from gensim_glove._subwords.blend import counts_of
 from gensim_glove._subwords.ngrams import Hashing
 from gensim_glove._text.vocabulary import numbered
@@ -29,13 +29,13 @@ def as_fasttext(wv: KeyedVectors, settings: GloVeSettings) -> FastTextKeyedVecto
     hashing = hashing_for(settings, len(wv))
     converted = FastTextKeyedVectors(wv.vector_size, hashing.min_n, hashing.max_n, 0)
     vars(converted).update(vars(wv))
-    fitting.drop_ngrams(converted, wv.vectors)
+    conversion.drop_ngrams(converted, wv.vectors)
     return converted
 
 
 def show_plain(wv: KeyedVectors, plain: Floats) -> None:
     if isinstance(wv, FastTextKeyedVectors):
-        fitting.drop_ngrams(wv, plain)
+        conversion.drop_ngrams(wv, plain)
     wv.vectors, wv.norms = plain, None
 
 
@@ -45,7 +45,7 @@ def show_blend(wv: FastTextKeyedVectors, state: State, is_edited: NDArray[np.boo
     is_kept = is_edited | _locked(wv) | np.isinf(counts)
     counts[state.anchors.any(axis=1)] += _PRETRAINED_COUNT
     hashing = hashing_for(settings, len(wv))
-    fitting.fit_into(wv, state.visible, counts, is_kept, hashing, settings.workers or usable_cores())
+    conversion.fit_into(wv, state.visible, counts, is_kept, hashing, settings.workers or usable_cores())
 
 
 def marks_of(vectors: Floats) -> Floats:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, compression_suffix, expand_home, reading, reading_text
 from gensim_glove._formats.text_rows import split_fields
-from gensim_glove._stanford.streams import PathOrStream, name_of, opened, without_bom, write_lines
+from gensim_glove._stanford.plain_io import PathOrStream, name_of, opened, without_bom, write_lines
 
 RECORD = np.dtype([("i", "<i4"), ("j", "<i4"), ("x", "<f8")])
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, reading, reading_text
 from gensim_glove._formats.gathering import UNKNOWN_KEY
 from gensim_glove._formats.text_rows import read_text, split_fields
-from gensim_glove._stanford.streams import PathOrStream, name_of, opened, without_bom, write_lines
+from gensim_glove._stanford.plain_io import PathOrStream, name_of, opened, without_bom, write_lines
 
 _RARE_WORDS_IN_UNKNOWN = 100
 

@@ -1,9 +1,10 @@
 """CSV and TSV, as spreadsheets and programs save them."""
 
 import csv
+import io
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise
 from typing import Any
 
 from gensim_glove._text.columns import Column, missing_column, position_of
@@ -27,6 +28,8 @@ def read_delimited(lines: Iterator[str], name: str, columns: Sequence[Column], u
     rows = _rows(chain(first[n_above:], lines), name, delimiter, n_above)
     top = next(rows, (0, []))
     names: Sequence[Column] = [cell.strip() for cell in top[1]] if has_header else range(len(top[1]))
+    if not has_header and _numbers_the_columns(top[1]):
+        has_header, names = True, [int(cell) if cell else cell for cell in top[1]]
     positions = [position_of(column, names, name) for column in columns]
     # A delimiter at the end of each line makes a column that has no name.
     width = 1 + max(*positions, *(at for at, column in enumerate(names) if column != ""))
@@ -39,9 +42,17 @@ def read_delimited(lines: Iterator[str], name: str, columns: Sequence[Column], u
         yield [cells[positions[0]], *(cells[at].strip() for at in positions[1:])]
 
 
+def _numbers_the_columns(cells: list[str]) -> bool:
+    """As pandas does in a header, perhaps after an empty cell for its index."""
+    counting = list(map(str, range(len(cells))))
+    return len(cells) > 1 and cells in (counting, ["", *counting[:-1]])
+
+
 def _find_header(lines: list[str], name: str, column: str) -> tuple[int, str]:
     """The header is the first line that has the column, which also tells the delimiter. A title may stand above."""
     for number, line in enumerate(lines):
+        if line.count('"') % 2:  # A heading may have a line break in it.
+            line = next((text for text in accumulate(lines[number:]) if not text.count('"') % 2), line)
         cells, delimiter = max(_splits(line), key=lambda split: (column in split[0], len(split[0])))
         if column in cells:
             # Below a row as full as itself, this is data that happens to hold the name.
@@ -77,7 +88,8 @@ def _splits(line: str) -> Iterator[tuple[list[str], str]]:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    rows = csv.reader(io.StringIO(line, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return [cell.strip() for cell in next(rows, [])]
 
 
 def _rows(lines: Iterable[str], name: str, delimiter: str, n_above: int) -> Iterator[tuple[int, list[str]]]:

@@ -15,7 +15,7 @@ from gensim_glove._text.columns import Column, missing_column
 from gensim_glove._text.listing import Listed, list_files, require_existing
 from gensim_glove._text.phrases import join_phrases, learn_phrases
 from gensim_glove._text.pipes import Pipe
-from gensim_glove._text.streams import TABLE_SUFFIXES, Stream, streams_in
+from gensim_glove._text.streams import ARCHIVE_SUFFIXES, TABLE_SUFFIXES, Stream, streams_in, suffixes_of
 from gensim_glove._text.tables import Rows, is_frame, read_in_memory, read_table
 from gensim_glove._text.words import tokenize
 
@@ -159,8 +159,11 @@ class _Files:
             self._files += [(file, is_named) for file in list_files([name])]
 
     def rows(self, text: Column | None, labels: Column | None) -> Rows:
-        n_read = 0
+        n_read, odd_ones = 0, self._odd_ones if text is None else ()
         for file, is_named in self._files:
+            if file in odd_ones:
+                self._skip(str(file), "is unlike most files of its folder")
+                continue
             for stream in streams_in(file):
                 is_given = is_named and not stream.is_member
                 if stream.suffix in TABLE_SUFFIXES or text is not None and is_given:
@@ -168,7 +171,7 @@ class _Files:
                 elif text is None:
                     yield from self._read_text(stream, labels, by_line=is_given and self._is_single)
                 else:
-                    self._skip(stream)
+                    self._skip(stream.name, "is not a table")
                     continue
                 n_read += 1
         if not n_read and self._skipped:
@@ -189,7 +192,15 @@ class _Files:
             for document in (line.removesuffix("\n") for line in lines) if by_line else [lines.read()]:
                 yield [document, *label]
 
-    def _skip(self, stream: Stream) -> None:
-        if stream.name not in self._skipped:
-            self._skipped.add(stream.name)
-            logger.warning("skipping %s, which is not a table", stream.name)
+    @cached_property
+    def _odd_ones(self) -> set[Listed]:
+        """Of the files found in folders: notes beside tables, or a table of details beside texts."""
+        suffixes = {file: suffixes_of(str(file)).format for file, is_named in self._files if not is_named}
+        tables = {file for file, suffix in suffixes.items() if suffix in TABLE_SUFFIXES}
+        texts = {file for file, suffix in suffixes.items() if suffix not in TABLE_SUFFIXES + ARCHIVE_SUFFIXES}
+        return min(texts, tables, key=len)
+
+    def _skip(self, name: str, reason: str) -> None:
+        if name not in self._skipped:
+            self._skipped.add(name)
+            logger.warning("skipping %s, which %s", name, reason)

@@ -70,7 +70,8 @@ def _as_names(corpus_file: CorpusFiles) -> Iterable[object]:
 def _files_below(folder: Path) -> Iterator[Path]:
     """Everything by name, but for hidden files and those of checkpoints."""
     for entry in sorted(os.scandir(folder), key=attrgetter("name")):
-        if is_hidden(entry.name) or (_CHECKPOINT_FILE.fullmatch(entry.name) and is_saved_counts(entry.path)):
+        is_checkpoint = _CHECKPOINT_FILE.fullmatch(entry.name) and is_saved_counts(entry.path)
+        if is_hidden(entry.name) or is_checkpoint or entry.name == "train.lock":
             continue
         if entry.is_dir():
             yield from _files_below(folder / entry.name)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import IO, Any
 
-from gensim_glove._base.files import PathLike, naming_folder
+from gensim_glove._base.files import PathLike, expand_home, naming_folder
 
 Opener = Callable[[], IO[bytes]]
 
@@ -35,7 +35,7 @@ class Pipe:
 
 def copy_of(stream: IO[bytes], temp_dir: PathLike | None = None) -> IO[bytes]:
     """The rest of a stream, in a file that not even `kill -9` leaves behind."""
-    copy = tempfile.TemporaryFile(dir=temp_dir)  # noqa: SIM115
+    copy = tempfile.TemporaryFile(dir=temp_dir and expand_home(temp_dir))  # noqa: SIM115
     try:
         with naming_folder(temp_dir or tempfile.gettempdir()):
             shutil.copyfileobj(stream, copy)

@@ -30,6 +30,7 @@ _NOT_TEXT = {
     rb".{257}ustar(?:\x0000|  \x00)": "a tar archive. Unpack it, or end its name in .tar.",
     rb"7z\xbc\xaf|Rar!\x1a": "a 7z or RAR archive. Unpack it.",
     rb"\x1f\x8b|BZh\d1AY&SY|\xfd7zXZ|\(\xb5/\xfd": "compressed. Decompress it, or add its suffix, such as .gz.",
+    rb"ARROW1\0|\xd0\xcf\x11\xe0|SQLite format 3\0": "a Feather, Office or SQLite file. Export it as CSV or text.",
     rb"%PDF-\d": "a PDF file. Extract its text first.",
     re.escape(MAGIC): "saved counts. Give it by its own name to Cooccurrence.load, or to the command.",
     PARQUET_START: f"a Parquet table. {_NAME_THE_COLUMN}",

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import undecodable
+from gensim_glove._base.keyed import plain_key
 from gensim_glove._base.progress import Stage
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.scratch import Scratch, Stored
@@ -36,7 +37,7 @@ class TokenizedText:
         self.pieces: list[Piece] = []
         self.n_tokens = self.n_sentences = 0
         self._table = WordTable()
-        self._objects = corpus.packer.objects if isinstance(corpus, IterableCorpus) else []
+        self._objects: list[Hashable] = []
         scratch = Scratch(resources.temp_dir, resources.memory // 4)
         # A block in flight takes about eight times its size.
         block_size = min(max(resources.memory // (16 * (threads.workers + 1)), 1 << 16), _MAX_BLOCK_BYTES)
@@ -58,6 +59,7 @@ class TokenizedText:
                 stage.advance(n_tokens)
         if isinstance(corpus, IterableCorpus):
             self.n_sentences = corpus.n_sentences  # Word2Vec counts empty sentences, but not empty lines.
+            self._objects = [plain_key(key) if type(key) is tuple else key for key in corpus.packer.objects]
 
     def census(self, floor: float = 0) -> Census:
         counts = self._table.counts()

@@ -4,7 +4,7 @@ import logging
 import shutil
 import zlib
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -150,6 +150,12 @@ class Checkpoint:
 
     def write_epoch(self, progress: Progress, state: State) -> None:
         self._write(self._epoch, {"progress": progress._asdict()}, _trained_arrays(state).items())
+
+    def clear_if_unused(self) -> None:
+        """Counts without an epoch would only make the folder refuse a second try with other settings."""
+        if not self._epoch.exists():
+            with suppress(OSError):  # Windows keeps a file that is open.
+                self._counts.unlink()
 
     def _write(self, path: Path, header: dict[str, Any], arrays: Any) -> None:
         write_archive(path, _kind(path), _VERSION, {"identity": self._identity, **header}, arrays)

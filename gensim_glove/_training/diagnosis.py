@@ -25,9 +25,12 @@ def warn_if_nothing_was_learnt(state: State, grid: Grid, settings: GloVeSettings
     sampled = state.parameters.vectors[:, words[:: len(words) // _N_SAMPLED + 1]]
     word_vectors, context_vectors = sampled - sampled.mean(axis=1, keepdims=True)
     if (word_vectors @ context_vectors.T).std() < _SMALLEST_EFFECT:
-        message = f"Training has learnt next to nothing, so the vectors are close to random. {_cures(settings)}"
-        logger.warning("%s", message)
-        warnings.warn(message, RuntimeWarning, stacklevel=1)  # Most programs never show the log.
+        warn_of_junk(f"Training has learnt next to nothing, so the vectors may be close to random. {_cures(settings)}")
+
+
+def warn_of_junk(message: str) -> None:
+    logger.warning("%s", message)
+    warnings.warn(message, RuntimeWarning, stacklevel=1)  # Most programs never show the log.
 
 
 def _cures(settings: GloVeSettings) -> str:

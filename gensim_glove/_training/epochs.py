@@ -11,7 +11,6 @@ from gensim_glove._base.progress import Stage
 from gensim_glove._counts.grid import Grid
 from gensim_glove._settings import GloVeSettings
 from gensim_glove._training.checkpoint import Checkpoint, Progress
-from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt
 from gensim_glove._training.fitting import Fitted, fit
 from gensim_glove._training.profile import Profile
 from gensim_glove._training.state import Floats, State
@@ -61,8 +60,6 @@ class Epochs:
                 if checkpoint is not None:
                     stopped = progress.stopped or owner.wants_to_stop()
                     checkpoint.write_epoch(progress._replace(alpha=settings.alpha, stopped=stopped), state)
-        if self.seconds and not owner.wants_to_stop():
-            warn_if_nothing_was_learnt(owner.inputs().state, self.grid, settings)
         return progress
 
     @cached_property
@@ -109,6 +106,10 @@ class Epochs:
         except KeyboardInterrupt:
             if last and not overwrite:
                 commit(*last)
+            raise
+        except FloatingPointError:
+            if self.checkpoint is not None:
+                self.checkpoint.clear_if_unused()
             raise
         return progress
 

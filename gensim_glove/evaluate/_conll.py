@@ -19,6 +19,7 @@ _ATTRIBUTE = re.compile(r"(?:^|\|)(?:name|ner?)=([^|]+)", re.IGNORECASE)  # In t
 _CHUNK = re.compile(r"[BI]-(NP|VP|PP)")
 _ID = re.compile(r"[0-9]+([-.][0-9]+)?")
 _WORD_HEADINGS = "word", "words", "token", "tokens", "form", "text"
+_SENTENCE_HEADING = re.compile(r"sent(ence)?s?[\W_]*(id|idx|index|no|nr|num|number)?\.?")
 _TAG_HEADING = re.compile(r"(ner?|entity|bio|iob2?)?[ _-]?(tags?|labels?)?")
 
 
@@ -45,9 +46,9 @@ def read_conll(path: PathLike, encoding: str, columns: Columns | None = None) ->
     else:
         word_column, tag_column = positions_of(columns, table.header, path)
     tags = {cell: _tag_in(cell) for cell in set(table.column(tag_column))}
-    if "O" in tags and not any("-" in tag for tag in tags.values()):  # Bare kinds, such as PER.
-        tags = {cell: tag or f"I-{cell}" for cell, tag in tags.items()}
-    sentence_column = next((at for at, name in enumerate(table.header) if name.startswith("sent")), None)
+    if tags.keys() & {"O", "o"} and not any("-" in tag for tag in tags.values()):  # Such as PER, B_PER or b-per.
+        tags = {cell: _tag_in(cell.upper().replace("_", "-", 1)) or f"I-{cell}" for cell in tags}
+    sentence_column = next((at for at, name in enumerate(table.header) if _SENTENCE_HEADING.fullmatch(name)), None)
 
     sentences: list[Sentence] = []
     tokens: list[tuple[str, str]] = []
@@ -134,12 +135,18 @@ def _word_column(table: Table, tag_column: int) -> int:
     if named or len(others) < 2:
         return [*named, *others, 0][0]
     varied = {at: cells for at, cells in others.items() if 2 * len(cells) > len(table.rows) and not _counts_up(cells)}
-    text = {at: cells for at, cells in varied.items() if 2 * sum(bool(_ID.fullmatch(c)) for c in cells) < len(cells)}
+    text = {at: cells for at, cells in varied.items() if not _holds_ids(cells)}
     variety = {position: len(set(cells)) for position, cells in (text or varied).items()}
     first = next(iter(variety), None)
     if first is None or max(variety.values()) > 2 * variety[first]:
         raise table.in_doubt(_MEANING, (max(variety, key=variety.__getitem__, default=0), tag_column))
     return first
+
+
+def _holds_ids(cells: list[str]) -> bool:
+    """Such as 7, or 0:7 and s0_t7."""
+    n_numbers, n_with_digits = (sum(map(bool, map(test, cells))) for test in (_ID.fullmatch, _ID.search))
+    return 2 * n_numbers >= len(cells) or n_with_digits > 0.9 * len(cells)
 
 
 def _counts_up(cells: list[str]) -> bool:

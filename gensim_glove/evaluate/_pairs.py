@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 SHIPPED_SETS = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
 _MEANING = "the two words and the score"
-_SPREAD_HEADING = re.compile(r"\b(sd|std|stdev|dev|deviation|var|variance|error)\b")
+_NO_MEANING = re.compile(r"(\W|\d|standard|value)*")
 _MEAN_HEADING = re.compile(r"\b(mean|average|avg)\b")
 
 
@@ -74,7 +74,8 @@ def _word_columns(table: Table, filled: list[int], numeric: list[int]) -> list[i
     if len(named) == 2:
         return named
     if len(text) < 2:  # The keys are numbers.
-        return filled[:2] if len(filled) == 3 else []
+        keys = [at for at in filled if not _names_score(table, at) and all(map(_is_whole, table.column(at)))][:2]
+        return keys if len(filled) == 3 and keys in (filled[:2], filled[1:]) else []
     # Later text may label the pairs, as a part of speech does, and then has few values.
     variety = [len(set(table.column(position))) for position in text]
     return text[:2] if 2 * max(variety[2:], default=0) <= min(variety[:2]) else []
@@ -83,11 +84,19 @@ def _word_columns(table: Table, filled: list[int], numeric: list[int]) -> list[i
 def _score_columns(table: Table, numeric: list[int]) -> list[int]:
     if len(numeric) < 2:
         return numeric
-    headings = {position: table.heading(position).replace("_", " ") for position in numeric}
-    named = [at for at, name in headings.items() if SCORE_HEADING.search(name) and not _SPREAD_HEADING.search(name)]
-    if named:
-        return [position for position in named if _MEAN_HEADING.search(headings[position])] or named
+    if named := [position for position in numeric if _names_score(table, position)]:
+        return [at for at in named if _MEAN_HEADING.search(table.heading(at).replace("_", " "))] or named
     return numeric[:1] if len(numeric) > 3 and _is_mean(table, numeric[0], numeric[1:]) else []
+
+
+def _names_score(table: Table, position: int) -> bool:
+    """With any further word, as in avg_frequency or SD(SimLex), it names something else."""
+    heading = table.heading(position).replace("_", " ")
+    return any(map(str.isalpha, heading)) and bool(_NO_MEANING.fullmatch(SCORE_HEADING.sub("", heading)))
+
+
+def _is_whole(cell: str) -> bool:
+    return not (number_in(cell) or 0) % 1
 
 
 def _is_mean(table: Table, position: int, others: list[int]) -> bool:

@@ -17,11 +17,15 @@ logger = logging.getLogger(__name__)
 
 Columns = Sequence[int | str]
 
-WORD_HEADING = re.compile(r"(word|w|term|item|token|concept|node|wort)[ _.]?[1-4a-d]|[a-d][*']?|target|answer|expected")
+WORD_HEADING = re.compile(
+    r"(word|w|term|item|token|concept|node|wort)[ _.]?[1-4a-d]|(word_)?[a-d]([*']|_star)?|target|answer|expected"
+)
 SCORE_HEADING = re.compile(
     r"\b(sim ?lex ?\d*|sim|similarity|score|relatedness|rating|gold\w*|human|mean|average|avg)\b"
 )
-_OTHER_HEADING = re.compile(r"\D+[1-4]|.*(score|sim|related|rating).*|value|label|weight|first|second|source|x|y")
+_OTHER_HEADING = re.compile(
+    r"\D+[1-4]|.*(score|sim|related|rating).*|value|label|weight|first|second|third|fourth|source|x|y"
+)
 _MAX_TITLES = 20
 _NUMBERING_HEADINGS = "", "#", "id", "no", "no.", "nr", "index", "unnamed: 0"
 

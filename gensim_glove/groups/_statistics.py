@@ -25,7 +25,7 @@ class Sample(NamedTuple):
     clusters: NDArray[np.intp]  # Units of one cluster are in different groups.
 
     def where(self, is_kept: NDArray[np.bool_]) -> "Sample":
-        return Sample(*(column[is_kept] for column in self))
+        return Sample._make(column[is_kept] for column in self)
 
     def by_group(self) -> dict[int, "Sample"]:
         """The groups that have enough units."""

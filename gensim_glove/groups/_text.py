@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from gensim_glove._base.keyed import plain_key
 from gensim_glove._base.progress import Stage
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.vocabulary import numbered
@@ -55,7 +56,7 @@ class LabelledText:
                 raise ValueError(
                     f"There are {len(bounds) - 1:,} documents but {len(values):,} {name}. Give one for each document."
                 )
-        self.id_of, self.tokens = dict(id_of), list(map(_plain, id_of))
+        self.id_of, self.tokens = dict(id_of), list(map(plain_key, id_of))
         self.ids, self.bounds = np.frombuffer(ids, np.int32), np.array(bounds)
         self.counts = np.bincount(self.ids, minlength=len(self.tokens))
         self._places, self._firsts = np.argsort(self.ids, kind="stable"), np.append(0, self.counts.cumsum())
@@ -86,7 +87,7 @@ class LabelledText:
 
     def named(self, words: Iterable[Any]) -> list[Hashable]:
         """Without repeats, once it is known that each occurs."""
-        named = list(dict.fromkeys(tuple(word) if isinstance(word, list) else _plain(word) for word in words))
+        named = list(dict.fromkeys(tuple(word) if isinstance(word, list) else plain_key(word) for word in words))
         if not named:
             raise ValueError("words is empty. Leave it out to compare all frequent words.")
         for word in named:
@@ -181,14 +182,10 @@ def _in_order(groups: list[Any], kind: Any) -> list[Any]:
     return groups
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
-
-
 def _listed(name: str, values: Any) -> list[Any]:
     if isinstance(values, str | bytes | dict | set) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a list with a value for each document, not a {type(values).__name__}.")
-    listed = list(map(_plain, values))
+    listed = list(map(plain_key, values))
     for number, value in enumerate(listed):
         if not isinstance(value, Hashable):
             raise TypeError(f"{name}[{number}] is a {type(value).__name__}. Give each document one string or number.")

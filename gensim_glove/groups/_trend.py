@@ -66,16 +66,17 @@ class Trend:
 
 
 def follow(concordance: Concordance, word: Any, to: Any, axis: Sequence[Any] | None, confidence: float) -> Trend:
-    wv, targets = concordance.induce.wv, [] if to is None else _listed(to)
+    wv = concordance.induce.wv
+    targets = [] if to is None else _listed(wv, to)
     directions = list(_directions(wv, targets)) if targets else []
     if axis is not None:
-        if not isinstance(axis, list | tuple) or len(axis) != 2 or not all(map(_listed, axis)):
+        if not isinstance(axis, list | tuple) or len(axis) != 2 or not all(_listed(wv, end) for end in axis):
             raise ValueError(f"axis must have two ends, such as ('poor', 'rich'), not {axis!r}.")
-        start, end = (_directions(wv, _listed(words)).mean(axis=0) for words in axis)
+        start, end = (_directions(wv, _listed(wv, words)).mean(axis=0) for words in axis)
         if not (end - start).any():
             raise ValueError(f"The two ends of the axis {axis!r} are the same. Name opposites.")
         directions.append(unit_rows(end - start))
-        targets.append(" to ".join(", ".join(map(str, _listed(words))) for words in axis))
+        targets.append(" to ".join(", ".join(map(str, _listed(wv, words))) for words in axis))
     if not targets:
         raise TypeError("Name words to compare with, as in to=['war', 'trade'], or an axis=('poor', 'rich').")
 
@@ -88,8 +89,8 @@ def follow(concordance: Concordance, word: Any, to: Any, axis: Sequence[Any] | N
     return Trend(word, targets, labels, figures[0], figures[1], figures[2], uses, confidence)
 
 
-def _listed(words: Any) -> list[Any]:
-    return [words] if np.isscalar(words) else list(words)
+def _listed(wv: KeyedVectors, words: Any) -> list[Any]:
+    return [words] if np.isscalar(words) or isinstance(words, tuple) and words in wv.key_to_index else list(words)
 
 
 def _directions(wv: KeyedVectors, words: list[Any]) -> NDArray[np.float32]:
