@@ -10,8 +10,6 @@ from statistics import mean
 
 import harness
 from gensim.models.callbacks import CallbackAny2Vec
-from matplotlib.figure import Figure
-from matplotlib.ticker import ScalarFormatter
 
 SEEDS = 1, 2, 3
 PEERS = "CBOW", "skip-gram", "short GloVe.paper"
@@ -36,6 +34,9 @@ def trace(method, options):
 
 
 def draw(curves, path):
+    from matplotlib.figure import Figure  # Here, or it would count towards each run's memory.
+    from matplotlib.ticker import ScalarFormatter
+
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     for column, (ax, label) in enumerate(zip(figure.subplots(1, 2), ["analogies, % right", "similarity, 100 ρ"]), 1):
         for (method, points), marker in zip(curves.items(), "osD^"):
