@@ -12,6 +12,7 @@ from gensim_glove._base import checks
 from gensim_glove._base.keyed import check_vectors, unit_rows
 from gensim_glove._base.resources import available_memory, usable_cores
 from gensim_glove._base.threads import Threads
+from gensim_glove._counting import release_free_memory
 from gensim_glove._subwords.blend import Blend, counts_of, noise_for
 from gensim_glove._subwords.ngrams import Hashing, Ngrams, check_spelled
 from gensim_glove._subwords.regression import Floats, Regression, column_groups
@@ -88,11 +89,13 @@ def fit_into(
         drop_ngrams(wv, np.array(plain, np.float32))
         return
     ngrams = Ngrams.of(wv.index_to_key, hashing)
+    release_free_memory()
     known, wv.vectors_ngrams = _fit(ngrams, plain, counts, hashing.bucket, workers)
     is_kept = (is_kept | ~plain.any(axis=1))[:, None]
     np.copyto(known, plain, "unsafe", where=is_kept)
     buckets, starts = ngrams.buckets[ngrams.ids].view(np.uint32), ngrams.starts
     del ngrams
+    release_free_memory()
     # gensim stores a row for each word, and on loading averages it with the word's buckets. Doing the same here, in
     # the same order, makes a saved copy equal to the last bit.
     n_terms = (np.diff(starts)[:, None] + 1).astype(np.float32)
@@ -118,6 +121,7 @@ def _fit(ngrams: Ngrams, plain: Floats, counts: Floats, n_buckets: int, workers:
     mean = known.mean(axis=0, dtype=np.float64).astype(np.float32)
     blend = Blend.estimate(regression, known, mean, counts)
     logger.info("fitting n-grams to %i words; on held-out words, spelling scores %g", len(known), blend.score)
+    release_free_memory()
     weights, buckets = blend.weights(counts)[:, None], np.empty((n_buckets, known.shape[1]), np.float32)
 
     def fit_columns(columns: slice) -> Floats:

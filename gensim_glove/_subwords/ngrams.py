@@ -16,7 +16,7 @@ from gensim_glove._base import checks
 from gensim_glove._settings import MAX_BUCKETS, MAX_NGRAM
 
 INSIDE, START, END, WHOLE = range(4)
-_BUCKETS_PER_ROOT_WORD = 1400  # About one for each n-gram of 80,000 words. Larger vocabularies share more of theirs.
+_BUCKETS_PER_ROOT_WORD = 800  # About one for two n-grams of 80,000 words. Larger vocabularies share more of theirs.
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ _VARIANCE = np.array([[0.1, 0.2, 1, 0.3], [0.5, 0.7, 0.7, 1], [1, 1.5, 0.7, 1], 
 # they count for less than they do in the fit.
 _EMPHASIS_BY_PLACE = np.array([1, 1.5, 0.6, 1], np.float32)
 _COMMON_FROM, _EMPHASIS_IF_COMMON = 50, 0.65
-_N_STEPS, _COLUMNS_AT_ONCE = 5, 16
+_N_STEPS = 5
 
 
 class Regression:
@@ -78,7 +78,9 @@ class Regression:
 
 
 def column_groups(n_columns: int) -> list[slice]:
-    return [slice(start, start + _COLUMNS_AT_ONCE) for start in range(0, n_columns, _COLUMNS_AT_ONCE)]
+    """Wide groups are faster, but beside short vectors their working arrays would be much of the memory."""
+    step = 8 if n_columns <= 128 else 16
+    return [slice(start, start + step) for start in range(0, n_columns, step)]
 
 
 def _dots(left: Floats, right: Floats) -> Floats:
