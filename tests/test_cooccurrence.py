@@ -1,4 +1,5 @@
 import copy
+import os
 import pickle
 
 import numpy as np
@@ -35,7 +36,8 @@ def test_looking_up():
 def test_save_load_and_copy(counts, tmp_path):
     counts.save(tmp_path / "counts")
     loaded = Cooccurrence.load(tmp_path / "counts")
-    loaded.save(tmp_path / "counts")
+    if os.name == "posix":  # Windows replaces no file that is open.
+        loaded.save(tmp_path / "counts")
     for same in (
         loaded,
         Cooccurrence.load(tmp_path / "counts"),
