@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from gensim_glove._base import checks
 from gensim_glove._base.keyed import check_vectors
@@ -218,7 +219,11 @@ class _Tester(NamedTuple):
     def run(self, words: list[Any], limit: int) -> dict[Any, _Finding]:
         """Words that too few groups use are left out."""
         found = {}
-        with Threads(self.workers) as threads, Stage("permuting", len(words), "words", self.progress) as stage:
+        with (
+            threadpool_limits(1, "blas"),  # Its threads would compete with ours.
+            Threads(self.workers) as threads,
+            Stage("permuting", len(words), "words", self.progress) as stage,
+        ):
             for word, finding in zip(words, threads.stream(lambda word: self._test(word, limit, threads.stop), words)):
                 if finding is not None:
                     found[word] = finding
