@@ -10,6 +10,8 @@ from pathlib import Path
 
 logger = logging.getLogger(__name__)
 
+CHECKPOINT_LOCK = "train.lock"
+
 
 @contextmanager
 def holding(path: Path, refusal: str) -> Iterator[None]:

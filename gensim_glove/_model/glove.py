@@ -630,20 +630,23 @@ class GloVe(GloVeSettings, Word2Vec):
 
     def _prepare(self, source: IndexedText | Cooccurrence, counter: Counter) -> Prepared:
         if RECIPES[self.recipe].follows_unit:
-            self._follow_unit(source._unit if isinstance(source, Cooccurrence) else 1.0)
+            self._follow_unit(source)
         origin = Origin(self.train_count, self._state, self._interrupted)
         return prepare(source, self.wv, checked(self), counter, origin)
 
-    def _follow_unit(self, unit: float) -> None:
-        defaults, names = vars(RECIPES[self.recipe].defaults), self._defaulted & _IN_COUNTS
+    def _follow_unit(self, source: IndexedText | Cooccurrence) -> None:
+        defaults, names = vars(RECIPES[self.recipe].defaults), sorted(self._defaulted & _IN_COUNTS)
+        if not names:  # Finding a matrix's unit reads all its counts.
+            return
+        unit = source._unit if isinstance(source, Cooccurrence) else 1.0
         if not self._state.n_epochs:
             self.__dict__.update({name: defaults[name] * unit for name in names})
             return
-        ratios = [getattr(self, name) / (defaults[name] * unit) for name in names]
-        if ratios and not 1 / _OTHER_UNIT < ratios[0] < _OTHER_UNIT:
+        ratio = getattr(self, names[0]) / (defaults[names[0]] * unit)
+        if not 1 / _OTHER_UNIT < ratio < _OTHER_UNIT:
             warn_of_junk(
-                f"The model was trained on counts {ratios[0]:.3g} times as large as these, which may undo what it "
-                f"has learnt. Train on {ratios[0]:.3g} * counts, or make a new model."
+                f"The model was trained on counts {ratio:.3g} times as large as these, which may undo what it "
+                f"has learnt. Train on {ratio:.3g} * counts, or make a new model."
             )
 
     def _train(

@@ -12,6 +12,7 @@ from typing import IO
 
 from gensim_glove._base.archive import MAGIC
 from gensim_glove._base.files import PathLike
+from gensim_glove._base.locks import CHECKPOINT_LOCK
 from gensim_glove._text.pipes import Pipe
 
 logger = logging.getLogger(__name__)
@@ -71,7 +72,7 @@ def _files_below(folder: Path) -> Iterator[Path]:
     """Everything by name, but for hidden files and those of checkpoints."""
     for entry in sorted(os.scandir(folder), key=attrgetter("name")):
         is_checkpoint = _CHECKPOINT_FILE.fullmatch(entry.name) and is_saved_counts(entry.path)
-        if is_hidden(entry.name) or is_checkpoint or entry.name == "train.lock":
+        if is_hidden(entry.name) or is_checkpoint or entry.name == CHECKPOINT_LOCK:
             continue
         if entry.is_dir():
             yield from _files_below(folder / entry.name)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.files import STAGING_PREFIX, PathLike, expand_home
-from gensim_glove._base.locks import holding
+from gensim_glove._base.locks import CHECKPOINT_LOCK, holding
 from gensim_glove._counts.stripes import Blocks, Stripe
 from gensim_glove._settings import GloVeSettings, Group, names_in
 from gensim_glove._training.objective import probe_weighting
@@ -54,7 +54,7 @@ def alone_in(folder: PathLike | None) -> AbstractContextManager[None]:
     if folder is None:
         return nullcontext()
     refusal = f"The checkpoint folder {folder} is in use by another run. Wait for that to end, or name another folder."
-    return holding(prepare_folder(folder) / "train.lock", refusal)
+    return holding(prepare_folder(folder) / CHECKPOINT_LOCK, refusal)
 
 
 def stored_recipe(folder: PathLike) -> int | None:
