@@ -98,13 +98,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--seeds", type=int, default=3, help="for GloVe; skip-gram is slow, and runs once")
+    parser.add_argument("--seeds", type=int, default=3, help="to average over; for analogies, skip-gram runs once")
     options = parser.parse_args()
     harness.print_header("per cent right", *METHODS)
     for task, path in find_tasks(options.folder):
         scores = defaultdict(lambda: defaultdict(list))
         for method in METHODS:
-            for seed in range(1 if method == "skip-gram" else options.seeds):
+            for seed in range(1 if method == "skip-gram" and task is analogies else options.seeds):
                 for name, score in run(task, path, method, workers=options.workers, seed=seed + 1).items():
                     scores[name][method].append(100 * score)
         for name, by_method in scores.items():

@@ -6,9 +6,10 @@ import harness
 
 from gensim_glove import GloVe
 
+COLUMNS = "seconds", "analogy", "syntactic", "similarity", "simlex"
 
-def changes():
-    defaults = GloVe()
+
+def changes(defaults):
     return {
         "the defaults": {},
         "no zero-count pairs": {"zero_pairs": 0},
@@ -28,11 +29,11 @@ def main():
     parser.add_argument("--seeds", type=int, default=1, help="how many to average over")
     options = parser.parse_args()
     harness.print_machine()
-    harness.print_header("", "seconds", "analogy", "similarity")
-    for name, arguments in changes().items():
+    defaults = GloVe(corpus_file=options.corpus, vector_size=1, epochs=1)  # They follow the corpus.
+    harness.print_header("", *COLUMNS)
+    for name, arguments in changes(defaults).items():
         runs = [harness.measure("GloVe", options, seed=seed + 1, **arguments) for seed in range(options.seeds)]
-        figures = [(run.seconds, run.analogy, run.similarity) for run in runs]
-        harness.print_row(name, *map(mean, zip(*figures)))
+        harness.print_row(name, *(mean(getattr(run, column) for run in runs) for column in COLUMNS))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ cdef extern from "kernel.h" nogil:
     enum:
         GLOVE_ROW_PADDING
         GLOVE_MAX_ZERO_PAIRS
+        GLOVE_MAX_ORDER_SIZE
         GLOVE_FIT_CELLS
         GLOVE_FIT_BATCHES
         GLOVE_TALLY_BATCHES
@@ -43,9 +44,9 @@ cdef extern from "kernel.h" nogil:
         const float *anchors
 
     ctypedef struct glove_settings:
-        int pass_kind, per_coordinate, vector_size, width, height, first_neighbour
+        int pass_kind, per_coordinate, vector_size, width, height, first_neighbour, order_size
         float rate, bias_rate, sum_start, damping, grad_clip, weight_decay
-        float x_max, exponent, zero_pairs, zero_weight, zero_target
+        float x_max, exponent, neighbour_weight, zero_pairs, zero_weight, zero_target
 
     ctypedef struct glove_block:
         const void *cells
@@ -166,6 +167,8 @@ cdef class Epoch:
         self.settings = {**settings, "width": width, "height": len(slabs[0].rows)}
         if not 0 <= self.settings.zero_pairs <= GLOVE_MAX_ZERO_PAIRS:
             raise ValueError(f"zero_pairs must be between 0 and {GLOVE_MAX_ZERO_PAIRS}.")
+        if not 0 <= self.settings.order_size <= GLOVE_MAX_ORDER_SIZE:
+            raise ValueError(f"order_size must be between 0 and {GLOVE_MAX_ORDER_SIZE}.")
         n_blocks = len(stripes[0].starts) - 1
         limits = {"stripe": len(stripes), "block": n_blocks, "word_slab": len(slabs), "context_slab": len(slabs)}
         if not all(0 <= tasks[name].min() <= tasks[name].max() < limit for name, limit in limits.items()):

@@ -69,11 +69,13 @@ OP wide NAMED(decide_cells)(NAMED(steps) *steps, const glove_cell_batch *batch, 
     int q, d;
     UNROLLED for (q = 0; q < QUADS; q++) {
         const float *context = block->contexts.rows + (size_t)contexts[q] * settings->width, *word[4];
+        const wide masked = WIDE(mul)(WIDE(load)(glove_mask(contexts[q], settings)), WIDE(load)(context));
         wide products[4], squares[4];
         FOUR(word[k] = block->words.rows + (size_t)words[4 * q + k] * settings->width;
-             products[k] = squares[k] = WIDE(all)(0);)
-        c_norms[q] = WIDE(all)(0);
-        for (d = 0; d < settings->vector_size; d += LANES) {
+             products[k] = WIDE(mul)(masked, WIDE(load)(word[k]));
+             squares[k] = WIDE(mul)(WIDE(load)(word[k]), WIDE(load)(word[k]));)
+        c_norms[q] = WIDE(mul)(masked, masked);
+        for (d = LANES; d < settings->vector_size; d += LANES) {
             const wide value = WIDE(load)(context + d);
             c_norms[q] = WIDE(fma)(value, value, c_norms[q]);
             FOUR(wide other = WIDE(load)(word[k] + d);
@@ -121,40 +123,51 @@ OP wide NAMED(decide_cells)(NAMED(steps) *steps, const glove_cell_batch *batch, 
     return WIDE(mul)(gradient, error);
 }
 
-/* A quad's context is stored last. Where it is also one of the words, it must take that word's step too. */
-OP void NAMED(join_diagonal)(NAMED(steps) *steps, const glove_cell_batch *batch) {
-    int i;
-    for (i = 0; i < 16; i++) {
-        if (batch->words[i] == batch->contexts[i / 4]) steps->c_keep[i & 12] += steps->w_keep[i] - 1 - steps->w_step[i];
-    }
+/* Of a quad's rows, the LANES values from `d` on. */
+OP void NAMED(update_wide)(float *context, float *const *word, int d, wide c_keep, const wide *c_step, const wide *w_keep,
+                           const wide *w_step) {
+    wide old_c = WIDE(load)(context + d), new_c;
+    HOLD(old_c);
+    new_c = WIDE(mul)(c_keep, old_c);
+    FOUR(wide old_w = WIDE(load)(word[k] + d);
+         HOLD(old_w);
+         new_c = WIDE(fms)(c_step[k], old_w, new_c);
+         WIDE(store)(word[k] + d, WIDE(fms)(w_step[k], old_c, WIDE(mul)(w_keep[k], old_w)));)
+    WIDE(store)(context + d, new_c);
 }
 
 OP void NAMED(update_quad)(NAMED(steps) *steps, const glove_cell_batch *batch, const glove_cell_batch *later, int q,
                            const glove_block *block, const glove_settings *settings) {
     const size_t width = settings->width;
-    const wide c_keep = WIDE(all)(steps->c_keep[4 * q]);
+    const wide mask = WIDE(load)(glove_mask(batch->contexts[q], settings));
     float *context = block->contexts.rows + batch->contexts[q] * width, *word[4];
-    float *scalars = &block->contexts.scalars[batch->contexts[q]].bias;
+    float *scalars = &block->contexts.scalars[batch->contexts[q]].bias, keep = steps->c_keep[4 * q], own_step = 0;
     const float *later_context = block->contexts.rows + later->contexts[q] * width, *later_word[4];
-    wide w_keep[4], w_step[4], c_step[4];
+    wide w_keep[4], w_step[4], c_step[4], w_masked[4], c_masked[4], c_keep;
     int d;
     FOUR(word[k] = block->words.rows + batch->words[4 * q + k] * width;
          later_word[k] = block->words.rows + later->words[4 * q + k] * width;
          w_keep[k] = WIDE(all)(steps->w_keep[4 * q + k]); w_step[k] = WIDE(all)(steps->w_step[4 * q + k]);
-         c_step[k] = WIDE(all)(steps->c_step[4 * q + k]);)
-    for (d = 0; d < settings->vector_size; d += LANES) {
-        wide old_c = WIDE(load)(context + d), new_c;
-        HOLD(old_c);
-        new_c = WIDE(mul)(c_keep, old_c);
+         c_step[k] = WIDE(all)(steps->c_step[4 * q + k]);
+         w_masked[k] = WIDE(mul)(mask, w_step[k]); c_masked[k] = WIDE(mul)(mask, c_step[k]);)
+    /* The context is stored last. Where it is also one of the words, it must take that word's step too. */
+    if (block->words.rows == block->contexts.rows) {
+        FOUR(if (word[k] == context) {
+            keep += steps->w_keep[4 * q + k] - 1;
+            own_step += steps->w_step[4 * q + k];
+        })
+    }
+    glove_prefetch(later_context);
+    FOUR(glove_prefetch(later_word[k]);)
+    c_keep = WIDE(fms)(mask, WIDE(all)(own_step), WIDE(all)(keep));
+    NAMED(update_wide)(context, word, 0, c_keep, c_masked, w_keep, w_masked);
+    c_keep = WIDE(all)(keep - own_step);
+    for (d = LANES; d < settings->vector_size; d += LANES) {
         if (LANES == 16 || d % 16 == 0) {
             glove_prefetch(later_context + d);
             FOUR(glove_prefetch(later_word[k] + d);)
         }
-        FOUR(wide old_w = WIDE(load)(word[k] + d);
-             HOLD(old_w);
-             new_c = WIDE(fms)(c_step[k], old_w, new_c);
-             WIDE(store)(word[k] + d, WIDE(fms)(w_step[k], old_c, WIDE(mul)(w_keep[k], old_w)));)
-        WIDE(store)(context + d, new_c);
+        NAMED(update_wide)(context, word, d, c_keep, c_step, w_keep, w_step);
     }
     NAMED(add_scalars)(block->words.scalars, steps->w_changes, batch->words, q);
     QUAD(store)(scalars, QUAD(add)(QUAD(load)(scalars), QUAD(load)(steps->c_changes + 4 * q)));
@@ -168,6 +181,7 @@ OP void NAMED(update_quad)(NAMED(steps) *steps, const glove_cell_batch *batch, c
 typedef struct {
     const glove_slab *slab;
     const uint16_t *indices;
+    const float *masks[16];
     float *copy; /* LANES values of each of the sixteen rows, then their next LANES, and so on */
     float fields[4][16], gradients[16], squares[16], keep[16], step[16], changes[4][16], total_norm2;
 } NAMED(tile_side);
@@ -186,6 +200,8 @@ OP void NAMED(copy_side)(NAMED(tile_side) *side, const glove_settings *settings)
                      norms[k] = WIDE(fma)(value, value, norms[k]);
                      WIDE(store)(side->copy + 16 * d + (first + 4 * q + k) * LANES, value);)
             }
+            FOUR(WIDE(store)(side->copy + (first + 4 * q + k) * LANES,
+                             WIDE(mul)(WIDE(load)(side->masks[first + 4 * q + k]), WIDE(load)(row[k])));)
             sums[q] = NAMED(quad_sums)(norms);
         }
         NAMED(gather)(fields, side->slab->scalars, side->indices + first);
@@ -279,6 +295,7 @@ OP void NAMED(update_part)(const NAMED(tile_side) *side, int first, int d, const
          const float *later_row = side->slab->rows + later[first + k] * width + d;
          const wide keep = WIDE(all)(side->keep[first + k]);
          const wide step = WIDE(all)(side->step[first + k]);
+         if (!d) sums[k][0] = WIDE(mul)(WIDE(load)(side->masks[first + k]), sums[k][0]);
          UNROLLED for (s = 0; s < n_wides; s++) {
              WIDE(store)(row + s * LANES, WIDE(fms)(step, sums[k][s], WIDE(mul)(keep, WIDE(load)(row + s * LANES))));
              if (s * LANES % 16 == 0) glove_prefetch(later_row + s * LANES);
@@ -310,6 +327,11 @@ TARGET APART static void NAMED(fit_tile)(glove_draw draw, glove_draw later, floa
     const glove_settings settings = *given_settings;
     NAMED(tile_side) contexts, words;
     float gradients[16][16];
+    int i;
+    for (i = 0; i < 16; i++) {
+        contexts.masks[i] = glove_mask(draw.contexts[i], &settings);
+        words.masks[i] = glove_mask(settings.first_neighbour, &settings); /* Each context decides for its pairs. */
+    }
     contexts.slab = &block->contexts, contexts.indices = draw.contexts, contexts.copy = block->scratch;
     words.slab = &block->words, words.indices = draw.words, words.copy = block->scratch + 16 * settings.width;
     NAMED(copy_side)(&contexts, &settings);
@@ -350,7 +372,6 @@ TARGET static glove_totals NAMED(fit_batches)(const glove_block *given_block, co
                                                         decoded.weight + place, &block, &settings);
                 WIDE(store)(decoded.loss + place + first, losses);
             }
-            if (block.words.rows == block.contexts.rows) NAMED(join_diagonal)(&steps, batches + at);
             for (q = 0; q < 4; q++)
                 NAMED(update_quad)(&steps, batches + at, batches + at + (at + 1 < n_batches), q, &block, &settings);
         }

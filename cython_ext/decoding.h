@@ -16,6 +16,7 @@ GLOVE_INLINE void glove_decode_batches(glove_decoded *decoded, int64_t first, co
     const int64_t n_left = block->n_cells - first;
     const int n = decoded->n = 16 * (int)(n_left < GLOVE_DECODED_BATCHES ? n_left : GLOVE_DECODED_BATCHES);
     float *target = decoded->target, *weight = decoded->weight;
+    const float neighbour_weight = settings->neighbour_weight;
     int i, lane;
     for (i = 0; i < n; i += 16, batches++) {
         for (lane = 0; lane < 16; lane++) target[i + lane] = glove_lengthen(batches->counts[lane]);
@@ -26,7 +27,7 @@ GLOVE_INLINE void glove_decode_batches(glove_decoded *decoded, int64_t first, co
     glove_targets_and_weights(target, weight, n, settings);
     if (block->weights) memcpy(weight, block->weights + 16 * first, n * sizeof(float));
     for (i = 0; i < n; i++) {
-        weight[i] *= decoded->present[i];
+        weight[i] *= decoded->present[i] * (decoded->counted[i] > 0 ? 1.f : neighbour_weight);
         decoded->counted[i] *= decoded->present[i];
     }
 }
@@ -49,6 +50,12 @@ GLOVE_INLINE void glove_add_totals(glove_totals *totals, const glove_decoded *de
     totals->loss += 0.5 * total[1];
     totals->null_loss += 0.5 * total[2];
     totals->weight += 0.5 * total[3];
+}
+
+/* Factors for the first sixteen coordinates of a pair: 0 for those that its context leaves out, and otherwise 1. */
+GLOVE_INLINE const float *glove_mask(int context, const glove_settings *settings) {
+    static const float edge[GLOVE_MAX_ORDER_SIZE + 16] = {0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    return edge + GLOVE_MAX_ORDER_SIZE - (context < settings->first_neighbour) * settings->order_size;
 }
 
 typedef struct {

@@ -15,6 +15,7 @@
 
 #define GLOVE_ROW_PADDING 16 /* floats; a multiple of every vector width */
 #define GLOVE_MAX_ZERO_PAIRS 20
+#define GLOVE_MAX_ORDER_SIZE 4 /* fits the narrowest vector width */
 
 typedef struct {
     uint16_t row, column;
@@ -46,8 +47,9 @@ enum { GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES, GLOVE_TALLY_BATCHES };
 typedef struct {
     int pass_kind, per_coordinate, vector_size, width, height;
     int first_neighbour; /* the row of a slab at which its words end */
+    int order_size;      /* so many first coordinates count only where the context is a neighbour */
     float rate, bias_rate, sum_start, damping, grad_clip, weight_decay;
-    float x_max, exponent;
+    float x_max, exponent, neighbour_weight;
     float zero_pairs, zero_weight, zero_target;
 } glove_settings;
 

@@ -5,7 +5,9 @@ change a result, add a recipe. A new field takes, in the older recipes, the valu
 """
 
 import math
+from bisect import bisect
 from dataclasses import dataclass, replace
+from typing import Any
 
 from gensim_glove._base import checks
 
@@ -35,6 +37,28 @@ class Newcomers:
     scales: tuple[float, float, float]  # Of those three means.
     trust_exponent: int  # Trust is this power of the share of known contexts: the word's, times the text's.
     row_sum: float  # AdaGrad's sum starts at this, times the cube of the trust.
+
+
+@dataclass(frozen=True)
+class BySize:
+    """What follows the size of a text, with a value for each of `n_tokens`. See docs/method.md."""
+
+    n_tokens: tuple[int, ...]
+    x_max: tuple[float, ...]
+    zero_weight: tuple[float, ...]
+    zero_count: tuple[float, ...]
+    weight_decay: tuple[float, ...]
+    neighbour_weight: tuple[float, ...]
+    draw_exponent: tuple[float, ...]
+    centre_exponent: tuple[float, ...]
+
+    def at(self, n_tokens: float) -> dict[str, Any]:
+        """Straight between logarithms, and level beyond the ends. Two digits are the same on every platform."""
+        above = min(max(bisect(self.n_tokens, n_tokens), 1), len(self.n_tokens) - 1)
+        small, large = self.n_tokens[above - 1 : above + 1]
+        share = math.log(min(max(n_tokens, small), large) / small) / math.log(large / small)
+        rows = {name: row for name, row in vars(self).items() if name != "n_tokens"}
+        return {name: float(f"{row[above - 1] ** (1 - share) * row[above] ** share:.2g}") for name, row in rows.items()}
 
 
 @dataclass(frozen=True)
@@ -70,6 +94,9 @@ class Recipe:
     ties_vectors: bool
     # The rest applies only then.
     n_neighbours: int = 0  # The first words of the vocabulary that are contexts as left and right neighbours too.
+    neighbour_weight: float = 1.0  # Multiplies the weights of their cells.
+    max_order_size: int = 0  # Coordinates that only they train,
+    max_order_share: float = 0.0  # but no more than this part of a vector.
     draw_exponent: float = 0.0  # A word is drawn in proportion to this power of its number of cells.
     centre_exponent: float = 0.0  # Likewise for its share in the mean vector, which training holds in place.
     rate_factors: tuple[float, ...] = ()  # For the first epochs. The last goes on.
@@ -77,8 +104,21 @@ class Recipe:
     max_passes: int = 0
     newcomers: Newcomers | None = None  # Otherwise they start at random.
 
+    by_size: BySize | None = None
+
+    def for_size(self, n_tokens: float | None) -> "Recipe":
+        """The values for a text of this size. A matrix has none, and keeps the recipe's own."""
+        if self.by_size is None or n_tokens is None:
+            return self
+        values = self.by_size.at(n_tokens)
+        defaults = {name: values.pop(name) for name in vars(self.defaults) if name in values}
+        return replace(self, defaults=replace(self.defaults, **defaults), **values)
+
     def rate_factor(self, epoch: int) -> float:
         return self.rate_factors[min(epoch, len(self.rate_factors) - 1)]
+
+    def order_size(self, vector_size: int) -> int:
+        return min(self.max_order_size, int(self.max_order_share * vector_size))
 
     def count_passes(self, n_cells: int) -> int:
         return min(math.ceil(math.sqrt(self.few_cells / n_cells)), self.max_passes)
@@ -123,6 +163,8 @@ _SECOND = replace(
     mixes_order=True,
     ties_vectors=True,
     n_neighbours=4096,
+    max_order_size=4,
+    max_order_share=0.125,
     draw_exponent=0.7,
     centre_exponent=1.4,
     rate_factors=(1.0, 1.0, 0.8, 0.6, 0.4),
@@ -135,6 +177,16 @@ _SECOND = replace(
         scales=(1.0, 0.4, 0.4),
         trust_exponent=3,
         row_sum=100.0,
+    ),
+    by_size=BySize(
+        n_tokens=(1_000_000, 17_000_000, 200_000_000),
+        x_max=(10.0, 10.0, 20.0),
+        zero_weight=(0.085, 0.085, 0.06),
+        zero_count=(0.08, 0.04, 0.015),
+        weight_decay=(0.02, 0.008, 0.002),
+        neighbour_weight=(0.25, 1.0, 1.0),
+        draw_exponent=(0.6, 0.6, 0.3),
+        centre_exponent=(1.0, 1.7, 2.5),
     ),
 )
 

@@ -243,6 +243,9 @@ def describe(name: str) -> str:
     default = getattr(NEWEST.defaults, name, None) if setting.default is DEFAULT else setting.default
     if default in (None, ()) or setting.group is Group.IGNORED:
         return setting.meaning
+    if hasattr(NEWEST.by_size, name):
+        first, *_, last = getattr(NEWEST.by_size, name)
+        default = f"from {first} for a small text to {last} for a large one, and {default} for a matrix"
     return f"{setting.meaning} Default: {default}" + (f"; paper: {PAPER[name]}." if name in PAPER else ".")
 
 

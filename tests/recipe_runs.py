@@ -51,6 +51,15 @@ def from_matrix(**recipe):
     return GloVe(cooccurrence=Cooccurrence.from_scipy(7 * counts.to_scipy(), counts.index_to_key), **recipe)
 
 
+def from_much_text(**recipe):
+    """The counts stand for 120M tokens, and some are small."""
+    (counter := GloVe(**STORED, **recipe)).build_vocab(NEWS)
+    counts = counter.count(FIRST)
+    for _ in range(12):
+        counts = counts + counts
+    return GloVe(cooccurrence=counts + counter.count(LATER), vector_size=24, **recipe)
+
+
 RUNS = {
     "defaults": lambda **recipe: GloVe(NEWS, **recipe),
     "paper": lambda **recipe: GloVe.paper(NEWS[:60], vector_size=10, **recipe),
@@ -64,6 +73,7 @@ RUNS = {
     "matrix": from_matrix,
     "few words": lambda **recipe: GloVe(FIRST, vector_size=8, min_count=250, **recipe),
     "many added": add_many,
+    "much text": from_much_text,
 }
 
 

@@ -37,7 +37,7 @@ def make_parameters(parameters, settings):
     return weights
 
 
-def fit_block(variant, settings, weights, shape, block, epochs, n_drawn=0):
+def fit_block(variant, settings, weights, shape, block, epochs, n_drawn=0, **changes):
     """Train the weights on one block. Return the mean loss of each epoch, and the parameters."""
     state = replace(State.empty(settings), parameters=weights, visible=weights.vectors.sum(axis=0))
     packing, losses = Packing(Grid(shape, [block]), settings, None), []
@@ -46,7 +46,7 @@ def fit_block(variant, settings, weights, shape, block, epochs, n_drawn=0):
     for seed in range(epochs):
         tasks = list_tasks(shape, NEWEST, [seed])
         tasks["n_drawn"] = n_drawn
-        (epoch := Epoch(slabs, [block], tasks, variant, *Objective.of(settings, shape))).work()
+        (epoch := Epoch(slabs, [block], tasks, variant, *Objective.of(settings, shape).changed(**changes))).work()
         losses.append(epoch.totals[0, 1] / max(block.n_cells, 1))
     packing.unpack(slabs, state, map)
     return losses, np.dstack([weights.vectors, weights.biases])
@@ -57,11 +57,11 @@ def fit(variant, settings, weights, cells, epochs):
     return fit_block(variant, settings, weights, Shape(len(weights), 1), block, epochs)
 
 
-def fit_batches(variant, settings, weights, cells, epochs, n_drawn=0, is_tied=False):
+def fit_batches(variant, settings, weights, cells, epochs, n_drawn=0, is_tied=False, **changes):
     shape, cells = Shape(len(weights), 1, True, is_tied), np.sort(cells, order="row")
     starts = np.searchsorted(cells["row"], np.arange(len(weights) + 1))
     block = shape.blocks_of(0, Rows(starts, cells["column"].astype(np.int32), cells["count"].astype(float)))
-    return fit_block(variant, settings, weights, shape, block, epochs, n_drawn)
+    return fit_block(variant, settings, weights, shape, block, epochs, n_drawn, **changes)
 
 
 def fit_golden(variant, alpha, epochs=10):
@@ -125,7 +125,7 @@ def test_coordinate_update(variant, size, extras):
     np.testing.assert_allclose(parameters, expected, atol=2e-3)
 
 
-def row_oracle(parameters, cells, settings, epochs):
+def row_oracle(parameters, cells, settings, epochs, first_neighbour=np.inf, order_size=0, neighbour_weight=1):
     """docs/method.md's update, for a block in which a word has at most four cells."""
     (w, c), (b, d) = parameters[..., :-1].copy(), parameters[..., -1].copy()
     numbers, losses = Objective.of(settings, Shape(1, 1)).numbers, np.zeros(epochs)
@@ -134,21 +134,23 @@ def row_oracle(parameters, cells, settings, epochs):
     for epoch in range(epochs):
         for i in np.unique(cells["row"]):
             js, counts = (cells[cells["row"] == i][name] for name in ("column", "count"))
-            weights = np.array([weight_of(count, settings) for count in counts])
-            errors = c[js] @ w[i] + b[i] + d[js] - np.log(counts)
-            gradients, w_norm2, c_norms2 = weights * errors, w[i] @ w[i], (c[js] ** 2).sum(axis=1)
+            is_neighbour = i >= first_neighbour
+            weights = np.array([weight_of(count, settings) for count in counts]) * neighbour_weight**is_neighbour
+            used = (mask := is_neighbour | (np.arange(settings.vector_size) >= order_size)) * w[i]
+            errors = c[js] @ used + b[i] + d[js] - np.log(counts)
+            gradients, w_norm2, c_norms2 = weights * errors, used @ used, (c[js] ** 2).sum(axis=1)
             w_sums[i] += gradients**2 @ c_norms2 / settings.vector_size
             c_sums[js] += gradients**2 * w_norm2 / settings.vector_size
             b_sums[i] += gradients @ gradients
             d_sums[js] += gradients**2
             w_step = (w_sums[i] / rate**2 + (numbers["damping"] * weights @ c_norms2) ** 2) ** -0.5
             c_steps = (c_sums[js] / rate**2 + (numbers["damping"] * weights * w_norm2) ** 2) ** -0.5
-            w_gradient = gradients @ c[js] + settings.weight_decay * weights.sum() * w[i]
-            c[js] -= c_steps[:, None] * (np.outer(gradients, w[i]) + settings.weight_decay * weights[:, None] * c[js])
+            w_gradient = mask * (gradients @ c[js]) + settings.weight_decay * weights.sum() * w[i]
+            c[js] -= c_steps[:, None] * (np.outer(gradients, used) + settings.weight_decay * weights[:, None] * c[js])
             w[i] -= w_step * w_gradient
             b[i] -= bias_rate * gradients.sum() / np.sqrt(b_sums[i])
             d[js] -= bias_rate * gradients / np.sqrt(d_sums[js])
-            losses[epoch] += gradients @ errors / 2 / len(cells)
+            losses[epoch] += gradients @ errors / 2 / len(cells) * (not is_neighbour)
     return losses, np.dstack([np.stack([w, c]), np.stack([b, d])])
 
 
@@ -163,8 +165,8 @@ def fans(size, recipe):
     )
 
 
-def assert_as_row_oracle(losses, parameters, start, cells, settings):
-    expected_losses, expected = row_oracle(start, cells, settings, len(losses))
+def assert_as_row_oracle(losses, parameters, start, cells, settings, **order):
+    expected_losses, expected = row_oracle(start, cells, settings, len(losses), **order)
     np.testing.assert_allclose(losses, expected_losses, rtol=2e-3)
     np.testing.assert_allclose(parameters, expected, atol=2e-3)
 
@@ -176,36 +178,51 @@ def test_row_update(variant, size):
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_a_batch_is_the_row_update_with_the_sides_swapped(variant, size):
+@pytest.mark.parametrize("order", [{}, {"first_neighbour": 90, "order_size": 3, "neighbour_weight": 0.4}])
+def test_a_batch_is_the_row_update_with_the_sides_swapped(variant, size, order):
     settings, start, cells = fans(size, recipe=2)
     swapped = make_cells(cells["column"], cells["row"], cells["count"])
-    losses, parameters = fit_batches(variant, settings, make_parameters(start[::-1], settings), swapped, 4)
-    assert_as_row_oracle(losses, parameters[::-1], start, cells, settings)
+    losses, parameters = fit_batches(variant, settings, make_parameters(start[::-1], settings), swapped, 4, **order)
+    assert_as_row_oracle(losses, parameters[::-1], start, cells, settings, **order)
 
 
-def tile_oracle(parameters, settings, epochs):
+def tile_oracle(parameters, settings, epochs, first_neighbour=16, order_size=0):
     """docs/method.md's update for all pairs of sixteen words and sixteen contexts."""
     numbers, weight = Objective.of(settings, Shape(1, 1)).numbers, settings.zero_weight
     vectors, biases = parameters[..., :-1].copy(), parameters[..., -1].copy()
     sums, bias_sums = np.full((2, 16), numbers["sum_start"]), np.ones((2, 16))
+    masks = np.ones((16, settings.vector_size))
+    masks[:first_neighbour, :order_size] = 0
     for _ in range(epochs):
-        errors = vectors[0] @ vectors[1].T + biases[0, :, None] + biases[1] - np.log(settings.zero_count)
+        errors = vectors[0] @ (masks * vectors[1]).T + biases[0, :, None] + biases[1] - np.log(settings.zero_count)
         gradients = weight * np.stack([errors, errors.T])
         squares, other_norm2 = (gradients**2).sum(axis=2), (vectors[::-1] ** 2).sum(axis=2).mean(axis=1, keepdims=True)
         sums += squares * other_norm2 / settings.vector_size
         bias_sums += squares
         steps = (sums / numbers["rate"] ** 2 + (numbers["damping"] * 4 * weight * other_norm2) ** 2) ** -0.5
-        vectors -= steps[..., None] * (gradients @ vectors[::-1] + 16 * weight * settings.weight_decay * vectors)
+        pulls = np.stack([gradients[0] @ (masks * vectors[1]), masks * (gradients[1] @ vectors[0])])
+        vectors -= steps[..., None] * (pulls + 16 * weight * settings.weight_decay * vectors)
         biases -= numbers["bias_rate"] * gradients.sum(axis=2) / np.sqrt(bias_sums)
     return np.dstack([vectors, biases])
 
 
 @pytest.mark.parametrize("size", [*SIZES, 64, 300])
-def test_a_tile_of_drawn_pairs(variant, size):
+@pytest.mark.parametrize("order", [{}, {"first_neighbour": 9, "order_size": 4}])
+def test_a_tile_of_drawn_pairs(variant, size, order):
     settings = checked(GloVe(vector_size=size, weight_decay=0.05))
     start = np.random.default_rng(size).normal(0, 0.2, (2, 16, size + 1))
-    parameters = fit_batches(variant, settings, make_parameters(start, settings), make_cells([], [], []), 3, 256)[1]
-    np.testing.assert_allclose(parameters, tile_oracle(start, settings, 3), atol=2e-3)
+    no_cells = make_cells([], [], [])
+    parameters = fit_batches(variant, settings, make_parameters(start, settings), no_cells, 3, 256, **order)[1]
+    np.testing.assert_allclose(parameters, tile_oracle(start, settings, 3, **order), atol=2e-3)
+
+
+def test_a_window_leaves_the_order_coordinates_alone_even_on_the_diagonal(variant):
+    settings, random = checked(GloVe(vector_size=20, weight_decay=0)), np.random.default_rng(0)
+    start = np.tile(random.normal(0, 0.2, (16, 21)), (2, 1, 1))
+    cells = make_cells(*np.tril_indices(16), random.lognormal(1, 1, 136))
+    weights = make_parameters(start, settings)
+    moved = fit_batches(variant, settings, weights, cells, 3, 256, is_tied=True, order_size=4)[1] - start
+    assert abs(moved[..., :4]).max() < 1e-7 < 0.01 < abs(moved[..., 4:]).mean()
 
 
 def test_tied_vectors_recover_a_matrix_of_low_rank(variant):

@@ -75,6 +75,8 @@ def test_no_constant_can_change_unnoticed(version, folder, path, monkeypatch):
     recipe = RECIPES[version]
     if not recipe.ties_vectors and (path == ("ties_vectors",) or hasattr(Recipe, path[0])):
         pytest.skip("the constant applies to batches alone")
+    if path == ("neighbour_weight",):
+        pytest.skip("only a text has neighbours, and its size decides")
     monkeypatch.setitem(RECIPES, version, altered(recipe, *path))
     with pytest.raises(AssertionError):
         for run in RUNS:

@@ -6,6 +6,7 @@ from itertools import pairwise, product
 
 import numpy as np
 import pytest
+import scipy.sparse
 from support import LEE, assert_same_model, naive_counts, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
@@ -65,8 +66,63 @@ def test_word_order_shapes_the_vectors():
 def test_words_are_their_own_contexts_only_where_the_counts_are_symmetric():
     for symmetric in True, False:
         model = GloVe(SENTENCES, vector_size=8, symmetric=symmetric)
-        assert np.array_equal(model.word_vectors, model.context_vectors) == symmetric
+        assert np.array_equal(model.word_vectors[:, 1:], model.context_vectors[:, 1:]) == symmetric
         np.testing.assert_array_equal(model.wv.vectors, model.word_vectors + model.context_vectors)
+
+
+def order_size_of(model):
+    return (~model.context_vectors.any(axis=0)).sum()
+
+
+@pytest.mark.parametrize(("vector_size", "expected"), [(7, 0), (8, 1), (31, 3), (32, 4), (300, 4)])
+def test_only_word_order_gets_coordinates_of_its_own(vector_size, expected):
+    counts = GloVe().count(SENTENCES)
+    matrix = Cooccurrence.from_scipy(counts.to_scipy(), counts.index_to_key)
+    assert order_size_of(GloVe(cooccurrence=matrix, vector_size=vector_size, epochs=1)) == 0
+    assert order_size_of(model := GloVe(cooccurrence=counts, vector_size=vector_size, epochs=1)) == expected
+    model.train(cooccurrence=matrix, epochs=1)
+    assert order_size_of(model) == expected
+
+
+def test_the_public_parameters_give_the_loss():
+    counts = GloVe().count(corpus_file=LEE)
+    model = GloVe(cooccurrence=counts)
+    model.alpha = 1e-8  # The next epoch only measures.
+    model.train(cooccurrence=counts, epochs=1)
+    cells = scipy.sparse.tril(counts.to_scipy())
+    fitted = (model.word_vectors[cells.row] * model.context_vectors[cells.col]).sum(axis=1)
+    errors = fitted + model.word_biases[cells.row] + model.context_biases[cells.col] - np.log(cells.data)
+    weights = np.minimum(cells.data / model.x_max, 1) ** model.exponent
+    assert model.loss_history[-1] == pytest.approx(np.mean(weights * errors**2) / 2, rel=0.01)
+
+
+def following(model):
+    return model.x_max, model.zero_weight, model.zero_count, model.weight_decay
+
+
+@pytest.mark.parametrize(
+    ("n_tokens", "expected"),
+    [
+        (1e5, (10, 0.085, 0.08, 0.02)),
+        (17e6, (10, 0.085, 0.04, 0.008)),
+        ((17e6 * 2e8) ** 0.5, (14, 0.071, 0.024, 0.004)),
+        (6e9, (20, 0.06, 0.015, 0.002)),
+    ],
+)
+def test_defaults_follow_the_size_of_the_first_text(n_tokens, expected, tmp_path):
+    counts = n_tokens / sum(map(len, SENTENCES)) * GloVe().count(SENTENCES)
+    GloVe(cooccurrence=counts, vector_size=8, epochs=1).save(tmp_path / "model")
+    model = GloVe.load(tmp_path / "model")
+    model.train(SENTENCES, total_examples=len(SENTENCES), epochs=1)
+    assert following(model) == expected
+
+
+def test_what_a_user_has_chosen_does_not_follow_the_size():
+    counts, model = 1e5 * GloVe().count(SENTENCES), GloVe(vector_size=8, epochs=1, weight_decay=0.015)
+    model.x_max = 10
+    model.train(cooccurrence=counts)
+    assert following(model) == (10, 0.06, 0.015, 0.015)
+    assert following(GloVe(cooccurrence=counts, vector_size=8, epochs=1, recipe=1)) == (10, 0.1, 0.05, 0.015)
 
 
 @pytest.mark.parametrize(("n_stripes", "is_tied", "version"), list(product([1, 2, 4, 32], [False, True], RECIPES)))
@@ -133,12 +189,12 @@ def test_the_unit_follows_scaled_text_and_a_fresh_start(tmp_path):
     counts = GloVe().count(SENTENCES)
     (0.01 * counts).save(tmp_path / "scaled")
     model = GloVe(cooccurrence=Cooccurrence.load(tmp_path / "scaled"), vector_size=8, epochs=1)
-    assert (model.x_max, model.zero_count) == pytest.approx((0.1, 0.0005))
+    assert (model.x_max, model.zero_count) == pytest.approx((0.1, 0.0008))
     with pytest.warns(RuntimeWarning, match=r"Train on 0.01 \* counts"):
         model.train(cooccurrence=counts, epochs=1)
     model.build_vocab(SENTENCES)
     model.train(cooccurrence=0.01 * counts + counts, epochs=1)
-    assert (model.x_max, model.zero_count) == (10, 0.05)
+    assert (model.x_max, model.zero_count) == (10, 0.08)
 
 
 ZEROS_AND_ONES = counts_of(grouped_matrix(lambda chance: np.random.default_rng(0).binomial(1, chance), 0.5, 0.04))

@@ -17,6 +17,7 @@ class Shape:
     is_tied: bool = False  # A word is its own context, so of two mirrored cells only that of the later word is kept.
     n_neighbours: int = 0  # So many of the first words also have cells as left and right neighbours.
     is_backwards: bool = False  # A block of single cells goes from rare words to frequent ones.
+    order_size: int = 0  # So many of the first coordinates of a tied vector are trained by its neighbours alone.
 
     @property
     def stripe_bits(self) -> int:
@@ -46,6 +47,7 @@ class Grid:
     shape: Shape
     stripes: list[Stripe]
     words: NDArray[np.intp] | None = None  # The model's index of each word, ascending; None if the grid has them all.
+    text_size: float | None = None  # The tokens that were counted; None for a user's matrix.
 
     @property
     def n_cells(self) -> int:

@@ -383,8 +383,11 @@ class Cooccurrence:
     def _unit(self) -> float:
         """What one meeting of two words adds; for a user's matrix, a typical count stands in."""
         # A factor above 1 stands for more text, as a sum does.
-        is_text = self.settings["source"] in ("text", "stanford")
-        return min(self._factor, 1.0) if is_text else triples.typical_count(self._stripes)
+        return min(self._factor, 1.0) if self._is_text else triples.typical_count(self._stripes)
+
+    @property
+    def _is_text(self) -> bool:
+        return self.settings["source"] in ("text", "stanford")
 
     def _digest(self, with_neighbours: bool) -> int:
         checksum = zlib.crc32(repr(self.index_to_key).encode())

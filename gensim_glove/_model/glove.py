@@ -23,13 +23,13 @@ from gensim_glove._base.pickles import load_saved
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._counts.counter import Counter, IndexedText
 from gensim_glove._counts.windows import CountSettings
-from gensim_glove._model import growth, spelling, storage, word_lists
+from gensim_glove._model import defaults, growth, spelling, storage, word_lists
 from gensim_glove._model.backends import open_counter, open_trainer, resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence, require_pairs
 from gensim_glove._model.newcomers import start_from_contexts
 from gensim_glove._model.preparation import Prepared, prepare
 from gensim_glove._model.transaction import Transaction
-from gensim_glove._recipes import NEWEST, PAPER, RECIPES, paper_epochs
+from gensim_glove._recipes import NEWEST, PAPER, paper_epochs
 from gensim_glove._settings import (
     ATTRIBUTES,
     DEFAULT,
@@ -52,7 +52,7 @@ from gensim_glove._text.vocabulary import (
     numbered,
 )
 from gensim_glove._training.checkpoint import Checkpoint, Origin, Progress, alone_in, prepare_folder, stored_recipe
-from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt, warn_of_junk
+from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt
 from gensim_glove._training.epochs import Epochs, Inputs, Owner
 from gensim_glove._training.objective import check_weighting
 from gensim_glove._training.slabs import estimate_sizes
@@ -65,8 +65,6 @@ Model = TypeVar("Model", bound="GloVe")
 
 _WORD2VEC_ATTRIBUTES = [name for name in inspect.signature(Word2Vec).parameters if name in ATTRIBUTES]
 _SET_BY_A_CALL = "alpha", "min_alpha", "min_alpha_yet_reached", "epochs"
-_IN_COUNTS = {"x_max", "zero_count"}  # Their defaults are in the unit of the counts.
-_OTHER_UNIT = 20  # From here on, a typical count would be taken for less than none.
 _SMALLEST_ALPHA = 1e-9  # Subtracting steps from alpha seldom gives exactly 0.
 _VOCABULARY_BYTES_PER_WORD = 500  # gensim's figure
 
@@ -360,8 +358,9 @@ class GloVe(GloVeSettings, Word2Vec):
         if not len(candidates := np.delete(np.arange(len(self.wv)), left_out)):
             return []
         scores = contexts @ words[known].mean(axis=0) + parameters.biases[CONTEXT]
-        if np.array_equal(words[known], contexts[known]):  # With one vector a word, each would mostly predict itself.
-            np.subtract.at(scores, known, np.square(words[known]).sum(axis=1) / len(known))
+        # With one vector a word, each would mostly predict itself. The sides may differ in their first coordinates.
+        if np.array_equal(words[known, -1], contexts[known, -1]):
+            np.subtract.at(scores, known, (words[known] * contexts[known]).sum(axis=1) / len(known))
         probabilities = softmax(scores[candidates])
         best = np.argsort(-probabilities, kind="stable")[:topn]
         return [(self.wv.index_to_key[candidates[at]], float(probabilities[at])) for at in best]
@@ -629,25 +628,12 @@ class GloVe(GloVeSettings, Word2Vec):
         self.min_alpha_yet_reached = min(self.min_alpha_yet_reached, self.alpha)
 
     def _prepare(self, source: IndexedText | Cooccurrence, counter: Counter) -> Prepared:
-        if RECIPES[self.recipe].follows_unit:
-            self._follow_unit(source)
+        if self._state.n_epochs:
+            defaults.warn_of_another_unit(self, source)
+        else:
+            self.__dict__.update(defaults.suited_to(self, source))  # Unlike assignment, this leaves them defaults.
         origin = Origin(self.train_count, self._state, self._interrupted)
         return prepare(source, self.wv, checked(self), counter, origin)
-
-    def _follow_unit(self, source: IndexedText | Cooccurrence) -> None:
-        defaults, names = vars(RECIPES[self.recipe].defaults), sorted(self._defaulted & _IN_COUNTS)
-        if not names:  # Finding a matrix's unit reads all its counts.
-            return
-        unit = source._unit if isinstance(source, Cooccurrence) else 1.0
-        if not self._state.n_epochs:
-            self.__dict__.update({name: defaults[name] * unit for name in names})
-            return
-        ratio = getattr(self, names[0]) / (defaults[names[0]] * unit)
-        if not 1 / _OTHER_UNIT < ratio < _OTHER_UNIT:
-            warn_of_junk(
-                f"The model was trained on counts {ratio:.3g} times as large as these, which may undo what it "
-                f"has learnt. Train on {ratio:.3g} * counts, or make a new model."
-            )
 
     def _train(
         self, count_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
@@ -747,8 +733,8 @@ def _read_only(view: Floats) -> Floats:
 def _complete_help() -> None:
     """Show in `help` what follows from the settings' declarations."""
     GloVe.__doc__ = inspect.cleandoc(GloVe.__doc__ or "").replace("Attributes", f"{parameters_section()}\n\nAttributes")
-    signature, defaults = inspect.signature(GloVe.__init__), PAPER | {"epochs": DEFAULT}
-    parameters = [each.replace(default=defaults.get(name, each.default)) for name, each in signature.parameters.items()]
+    signature, paper = inspect.signature(GloVe.__init__), PAPER | {"epochs": DEFAULT}
+    parameters = [each.replace(default=paper.get(name, each.default)) for name, each in signature.parameters.items()]
     vars(GloVe)["paper"].__func__.__signature__ = signature.replace(parameters=parameters, return_annotation=GloVe)
 
 

@@ -12,6 +12,7 @@ from gensim_glove._counts.segments import Summing
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._counts.windows import CountSettings
 from gensim_glove._model.cooccurrence import Cooccurrence
+from gensim_glove._model.defaults import text_size
 from gensim_glove._model.word_lists import locks_of
 from gensim_glove._recipes import RECIPES
 from gensim_glove._settings import GloVeSettings
@@ -38,7 +39,10 @@ def prepare(
     is_tied = is_batched and cells.is_symmetric()
     n_beside = min(recipe.n_neighbours, len(wv)) if is_tied and cells.has_neighbours else 0
     n_beside = n_beside if words is None else int(np.searchsorted(words, n_beside))
-    shape = Shape(n_words, recipe.count_stripes(n_words), is_batched, is_tied, n_beside, recipe.mixes_order)
+    # Coordinates that have learnt word order stay out of the window's pairs, also in counts that have none.
+    has_order = n_beside or (is_tied and origin.state.neighbours.bias_sums.any())
+    order_size = recipe.order_size(settings.vector_size) if has_order else 0
+    shape = Shape(n_words, recipe.count_stripes(n_words), is_batched, is_tied, n_beside, recipe.mixes_order, order_size)
     sizes = estimate_sizes(len(wv), settings, bool(origin.state.anchors.size))
     # Parameters that exist have taken their memory, but for zeros, which take none until they are written.
     to_come = ["training_copy", "adagrad_sums"] if len(origin.state.parameters) else list(sizes)
@@ -49,7 +53,9 @@ def prepare(
         identity = identify(settings, cells.described, cells.digest(shape), wv.index_to_key, locks_of(wv))
         checkpoint = Checkpoint(settings.checkpoint, identity, origin)
         stored = checkpoint.read_counts()
-    grid = Grid(shape, (stored and counter.reuse(stored)) or cells.count(shape, words, counter), words)
+    grid = Grid(
+        shape, (stored and counter.reuse(stored)) or cells.count(shape, words, counter), words, text_size(source)
+    )
     if checkpoint is not None and stored is None and grid.n_cells:
         checkpoint.write_counts(grid.stripes)
     return Prepared(grid, checkpoint, *cells.totals)

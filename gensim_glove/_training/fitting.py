@@ -58,7 +58,7 @@ def fit(
 ) -> Iterator[Fitted]:
     """Yield epoch after epoch. With `overwrite`, which saves a copy, starting an epoch spoils the one before."""
     recipe, packing, each = RECIPES[settings.recipe], Packing(grid, settings, locks), trainer.threads.map
-    objective, held = Objective.of(settings, grid.shape), packing.pack(state, profile, each)
+    objective, held = Objective.of(settings, grid.shape, grid.text_size), packing.pack(state, profile, each)
     start_norm2 = largest_norm2(held, settings.vector_size, each)
     # Words that sit this run out, or are held in place, would be left behind by a shift or by many passes.
     is_alone = profile is not None and held[0].controls is None and not _leaves_out_trained_words(state, grid)
@@ -81,7 +81,11 @@ def fit(
             raise _divergence_error(epoch + 1, loss / n_cells, settings)
         if is_centred:
             held, moved_mean = _survey(trainer, held)
-            held, mean = _survey(trainer, held, shift=moved_mean - mean)
+            shift = moved_mean - mean
+            shift[: grid.shape.order_size] = (
+                0  # No one bias could make up for it both in windows and beside neighbours.
+            )
+            held, mean = _survey(trainer, held, shift)
         yield Fitted(loss / n_cells, epoch + 1, held, packing, trainer, _LARGEST_GROWTH * (1 + start_norm2))
 
 

@@ -21,11 +21,13 @@ class Objective(NamedTuple):
     weighting: Weighting | None  # None leaves the paper's function to the kernel.
 
     @classmethod
-    def of(cls, settings: GloVeSettings, shape: Shape) -> "Objective":
-        recipe, per_coordinate = RECIPES[settings.recipe], settings.adagrad == "coordinate"
+    def of(cls, settings: GloVeSettings, shape: Shape, text_size: float | None = None) -> "Objective":
+        recipe, per_coordinate = RECIPES[settings.recipe].for_size(text_size), settings.adagrad == "coordinate"
         numbers = {name: getattr(settings, name) for name in names_in(Group.OBJECTIVE) if name != "weighting"} | {
             "pass_kind": FIT_BATCHES if shape.is_batched else FIT_CELLS,
             "first_neighbour": shape.word_height,
+            "order_size": shape.order_size,
+            "neighbour_weight": recipe.neighbour_weight,
             "per_coordinate": per_coordinate,
             "rate": settings.alpha * (1 if per_coordinate else recipe.rate_per_alpha),
             "bias_rate": settings.alpha * recipe.bias_rate_per_alpha,

@@ -58,6 +58,10 @@ class Packing:
                     if place.parameters is state.parameters:
                         vectors[side], words = parts[0], place.words
             visible = vectors[WORD] + vectors[CONTEXT]
+            # With these coordinates on one side, the product of the sides is the window's prediction.
+            order = slice(self.grid.shape.order_size)
+            state.parameters.vectors[WORD, words, order] = visible[:, order]
+            state.parameters.vectors[CONTEXT, words, order] = 0
             if self.locks is not None:
                 np.copyto(visible, state.visible[words], where=self.locks[words, None] == 0)
             state.visible[words] = visible

@@ -29,7 +29,7 @@ class Profile:
 
     @classmethod
     def of(cls, grid: Grid, settings: GloVeSettings, trainer: Trainer) -> "Profile":
-        shape, recipe = grid.shape, RECIPES[settings.recipe]
+        shape, recipe = grid.shape, RECIPES[settings.recipe].for_size(grid.text_size)
         n_cells, n_counted, weights, weighted_targets = _tally(grid, settings, trainer)
         is_word = np.zeros(n_cells.shape, bool)
         is_word[: shape.n_stripes, : shape.word_height] = True
@@ -68,7 +68,7 @@ def _masses(degrees: NDArray[np.float64], n_words: int, exponent: float) -> NDAr
 def _tally(grid: Grid, settings: GloVeSettings, trainer: Trainer) -> NDArray[Any]:
     """An epoch on slabs without vectors, which sums each row's cells: see tally_batches."""
     shape: Shape = grid.shape
-    objective = Objective.of(settings, shape).changed(pass_kind=TALLY_BATCHES, vector_size=0)
+    objective = Objective.of(settings, shape, grid.text_size).changed(pass_kind=TALLY_BATCHES, vector_size=0)
     job = Job(grid.stripes, list_tasks(shape, RECIPES[settings.recipe], [0]), objective)
     held, _ = trainer.run(allocate_slabs(shape, [0, 4, None, None]), job, lambda share: None, overwrite=True)
     return np.moveaxis(np.array([slab.scalars for slab in trainer.fetch(held)], np.float64), 2, 0)
