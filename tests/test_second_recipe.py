@@ -235,6 +235,14 @@ def test_an_update_costs_and_changes_only_the_words_of_its_text():
     )
 
 
+def test_a_few_more_sentences_do_not_undo_a_model_of_few_words():
+    text = np.random.default_rng(0).integers(4, size=(3000, 10)) * 5 + np.arange(3000)[:, None] % 5
+    model = GloVe(text.astype(str).tolist(), vector_size=16, sample=0)
+    before = model.wv.vectors.copy()
+    model.train(text[:30].astype(str).tolist(), total_examples=30, epochs=1)
+    assert 0 < np.linalg.norm(model.wv.vectors - before) < 0.25 * np.linalg.norm(before)
+
+
 def test_an_update_from_counts_equals_one_from_text():
     text = zipf_sentences(60, 900, seed=1)
     from_text, from_counts = (GloVe(SENTENCES, vector_size=8, min_count=1, epochs=1) for _ in range(2))

@@ -48,6 +48,7 @@ class Grid:
     stripes: list[Stripe]
     words: NDArray[np.intp] | None = None  # The model's index of each word, ascending; None if the grid has them all.
     text_size: float | None = None  # The tokens that were counted; None for a user's matrix.
+    text_share: float = 1.0  # Their part of all the text behind the vocabulary.
 
     @property
     def n_cells(self) -> int:

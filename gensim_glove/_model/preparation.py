@@ -53,12 +53,16 @@ def prepare(
         identity = identify(settings, cells.described, cells.digest(shape), wv.index_to_key, locks_of(wv))
         checkpoint = Checkpoint(settings.checkpoint, identity, origin)
         stored = checkpoint.read_counts()
-    grid = Grid(
-        shape, (stored and counter.reuse(stored)) or cells.count(shape, words, counter), words, text_size(source)
-    )
+    stripes, size = (stored and counter.reuse(stored)) or cells.count(shape, words, counter), text_size(source)
+    grid = Grid(shape, stripes, words, size, 1.0 if size is None else _share_of(wv, cells.totals[0]))
     if checkpoint is not None and stored is None and grid.n_cells:
         checkpoint.write_counts(grid.stripes)
     return Prepared(grid, checkpoint, *cells.totals)
+
+
+def _share_of(wv: KeyedVectors, n_tokens: int) -> float:
+    n_known = float(np.sum(wv.expandos.get("count", 0)))
+    return n_tokens / n_known if 0 < n_tokens < n_known else 1.0
 
 
 class _FromText:

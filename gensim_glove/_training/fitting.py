@@ -62,7 +62,8 @@ def fit(
     start_norm2 = largest_norm2(held, settings.vector_size, each)
     # Words that sit this run out, or are held in place, would be left behind by a shift or by many passes.
     is_alone = profile is not None and held[0].controls is None and not _leaves_out_trained_words(state, grid)
-    n_passes = recipe.count_passes(grid.n_cells) if is_alone else 1
+    # Many passes over a few new sentences would undo what the rest of the text has taught.
+    n_passes = math.ceil(grid.text_share * recipe.count_passes(grid.n_cells)) if is_alone else 1
     if is_centred := is_alone and grid.shape.is_tied:
         held, mean = _survey(trainer, held)
 
