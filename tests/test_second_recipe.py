@@ -80,8 +80,9 @@ def test_only_word_order_gets_coordinates_of_its_own(vector_size, expected):
     matrix = Cooccurrence.from_scipy(counts.to_scipy(), counts.index_to_key)
     assert order_size_of(GloVe(cooccurrence=matrix, vector_size=vector_size, epochs=1)) == 0
     assert order_size_of(model := GloVe(cooccurrence=counts, vector_size=vector_size, epochs=1)) == expected
+    before = model.wv.vectors.copy()
     model.train(cooccurrence=matrix, epochs=1)
-    assert order_size_of(model) == expected
+    assert order_size_of(model) == expected == (model.wv.vectors == before).all(axis=0).sum()
 
 
 def test_the_public_parameters_give_the_loss():
@@ -115,6 +116,27 @@ def test_defaults_follow_the_size_of_the_first_text(n_tokens, expected, tmp_path
     model = GloVe.load(tmp_path / "model")
     model.train(SENTENCES, total_examples=len(SENTENCES), epochs=1)
     assert following(model) == expected
+
+
+def test_a_smaller_unit_is_neither_less_nor_more_text(tmp_path):
+    (1e-12 * GloVe().count(SENTENCES)).save(tmp_path / "scaled")
+    assert GloVe(cooccurrence=Cooccurrence.load(tmp_path / "scaled"), vector_size=8, epochs=1).weight_decay == 0.02
+
+
+def test_more_text_is_not_another_unit():
+    counts = GloVe().count(SENTENCES)
+    model = GloVe(cooccurrence=0.1 * counts, vector_size=8, epochs=1, x_max=1)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "The model was trained on counts")
+        model.train(cooccurrence=1e9 * counts)
+    assert model.zero_count == pytest.approx(0.008)
+
+
+def test_a_checkpoint_knows_the_size_of_its_text(tmp_path):
+    (counter := GloVe()).build_vocab(SENTENCES)
+    GloVe(cooccurrence=counter.count(SENTENCES), vector_size=8, epochs=1, checkpoint=tmp_path)
+    with pytest.raises(ValueError, match="other size of text"):
+        GloVe(cooccurrence=counter.count([*SENTENCES, ["unknown"]]), vector_size=8, epochs=1, checkpoint=tmp_path)
 
 
 def test_what_a_user_has_chosen_does_not_follow_the_size():

@@ -55,7 +55,7 @@ class Cooccurrence:
     frequencies: NDArray[np.int64]
     settings: dict[str, Any]
     _stripes: list[Stripe]
-    _n_tokens: int
+    _n_tokens: float  # Not rounded, so that scaling can be undone.
     _n_sentences: int
     _resources: Resources
     _n_neighbours = 0  # So many first words were also counted as left and right neighbours.
@@ -293,7 +293,7 @@ class Cooccurrence:
         shape = Shape(len(self), len(self._stripes), n_neighbours=self._n_neighbours)
         stripes = _renumbered([self], self.index_to_key, shape, self._resources, factor)
         frequencies = np.ceil(factor * self.frequencies).clip(max=2**53)
-        sizes = math.ceil(factor * self._n_tokens), math.ceil(factor * self._n_sentences), self._n_neighbours
+        sizes = factor * self._n_tokens, math.ceil(factor * self._n_sentences), self._n_neighbours
         factor *= self._factor
         return self._of(self.index_to_key, frequencies, stripes, self._resources, self.settings, *sizes, factor)
 
@@ -308,7 +308,7 @@ class Cooccurrence:
         stripes: list[Stripe],
         resources: Resources,
         settings: dict[str, Any],
-        n_tokens: int | None = None,
+        n_tokens: float | None = None,
         n_sentences: int = 0,
         n_neighbours: int = 0,
         factor: float = 1.0,

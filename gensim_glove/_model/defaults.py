@@ -19,23 +19,23 @@ def text_size(source: Source) -> float | None:
     return source._n_tokens / source._unit if source._is_text else None
 
 
-def suited_to(settings: GloVeSettings, source: Source) -> dict[str, float]:
+def unit_of(settings: GloVeSettings, source: Source) -> float | None:
+    """None if no default depends on it: finding a matrix's unit reads all its counts."""
+    if not RECIPES[settings.recipe].follows_unit or not settings._defaulted & _IN_COUNTS:
+        return None
+    return source._unit if isinstance(source, Cooccurrence) else 1.0
+
+
+def suited_to(settings: GloVeSettings, source: Source, unit: float | None) -> dict[str, float]:
     """Values for those of the settings that the user has left alone."""
-    recipe, in_counts = RECIPES[settings.recipe], settings._defaulted & _IN_COUNTS
-    if not recipe.follows_unit:
-        return {}
-    defaults = vars(recipe.for_size(text_size(source)).defaults)
-    # Finding a matrix's unit reads all its counts.
-    unit = source._unit if in_counts and isinstance(source, Cooccurrence) else 1.0
+    defaults = vars(RECIPES[settings.recipe].for_size(text_size(source)).defaults)
     names = settings._defaulted & {"zero_weight", "weight_decay", *_IN_COUNTS}
-    return {name: defaults[name] * (unit if name in in_counts else 1) for name in names}
+    return {name: defaults[name] * (unit if unit and name in _IN_COUNTS else 1) for name in names}
 
 
-def warn_of_another_unit(settings: GloVeSettings, source: Source) -> None:
-    suited = suited_to(settings, source)
-    for name in sorted(suited.keys() & _IN_COUNTS)[:1]:  # x_max tells best, as it follows the size least.
-        if not 1 / _OTHER_UNIT < (ratio := getattr(settings, name) / suited[name]) < _OTHER_UNIT:
-            warn_of_junk(
-                f"The model was trained on counts {ratio:.3g} times as large as these, which may undo what it "
-                f"has learnt. Train on {ratio:.3g} * counts, or make a new model."
-            )
+def warn_of_another_unit(first_unit: float, unit: float | None) -> None:
+    if unit is not None and not 1 / _OTHER_UNIT < (ratio := first_unit / unit) < _OTHER_UNIT:
+        warn_of_junk(
+            f"The model was trained on counts {ratio:.3g} times as large as these, which may undo what it "
+            f"has learnt. Train on {ratio:.3g} * counts, or make a new model."
+        )

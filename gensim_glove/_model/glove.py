@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import math
 import os
 import secrets
 import time
@@ -29,7 +30,7 @@ from gensim_glove._model.cooccurrence import Cooccurrence, require_pairs
 from gensim_glove._model.newcomers import start_from_contexts
 from gensim_glove._model.preparation import Prepared, prepare
 from gensim_glove._model.transaction import Transaction
-from gensim_glove._recipes import NEWEST, PAPER, paper_epochs
+from gensim_glove._recipes import NEWEST, PAPER, RECIPES, paper_epochs
 from gensim_glove._settings import (
     ATTRIBUTES,
     DEFAULT,
@@ -100,6 +101,7 @@ class GloVe(GloVeSettings, Word2Vec):
     _pretrained: KeyedVectors | None
     _interrupted: dict[str, Any] | None = None  # The start and progress of an unfinished call with a checkpoint.
     _stop_requested = False
+    _unit = 1.0  # Of the counts that it was first trained on.
     _plain: Floats | None = None  # Word plus context vectors, while `wv` shows them blended with subwords.
     _marks: Floats  # Those of that blend.
 
@@ -358,8 +360,8 @@ class GloVe(GloVeSettings, Word2Vec):
         if not len(candidates := np.delete(np.arange(len(self.wv)), left_out)):
             return []
         scores = contexts @ words[known].mean(axis=0) + parameters.biases[CONTEXT]
-        # With one vector a word, each would mostly predict itself. The sides may differ in their first coordinates.
-        if np.array_equal(words[known, -1], contexts[known, -1]):
+        shared = slice(RECIPES[self.recipe].order_size(self.vector_size), None)
+        if np.array_equal(words[known, shared], contexts[known, shared]):  # Each would mostly predict itself.
             np.subtract.at(scores, known, (words[known] * contexts[known]).sum(axis=1) / len(known))
         probabilities = softmax(scores[candidates])
         best = np.argsort(-probabilities, kind="stable")[:topn]
@@ -607,7 +609,7 @@ class GloVe(GloVeSettings, Word2Vec):
         min_count = 0 if "min_count" in self._defaulted else self.min_count
         chosen = choose_vocabulary(census, min_count, self.max_final_vocab, trim_rule)
         self.effective_min_count = chosen.min_count
-        self.corpus_count, self.corpus_total_words = counts._n_sentences, counts._n_tokens
+        self.corpus_count, self.corpus_total_words = counts._n_sentences, math.ceil(counts._n_tokens)
         self._set_words(chosen, census)
         self._require_words(census)
         self._finish_vocabulary(trim_rule)
@@ -628,10 +630,11 @@ class GloVe(GloVeSettings, Word2Vec):
         self.min_alpha_yet_reached = min(self.min_alpha_yet_reached, self.alpha)
 
     def _prepare(self, source: IndexedText | Cooccurrence, counter: Counter) -> Prepared:
+        unit = defaults.unit_of(self, source)
         if self._state.n_epochs:
-            defaults.warn_of_another_unit(self, source)
-        else:
-            self.__dict__.update(defaults.suited_to(self, source))  # Unlike assignment, this leaves them defaults.
+            defaults.warn_of_another_unit(self._unit, unit)
+        else:  # Unlike assignment, this leaves them defaults.
+            self.__dict__.update(defaults.suited_to(self, source, unit), _unit=unit or 1.0)
         origin = Origin(self.train_count, self._state, self._interrupted)
         return prepare(source, self.wv, checked(self), counter, origin)
 

@@ -1,5 +1,6 @@
 """From a corpus or counts to the grid that one call to `train` works on."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -48,13 +49,16 @@ def prepare(
     to_come = ["training_copy", "adagrad_sums"] if len(origin.state.parameters) else list(sizes)
     counter.resources.leave_room(sum(sizes[part] for part in to_come))
 
+    size = text_size(source)
+    share = 1.0 if size is None else _share_of(wv, cells.totals[0])
     checkpoint = stored = None
     if settings.checkpoint is not None:
         identity = identify(settings, cells.described, cells.digest(shape), wv.index_to_key, locks_of(wv))
+        if recipe.by_size is not None:
+            identity["size of text"] = [size, share]
         checkpoint = Checkpoint(settings.checkpoint, identity, origin)
         stored = checkpoint.read_counts()
-    stripes, size = (stored and counter.reuse(stored)) or cells.count(shape, words, counter), text_size(source)
-    grid = Grid(shape, stripes, words, size, 1.0 if size is None else _share_of(wv, cells.totals[0]))
+    grid = Grid(shape, (stored and counter.reuse(stored)) or cells.count(shape, words, counter), words, size, share)
     if checkpoint is not None and stored is None and grid.n_cells:
         checkpoint.write_counts(grid.stripes)
     return Prepared(grid, checkpoint, *cells.totals)
@@ -91,7 +95,7 @@ class _FromCounts:
         # In a user's matrix, a word whose row is empty may still have a column.
         is_present = (indices >= 0) & ((counts.frequencies > 0) | (counts.settings["source"] != "text"))
         self.present = np.sort(indices[is_present]).astype(np.intp)
-        self.totals = int(counts.frequencies[indices >= 0].sum()), counts._n_tokens
+        self.totals = int(counts.frequencies[indices >= 0].sum()), math.ceil(counts._n_tokens)
         self.has_neighbours, self.is_symmetric = counts._n_neighbours > 0, counts._is_symmetric
         self.described: dict[str, object] = {}
 

@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 
 from gensim_glove._counts.grid import Grid
-from gensim_glove._recipes import RECIPES
+from gensim_glove._recipes import RECIPES, Defaults
 from gensim_glove._settings import GloVeSettings
 from gensim_glove._training.state import State
 
@@ -25,7 +25,8 @@ def warn_if_nothing_was_learnt(state: State, grid: Grid, settings: GloVeSettings
     sampled = state.parameters.vectors[:, words[:: len(words) // _N_SAMPLED + 1]]
     word_vectors, context_vectors = sampled - sampled.mean(axis=1, keepdims=True)
     if (word_vectors @ context_vectors.T).std() < _SMALLEST_EFFECT:
-        warn_of_junk(f"Training has learnt next to nothing, so the vectors may be close to random. {_cures(settings)}")
+        cures = _cures(settings, RECIPES[settings.recipe].for_size(grid.text_size).defaults)
+        warn_of_junk(f"Training has learnt next to nothing, so the vectors may be close to random. {cures}")
 
 
 def warn_of_junk(message: str) -> None:
@@ -33,8 +34,7 @@ def warn_of_junk(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=1)  # Most programs never show the log.
 
 
-def _cures(settings: GloVeSettings) -> str:
-    defaults = RECIPES[settings.recipe].defaults
+def _cures(settings: GloVeSettings, defaults: Defaults) -> str:
     suspects = {
         f"Lower weight_decay={settings.weight_decay:g}, which pulls the vectors to zero; the default is "
         f"{defaults.weight_decay:g}.": settings.weight_decay > 10 * defaults.weight_decay,

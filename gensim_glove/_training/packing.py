@@ -58,6 +58,7 @@ class Packing:
                     if place.parameters is state.parameters:
                         vectors[side], words = parts[0], place.words
             visible = vectors[WORD] + vectors[CONTEXT]
+            visible[:, self._idle] = state.visible[words, self._idle]
             # With these coordinates on one side, the product of the sides is the window's prediction.
             order = slice(self.grid.shape.order_size)
             state.parameters.vectors[WORD, words, order] = visible[:, order]
@@ -86,6 +87,13 @@ class Packing:
             if slab.controls is not None and slab.anchors is not None:
                 slab.controls[rows, ANCHOR] = self.settings.anchor * state.anchors[words].any(axis=1)
                 slab.anchors[rows, :size] = state.anchors[words] / 2
+                slab.anchors[rows, self._idle] = 0
+            slab.rows[rows, self._idle] = 0
+
+    @property
+    def _idle(self) -> slice:
+        """Without neighbours the order coordinates would only decay, so they sit the run out."""
+        return slice(0 if self.grid.shape.n_neighbours else self.grid.shape.order_size)
 
     def _places(self, state: State, stripe: int) -> Iterator[_Place]:
         shape = self.grid.shape
