@@ -28,8 +28,9 @@ def unit_of(settings: GloVeSettings, source: Source) -> float | None:
 
 def suited_to(settings: GloVeSettings, source: Source, unit: float | None) -> dict[str, float]:
     """Values for those of the settings that the user has left alone."""
-    defaults = vars(RECIPES[settings.recipe].for_size(text_size(source)).defaults)
-    names = settings._defaulted & {"zero_weight", "weight_decay", *_IN_COUNTS}
+    recipe = RECIPES[settings.recipe].for_size(text_size(source))
+    defaults = vars(recipe.defaults)
+    names = [name for name in settings._defaulted if name in _IN_COUNTS or hasattr(recipe.by_size, name)]
     return {name: defaults[name] * (unit if unit and name in _IN_COUNTS else 1) for name in names}
 
 

@@ -83,9 +83,8 @@ def fit(
         if is_centred:
             held, moved_mean = _survey(trainer, held)
             shift = moved_mean - mean
-            shift[: grid.shape.order_size] = (
-                0  # No one bias could make up for it both in windows and beside neighbours.
-            )
+            # In the order coordinates, no one bias could make up for it both in windows and beside neighbours.
+            shift[: grid.shape.order_size] = 0
             held, mean = _survey(trainer, held, shift)
         yield Fitted(loss / n_cells, epoch + 1, held, packing, trainer, _LARGEST_GROWTH * (1 + start_norm2))
 
