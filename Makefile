@@ -4,7 +4,7 @@ SOURCES := pyproject.toml setup.py $(wildcard cython_ext/*)
 
 # Each "name>=version" among the dependencies, as name==version.
 LOWEST := $(shell sed -n '/^dependencies/,/^]/s/^ *"\([^">]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml)
-QUICK_TESTS := drop_in files released_formats storage vector_files word2vec_surface
+QUICK_TESTS := base migrations formats/test_vector_files.py $(addprefix model/test_,drop_in.py storage.py word2vec_surface.py)
 
 .PHONY: demo test test-lowest lint clean
 
@@ -12,11 +12,11 @@ demo: .venv-demo/installed
 	.venv-demo/bin/python examples/swap.py
 
 test: .venv/installed
-	.venv/bin/python -m pytest -q
+	.venv/bin/python -m pytest -q --numprocesses 2
 
 # It uses the extensions that were built for .venv. The oldest dependencies need Python 3.10 or 3.11.
 test-lowest: .venv/installed .venv-lowest/installed
-	PYTHONPATH="$(CURDIR)" .venv-lowest/bin/python -m pytest -q $(QUICK_TESTS:%=tests/test_%.py)
+	PYTHONPATH="$(CURDIR)" .venv-lowest/bin/python -m pytest -q $(QUICK_TESTS:%=tests/%)
 
 lint: .venv/installed
 	.venv/bin/ruff check .

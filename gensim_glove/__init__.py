@@ -1,6 +1,5 @@
 """GloVe word vectors for gensim: change ``Word2Vec(...)`` to ``GloVe(...)``."""
 
-import logging
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +13,6 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["Cooccurrence", "Documents", "GloVe", "load_vectors", "save_vectors", "tokenize", "with_subwords"]
-
-logging.getLogger(__name__).addHandler(logging.NullHandler())
 
 # Importing gensim takes a second, which `gensim-glove --help` should not pay.
 _HOMES = {

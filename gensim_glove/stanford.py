@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix, staging
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
+from gensim_glove._base.outputs import staging
 from gensim_glove._formats.vector_files import check_output
 from gensim_glove._model.glove import GloVe
 from gensim_glove._stanford import count_files, models, parameter_files

@@ -16,7 +16,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import PathLike, expand_home, seekable, staging
+from gensim_glove._base.files import PathLike, expand_home, seekable
+from gensim_glove._base.outputs import staging
 from gensim_glove._positional import read_at
 
 MAGIC = b"gensim_glove\r\n\x1a\n"

@@ -1,4 +1,4 @@
-"""Opening users' files, and writing so that a failure leaves nothing behind."""
+"""Opening users' files."""
 
 import codecs
 import errno
@@ -11,14 +11,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path, PurePath
-from typing import IO, Any
-from uuid import uuid4
+from pathlib import PurePath
+from typing import IO
 
 import smart_open
 from smart_open.compression import get_supported_extensions
-
-from gensim_glove._base.termination import before_termination
 
 PathLike = str | os.PathLike[str]
 DEFAULT_ENCODING = "utf-8-sig"
@@ -142,57 +139,6 @@ def _find_undecodable_line(open_bytes: Callable[[], IO[bytes]], encoding: str) -
             return next((f": see line {n}" for n, line in enumerate(lines, 1) if _UNDECODABLE in line), "")
     except UnicodeError:  # UTF-16 without its byte order mark fails before any handler is asked.
         return ": see line 1"
-
-
-def check_writable(path: PathLike) -> None:
-    with _hidden_folder(Path(expand_home(path))):
-        pass
-
-
-@contextmanager
-def staging(path: PathLike) -> Iterator[Path]:
-    """Yield a stand-in for `path` in a temporary folder; on success, rename all that was written there into place.
-
-    The stand-in has the same file name, so suffixes and gensim's side files come out right. It is renamed last.
-    """
-    target = Path(expand_home(path))
-
-    def publish() -> None:
-        for written in sorted(folder.iterdir(), key=lambda file: file.name == target.name):
-            written.replace(target.with_name(written.name).resolve())
-
-    with _hidden_folder(target) as folder, naming_folder(folder.parent):
-        yield folder / target.name
-        with before_termination(publish):  # Stopping halfway would leave an old model with new side files.
-            publish()
-
-
-@contextmanager
-def _hidden_folder(target: Path) -> Iterator[Path]:
-    """A folder beside `target` that lasts as long as the block."""
-    if target.is_dir():
-        raise IsADirectoryError(f"Cannot write {target}: it is a folder. Name a file.")
-    if is_pipe(target):
-        raise OSError(f"Cannot write {target}: it is a device or a pipe, which would be replaced. Name a file.")
-    folder = target.resolve().with_name(STAGING_PREFIX + uuid4().hex)  # A link is written through, not replaced.
-    remove = partial(shutil.rmtree, folder, ignore_errors=True)
-    with before_termination(remove):
-        try:
-            folder.mkdir()  # Not through tempfile, which on Windows retries without end in a forbidden folder.
-        except OSError as error:
-            cause = "does not exist" if isinstance(error, FileNotFoundError) else f"is not writable ({error.strerror})"
-            raise type(error)(f"Cannot write {target}: the folder {target.parent} {cause}. Choose another.") from error
-        try:
-            yield folder
-        finally:
-            remove()
-
-
-@contextmanager
-def writing(path: PathLike) -> Iterator[IO[Any]]:
-    """Open `path` for bytes, compressed as its suffix says. It appears only if the block succeeds."""
-    with staging(path) as staged, _open_bytes(staged, "wb") as stream:
-        yield stream
 
 
 @contextmanager

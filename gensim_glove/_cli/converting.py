@@ -5,8 +5,9 @@ from typing import Any
 from gensim.models import KeyedVectors
 
 from gensim_glove import stanford
-from gensim_glove._base.files import check_writable, expand_home, format_suffix
+from gensim_glove._base.files import expand_home, format_suffix
 from gensim_glove._base.keyed import has_subwords
+from gensim_glove._base.outputs import check_writable
 from gensim_glove._cli import inputs
 from gensim_glove._cli.training import MODEL_SUFFIXES, save_model
 from gensim_glove._formats.registry import VECTOR_SUFFIXES

@@ -6,7 +6,8 @@ import logging
 from itertools import compress
 from typing import Any
 
-from gensim_glove._base.files import check_writable, format_suffix, writing
+from gensim_glove._base.files import format_suffix
+from gensim_glove._base.outputs import check_writable, writing
 from gensim_glove._cli import inputs
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._text.documents import Documents

@@ -9,7 +9,6 @@ from typing import Any
 
 from gensim_glove._base.files import PathLike
 from gensim_glove._text.corpus import FileCorpus
-from gensim_glove._text.corpus_files import FileSentences
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.listing import Listed, is_saved_counts, list_files, require_existing
 from gensim_glove._text.phrases import Phrased, learn_phrases
@@ -51,21 +50,18 @@ class Text:
     def paths(self) -> list[Path]:
         return [file for file in self.files if isinstance(file, Path)]
 
-    def is_local(self, recipe: int | None) -> bool:
+    @property
+    def is_local(self) -> bool:
         """Whether only this process can read it."""
         has_pipe = len(self.paths) < len(self.files)
-        return has_pipe or self.text_column is not None or self.phrases or (self.tokenize and recipe == 1)
+        return has_pipe or self.text_column is not None or self.phrases
 
-    def sentences(self, recipe: int | None = None, one_pass: bool = False) -> Any:
+    def sentences(self, one_pass: bool = False) -> Any:
         """With `one_pass`, a pipe is not copied unless the options need that."""
         if (column := self.text_column) is not None:
             text = int(column) if column.isdecimal() else column
             return Documents(self._named, text, phrases=self.phrases, encoding=self.encoding)
-        sentences: Any
-        if self.tokenize and recipe == 1:
-            sentences = FileSentences(self.files, self.encoding, _letters_in)
-        else:
-            sentences = FileCorpus.of_files(self.files, self.encoding, self.tokenize, one_pass)
+        sentences = FileCorpus.of_files(self.files, self.encoding, self.tokenize, one_pass)
         return Phrased(sentences, learn_phrases(sentences, True)) if self.phrases else sentences
 
 
@@ -74,10 +70,3 @@ def refuse_overwriting(output: str, inputs: Iterable[PathLike | None]) -> None:
         for name in map(os.path.expanduser, filter(None, inputs)):
             if os.path.exists(name) and os.path.samefile(target, name):
                 raise ValueError(f"{output} is also an input, and would be overwritten. Choose another name.")
-
-
-def _letters_in(line: str) -> list[str]:
-    """What --tokenize meant in recipe 1."""
-    from gensim.utils import tokenize
-
-    return list(tokenize(line, lowercase=True))

@@ -2,15 +2,13 @@
 
 import logging
 import operator
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
-from gensim_glove._base.archive import Archive
-from gensim_glove._base.files import check_writable, format_suffix
+from gensim_glove._base.files import format_suffix
+from gensim_glove._base.outputs import check_writable
 from gensim_glove._cli import inputs
 from gensim_glove._cli.model_options import TEXT_ONLY
 from gensim_glove._formats.registry import FORMATS
@@ -23,7 +21,6 @@ from gensim_glove._formats.vector_files import (
 )
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
-from gensim_glove._training.checkpoint import stored_recipe
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +32,7 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
     check_output(output, FASTTEXT_SUFFIXES if fasttext else MODEL_SUFFIXES)
     if fasttext and not arguments.setdefault("subwords", True):
         raise ValueError("--fasttext needs subwords. Leave --no-subwords out.")
-    text, recipe = inputs.Text.take(arguments), _recipe_of(arguments)
+    text = inputs.Text.take(arguments)
     inputs.refuse_overwriting(output, [*text.paths, arguments.get("pretrained")])
     make = GloVe.paper if paper else GloVe
     kept_keys: list[object] = []
@@ -45,27 +42,25 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
         except ValueError as error:
             raise ValueError(f"{error} For options of reading, first make a .kv with gensim-glove convert.") from error
         kept_keys = arguments["pretrained"].index_to_key if arguments.get("keep_pretrained") else []
-    with _connected(arguments, text.is_local(recipe)):
+    with _connected(arguments, text.is_local):
         counts = _saved_counts(text, arguments, TEXT_ONLY)
-        if counts is None and inputs.STDIN in text.names and recipe == 1 and _holds_run_from_counts(arguments):
-            counts = make(**arguments).count(text.sentences(recipe, one_pass=True))
         if format_suffix(output) != ".model" and not fasttext:
             for keys in kept_keys, counts.index_to_key if counts else []:
                 check_vector_keys(keys, arguments.get("vector_size", 100), output)
-        sentences = None if counts else text.sentences(recipe, one_pass=True)
+        sentences = None if counts else text.sentences(one_pass=True)
         model = make(sentences, cooccurrence=counts, **arguments)
     save_model(model, output, fasttext)
 
 
 def count(output: str, paper: bool, **arguments: Any) -> None:
     check_writable(output)
-    text, recipe = inputs.Text.take(arguments), _recipe_of(arguments)
+    text = inputs.Text.take(arguments)
     inputs.refuse_overwriting(output, text.paths)
-    with _connected(arguments, text.is_local(recipe)):
+    with _connected(arguments, text.is_local):
         counts = _saved_counts(text, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab"))
         if counts is None:
             model = (GloVe.paper if paper else GloVe)(**arguments)
-            counts = model.count(text.sentences(recipe, one_pass=True))
+            counts = model.count(text.sentences(one_pass=True))
         counts.save(output)
     logger.info("wrote %i cells of %i words to %s", counts.nnz, len(counts), output)
 
@@ -76,19 +71,6 @@ def save_model(model: GloVe, output: str, fasttext: bool = False) -> None:
     else:
         save_vectors(model.wv, output, fasttext=fasttext)
     logger.info("wrote %i vectors of size %i to %s", len(model.wv), model.vector_size, output)
-
-
-def _recipe_of(arguments: dict[str, Any]) -> int | None:
-    """None stands for the newest."""
-    return arguments.get("recipe") or (stored_recipe(arguments["checkpoint"]) if "checkpoint" in arguments else None)
-
-
-def _holds_run_from_counts(arguments: dict[str, Any]) -> bool:
-    """The first release counted standard input before it trained, and its checkpoints resume only that way."""
-    paths = (
-        sorted(Path(arguments["checkpoint"]).expanduser().glob("train-*.counts")) if "checkpoint" in arguments else []
-    )
-    return bool(paths) and "window" not in Archive(paths[0], "checkpoint-counts", sys.maxsize).header["identity"]
 
 
 def _saved_counts(text: inputs.Text, arguments: dict[str, Any], text_only: tuple[str, ...]) -> Cooccurrence | None:

@@ -6,8 +6,9 @@ from typing import Any
 from gensim.models import KeyedVectors
 
 from gensim_glove import evaluate as evaluating
-from gensim_glove._base.files import format_suffix, staging
+from gensim_glove._base.files import format_suffix
 from gensim_glove._base.keyed import nearest
+from gensim_glove._base.outputs import staging
 from gensim_glove._formats.pickled_vectors import read_whole
 from gensim_glove._formats.source import Source, locating
 from gensim_glove._formats.vector_files import check_output, load_vectors

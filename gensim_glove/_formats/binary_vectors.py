@@ -8,8 +8,9 @@ from typing import IO
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.files import PathLike, format_suffix, is_utf8, writing
+from gensim_glove._base.files import PathLike, format_suffix, is_utf8
 from gensim_glove._base.keyed import matrix_to_write
+from gensim_glove._base.outputs import writing
 from gensim_glove._formats import fasttext_binary, text_rows
 from gensim_glove._formats.gathering import GatheredRows
 from gensim_glove._formats.source import CUT_KEYS, Source

@@ -10,8 +10,9 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_glove._base.files import PathLike, is_utf8, writing
+from gensim_glove._base.files import PathLike, is_utf8
 from gensim_glove._base.keyed import has_subwords, matrix_to_write
+from gensim_glove._base.outputs import writing
 from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.source import CUT_KEYS, Source
 

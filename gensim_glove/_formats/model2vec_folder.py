@@ -11,8 +11,9 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import PathLike, check_writable, compression_suffix, staging
+from gensim_glove._base.files import PathLike, compression_suffix
 from gensim_glove._base.keyed import matrix_to_write
+from gensim_glove._base.outputs import check_writable, staging
 from gensim_glove._formats.source import Source
 from gensim_glove._text.words import INVISIBLE, WORD, words_in
 

@@ -9,8 +9,9 @@ from typing import Any
 
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.files import PathLike, is_pipe, naming_folder, staging
+from gensim_glove._base.files import PathLike, is_pipe, naming_folder
 from gensim_glove._base.keyed import has_subwords, keyed_vectors
+from gensim_glove._base.outputs import staging
 from gensim_glove._base.pickles import load_saved
 from gensim_glove._formats import binary_vectors, fasttext_binary
 from gensim_glove._formats.source import Source

@@ -7,8 +7,9 @@ from itertools import islice
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.files import PathLike, compression_suffix, reading_text, writing
+from gensim_glove._base.files import PathLike, compression_suffix, reading_text
 from gensim_glove._base.keyed import keyed_vectors, matrix_to_write
+from gensim_glove._base.outputs import writing
 from gensim_glove._formats import text_vectors
 from gensim_glove._formats.source import Source
 from gensim_glove._vector_text import format_values

@@ -2,8 +2,9 @@
 
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.files import PathLike, format_suffix, writing
+from gensim_glove._base.files import PathLike, format_suffix
 from gensim_glove._base.keyed import matrix_to_write
+from gensim_glove._base.outputs import writing
 from gensim_glove._formats import binary_vectors
 from gensim_glove._formats.text_rows import count_values, swallows_values
 from gensim_glove._vector_text import format_values

@@ -7,8 +7,9 @@ from numbers import Integral
 
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, check_writable, format_suffix
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
 from gensim_glove._base.keyed import has_subwords
+from gensim_glove._base.outputs import check_writable
 from gensim_glove._formats import fasttext_binary
 from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.registry import FORMATS, VECTOR_SUFFIXES

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gensim_glove._base import checks
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, staging
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
+from gensim_glove._base.outputs import staging
 from gensim_glove._base.resources import Resources
 from gensim_glove._counts import triples
 from gensim_glove._counts.bags import Bag, BagCounter, checked_interactions, pairs_within_rows

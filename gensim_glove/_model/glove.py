@@ -19,7 +19,8 @@ from gensim.models.callbacks import CallbackAny2Vec
 from scipy.special import softmax
 
 from gensim_glove._base import checks
-from gensim_glove._base.files import PathLike, check_encoding, staging
+from gensim_glove._base.files import PathLike, check_encoding
+from gensim_glove._base.outputs import staging
 from gensim_glove._base.pickles import load_saved
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._counts.counter import Counter, IndexedText

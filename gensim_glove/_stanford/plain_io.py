@@ -10,7 +10,8 @@ from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
 from typing import IO
 
-from gensim_glove._base.files import PathLike, is_utf8, writing
+from gensim_glove._base.files import PathLike, is_utf8
+from gensim_glove._base.outputs import writing
 from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.text_rows import split_fields
 

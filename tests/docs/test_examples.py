@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import LEE, run_python
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 EXPECTED = {
     "swap": r"^oil:.* (crude|petroleum|gas)\b",
     "counts_by_hand": r"X\[I, love\] = 2\n",

@@ -12,7 +12,6 @@ import zipfile
 
 import numpy as np
 import pytest
-from gensim.utils import tokenize as letters_in
 from support import LEE, assert_same_model, write_corpus, zipf_sentences
 
 from gensim_glove import Documents, GloVe, load_vectors, save_vectors, tokenize
@@ -117,7 +116,6 @@ def test_a_fifo_in_python(folder, options):
     [
         "raw.txt",
         "raw.txt --tokenize",
-        "raw.txt --tokenize --recipe 1",
         "raw.txt --max-vocab-size 900",
         "raw.txt --tokenize --phrases",
         "raw.txt --pretrained start.kv --keep-pretrained",
@@ -143,19 +141,6 @@ def test_the_options_for_raw_text(train):
     phrased = GloVe(Documents(RAW, phrases=True), **SMALL).wv
     assert_same_vectors(train("raw.csv --text-column body --phrases"), phrased)
     assert "h1n1" in train("raw.csv --text-column 1")
-
-
-def test_tokenize_splits_as_before_under_recipe_1(train):
-    expected = GloVe([list(letters_in(line, lowercase=True)) for line in RAW], recipe=1, **SMALL).wv
-    assert_same_vectors(train("raw.txt --tokenize --recipe 1 --checkpoint run"), expected)
-    assert_same_vectors(train("raw.txt --tokenize --checkpoint run"), expected)
-
-
-def test_a_first_release_checkpoint_of_standard_input_resumes(folder, train):
-    counts = GloVe(recipe=1).count(SENTENCES)
-    GloVe(cooccurrence=counts, recipe=1, checkpoint="run", **SMALL)
-    resumed = train("- --checkpoint run --epochs 2", (folder / "corpus.txt").read_bytes())
-    assert_same_vectors(resumed, GloVe(SENTENCES, recipe=1, vector_size=8, epochs=2).wv)
 
 
 def test_pairs_of_numbers_can_be_tokens():

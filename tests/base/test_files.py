@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 from support import AWKWARD, run_python
 
 from gensim_glove import Cooccurrence, load_vectors, save_vectors
-from gensim_glove._base.files import staging
+from gensim_glove._base.outputs import staging
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 MATRIX = np.random.default_rng(0).integers(1, 9, size=(300, 300)).astype(float)
@@ -21,7 +21,7 @@ CLEAN = AWKWARD / "vectors" / "clean.txt"
 SAVE = """
 import os, signal, sys
 from pathlib import Path
-from gensim_glove._base.files import staging
+from gensim_glove._base.outputs import staging
 os.chdir(sys.argv[1])
 {before}
 with staging("vocab") as vocab:
@@ -67,7 +67,7 @@ def test_a_save_puts_the_signal_handler_back(tmp_path):
 def test_numpys_short_write_is_called_a_full_disk(tmp_path):
     code = """
 import resource, sys, numpy
-from gensim_glove._base.files import staging
+from gensim_glove._base.outputs import staging
 resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 with staging(sys.argv[1]) as staged:
     numpy.save(staged, numpy.zeros(100_000))

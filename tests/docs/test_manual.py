@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import run_python
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 FIRST, ALL = slice(1), slice(None)
 SHELF, SQUARES = r"\[(\(3\d\d, [\d.]+\)(, )?){3}\]\n", r"\[(\(\([234], [234]\), [\d.]+\)(, )?){5}\]\n"
 PAGES = {

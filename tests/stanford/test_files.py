@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from gensim_glove._stanford import count_files, parameter_files
 
-GOLDEN = Path(__file__).parent / "data" / "golden"
+GOLDEN = Path(__file__).parents[1] / "data" / "golden"
 COUNTS = GOLDEN.parent / "awkward" / "counts"
 WORDS = [line.split()[0].decode() for line in (GOLDEN / "vocab.txt").read_bytes().splitlines()]
 PARAMETERS = np.fromfile(GOLDEN / "vectors.bin", "<f8").reshape(2, 67, -1)

@@ -110,7 +110,7 @@ def test_a_callback_can_stop_training():
 
 
 def test_progress_is_shown_on_request_only(capsys):
-    silent = run_python("import gensim_glove; gensim_glove.GloVe([list('abc')] * 9, sg=1)")
+    silent = run_python("import gensim_glove; gensim_glove.GloVe([list('abc')] * 9)")
     assert (silent.returncode, silent.stdout, silent.stderr) == (0, "", "")
     GloVe(OLD, progress=True)
     shown = capsys.readouterr().err

@@ -16,7 +16,7 @@ from support import fifo
 from gensim_glove import load_vectors, save_vectors
 from gensim_glove._formats.vector_files import check_output
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 SAMPLES = DATA / "awkward" / "vectors"
 CLEAN_BYTES = (SAMPLES / "clean.txt").read_bytes()
 KEYS = ["the", "cat", "café", "2010", "dog"]
