@@ -372,10 +372,10 @@ def to_blocks(
     const double[::1] counts not None,
     Py_ssize_t n_words,
     int stripe_bits,
-    bint backwards,
 ):
     """Deal a stripe's compressed rows into one block per column stripe. Return the cells and each block's start.
 
+    A block goes from rare words to frequent ones, which scores as Stanford's shuffled file does.
     Every count passes here on its way to a kernel, so all are checked.
     """
     cdef Py_ssize_t n_rows = starts.shape[0] - 1, n_stripes = 1 << stripe_bits, row, block, k, n_bad = 0
@@ -397,7 +397,7 @@ def to_blocks(
             for k in range(starts[row], starts[row + 1]):
                 block = columns[k] & (n_stripes - 1)
                 end = &ends[block + 1]
-                out[mirrors[block] - end[0] if backwards else end[0]] = Cell(row, columns[k] >> stripe_bits, counts[k])
+                out[mirrors[block] - end[0]] = Cell(row, columns[k] >> stripe_bits, counts[k])
                 end[0] += 1
     refuse_bad_cells(n_bad)
     return cells, np.array(ends[:n_stripes + 1])

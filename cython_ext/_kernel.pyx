@@ -44,7 +44,7 @@ cdef extern from "kernel.h" nogil:
         const float *anchors
 
     ctypedef struct glove_settings:
-        int pass_kind, per_coordinate, vector_size, width, height, first_neighbour, order_size
+        int pass_kind, vector_size, width, height, first_neighbour, order_size
         float rate, bias_rate, sum_start, damping, grad_clip, weight_decay
         float x_max, exponent, neighbour_weight, zero_pairs, zero_weight, zero_target
 
@@ -54,7 +54,6 @@ cdef extern from "kernel.h" nogil:
         int64_t n_cells
         glove_slab words, contexts
         uint64_t seed
-        int fresh
         uint32_t *stamps
         double n_drawn
         const uint16_t *word_draws
@@ -82,7 +81,7 @@ cdef struct Task:  # Train on one block of a stripe's cells.
     uint64_t seed
     double n_drawn
     int32_t round, stripe, block, word_slab, context_slab
-    int32_t fresh  # whether it is the first of an epoch to use the context slab
+    int32_t padding
 
 
 cdef struct Source:  # A stripe's cells, in memory or else in a file.
@@ -96,7 +95,7 @@ ROW_PADDING = GLOVE_ROW_PADDING
 FIT_CELLS, FIT_BATCHES, TALLY_BATCHES = GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES, GLOVE_TALLY_BATCHES
 TASK = np.dtype(
     [("seed", "u8"), ("n_drawn", "f8")]
-    + [(name, "i4") for name in "round stripe block word_slab context_slab fresh".split()]
+    + [(name, "i4") for name in "round stripe block word_slab context_slab padding".split()]
 )
 
 
@@ -218,7 +217,8 @@ cdef class Epoch:
 
     cdef glove_slab view_slab(self, slab, first) except *:
         height, width = self.settings.height, self.settings.width
-        for array, other, length in zip(slab[:4], first, (width * (1 + self.settings.per_coordinate), 4, 2, width)):
+        row_length = width * (1 + (self.settings.pass_kind == GLOVE_FIT_CELLS))
+        for array, other, length in zip(slab[:4], first, (row_length, 4, 2, width)):
             if (array is None) != (other is None) or (array is not None and array.shape != (height, length)):
                 raise ValueError("The slabs and the settings do not fit each other.")
         if slab.anchors is not None and slab.controls is None:
@@ -232,13 +232,13 @@ cdef class Epoch:
         cdef Task task = self.tasks[number]
         cdef Source source = self.sources[task.stripe]
         cdef int64_t first = source.starts[task.block], n_items = source.starts[task.block + 1] - first
-        if not (n_items or task.fresh or task.n_drawn):
+        if not (n_items or task.n_drawn):
             return 0
         cdef glove_block block
         cdef glove_totals totals
         cdef bint is_batched = self.settings.pass_kind != GLOVE_FIT_CELLS
         block.words, block.contexts = self.slabs[task.word_slab], self.slabs[task.context_slab]
-        block.n_cells, block.seed, block.fresh, block.weights = n_items, task.seed, task.fresh, NULL
+        block.n_cells, block.seed, block.weights = n_items, task.seed, NULL
         block.n_drawn, block.n_draws = task.n_drawn, self.settings.height
         block.word_draws = self.draws[task.word_slab]
         block.context_draws = self.draws[task.context_slab] + 16 * self.settings.height

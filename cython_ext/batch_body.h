@@ -1,9 +1,9 @@
-/* The second recipe's update, in terms of simd.h. Part of kernel_body.h.
+/* The update with one AdaGrad sum a row, in terms of simd.h. Part of kernel_body.h.
  *
  * Observed cells come in batches of sixteen. Drawn pairs come in tiles of sixteen contexts by sixteen words, which are
  * three small matrix products. All errors of a batch or tile are measured before anything moves, and every change is
  * added to what is there, so a word may appear twice, or on both sides. Lengths are measured too: carried along
- * as in fit_cells, they drift when rows repeat, and then fail to damp the steps.
+ * from step to step, they would drift when rows repeat, and then fail to damp the steps.
  */
 
 /* One wide for each field of the glove_scalars of LANES rows. */
@@ -35,7 +35,7 @@ OP void NAMED(change_scalars)(wide *changes, const wide *fields, wide gradient, 
     changes[GLOVE_BIAS] = WIDE(mul)(WIDE(mul)(WIDE(all)(-settings->bias_rate), gradient), WIDE(rsqrt)(bias_sum));
     changes[GLOVE_BIAS_SUM] = square;
     changes[GLOVE_ROW_SUM] = WIDE(mul)(scaled_square, WIDE(all)(1.f / (float)settings->vector_size));
-    changes[GLOVE_NORM2] = WIDE(all)(0);
+    changes[GLOVE_PADDING] = WIDE(all)(0);
 }
 
 OP wide NAMED(locked)(wide sizes, const glove_controls *controls, const uint16_t *indices, int repeats) {

@@ -7,6 +7,7 @@ cdef extern from "batches.h" nogil:
         uint16_t counts[16]
 
     uint16_t glove_shorten(float count)
+    float glove_lengthen(uint16_t shortened)
 
 
 BATCH = np.dtype([("contexts", "<u2", 4), ("words", "<u2", 16), ("counts", "<u2", 16)])
@@ -111,3 +112,22 @@ cdef class BatchBuilder:
                 out[place >> 4].words[place & 15] = self.cells[k].word
                 out[place >> 4].counts[place & 15] = self.cells[k].count
         return batches, np.array(starts)
+
+    def unpack(self, const glove_cell_batch[::1] batches not None, const int64_t[::1] starts not None):
+        """The rows, columns and counts of the cells in what `finish` has returned."""
+        cdef int32_t[::1] rows = np.empty(16 * len(batches), np.int32), columns = np.empty_like(rows)
+        cdef float[::1] counts = np.empty(len(rows), np.float32)
+        cdef Py_ssize_t stripe, place, slot, n = 0, side_height = max(self.neighbour_height, 1)
+        if (np.diff(starts, prepend=0, append=len(batches)) < 0).any():
+            raise ValueError("The counts are damaged: their blocks do not add up. Count again.")
+        for stripe in range(len(starts) - 1):
+            for place in range(16 * starts[stripe], 16 * starts[stripe + 1]):
+                slot = batches[place >> 4].contexts[place >> 2 & 3] - self.word_height
+                if slot < 0:
+                    columns[n] = (slot + self.word_height) * self.n_stripes + stripe
+                else:
+                    columns[n] = self.n_words + 2 * (slot % side_height * self.n_stripes + stripe) + slot // side_height
+                rows[n] = batches[place >> 4].words[place & 15]
+                counts[n] = glove_lengthen(batches[place >> 4].counts[place & 15])
+                n += counts[n] > 0
+        return np.asarray(rows)[:n], np.asarray(columns)[:n], np.asarray(counts)[:n]

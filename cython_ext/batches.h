@@ -1,4 +1,4 @@
-/* The cells of the second recipe: sixteen at a time, as four quads that each share a context. */
+/* Cells sixteen at a time, as four quads that each share a context. */
 #ifndef GLOVE_BATCHES_H
 #define GLOVE_BATCHES_H
 

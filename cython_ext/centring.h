@@ -1,4 +1,4 @@
-/* Passes over a whole slab, between the second recipe's epochs. Plain C, so all variants of the kernel share them. */
+/* Passes over a whole slab, between epochs. Plain C, so all variants of the kernel share them. */
 
 GLOVE_INLINE float glove_padded_dot(const float *a, const float *b, int width) {
     float parts[GLOVE_ROW_PADDING] = {0}, total = 0;

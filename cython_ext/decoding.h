@@ -1,4 +1,4 @@
-/* Gives the second recipe's cells their targets and weights, and draws its tiles.
+/* Gives batches their targets and weights, and draws tiles.
  * Plain C, inlined into each variant of the kernel, whose compiler then vectorises it. */
 
 #define GLOVE_DECODED_BATCHES 16

@@ -24,10 +24,10 @@ typedef struct {
 
 /* AdaGrad's sums leave out their starting values, beside which float32 would round small terms away. */
 typedef struct {
-    float bias, bias_sum, row_sum, norm2;
+    float bias, bias_sum, row_sum, padding;
 } glove_scalars;
 
-enum { GLOVE_BIAS, GLOVE_BIAS_SUM, GLOVE_ROW_SUM, GLOVE_NORM2 };
+enum { GLOVE_BIAS, GLOVE_BIAS_SUM, GLOVE_ROW_SUM, GLOVE_PADDING };
 
 typedef struct {
     float rate;   /* multiplies the steps of the vector; 0 freezes it */
@@ -45,7 +45,7 @@ typedef struct {
 enum { GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES, GLOVE_TALLY_BATCHES };
 
 typedef struct {
-    int pass_kind, per_coordinate, vector_size, width, height;
+    int pass_kind, vector_size, width, height;
     int first_neighbour; /* the row of a slab at which its words end */
     int order_size;      /* so many first coordinates count only where the context is a neighbour */
     float rate, bias_rate, sum_start, damping, grad_clip, weight_decay;
@@ -61,7 +61,6 @@ typedef struct {
     uint64_t seed;
 
     /* For single cells. */
-    int fresh;        /* measure the contexts' norm2 first; the updates carry it from then on */
     uint32_t *stamps; /* `height` zeros, used as scratch space */
 
     /* For batches. */

@@ -7,7 +7,6 @@
 #define GLOVE_DRAWN (GLOVE_PIECE * (GLOVE_MAX_ZERO_PAIRS + 1))
 #define GLOVE_CAPACITY (GLOVE_BATCH + GLOVE_PIECE * (GLOVE_MAX_ZERO_PAIRS + 2))
 
-/* Under per-row AdaGrad, pairs come in quads that share a row; a short quad repeats its first column with weight 0. */
 typedef struct {
     int n;
     uint16_t row[GLOVE_CAPACITY], column[GLOVE_CAPACITY];
@@ -99,7 +98,7 @@ GLOVE_INLINE void glove_draw_columns(glove_reader *reader, const glove_block *bl
 
 /* Add zero-count pairs for the `n_observed` cells that end the batch, and return its new length.
  *
- * The number of candidates is rounded to fill whole quads, and their weight makes up for the rounding. */
+ * The number of pairs is rounded to a multiple of four, and their weight makes up for the rounding. */
 GLOVE_INLINE int glove_draw_zero_pairs(glove_batch *batch, int n, int n_observed, glove_reader *reader,
                                        const glove_block *block, const glove_settings *settings) {
     const float wanted = settings->zero_pairs * (float)n_observed;
@@ -136,7 +135,7 @@ GLOVE_INLINE int glove_draw_zero_pairs(glove_batch *batch, int n, int n_observed
 GLOVE_INLINE int glove_next_batch(glove_batch *batch, glove_reader *reader, const glove_block *block,
                                   const glove_settings *settings) {
     const glove_cell *cells = (const glove_cell *)block->cells;
-    const int by_run = settings->zero_pairs > 0 || !settings->per_coordinate;
+    const int by_run = settings->zero_pairs > 0;
     int n = 0;
     while (n < GLOVE_BATCH && reader->next < block->n_cells) {
         int64_t at = reader->next, end;
@@ -157,11 +156,6 @@ GLOVE_INLINE int glove_next_batch(glove_batch *batch, glove_reader *reader, cons
         }
         reader->next = end;
         if (settings->zero_pairs > 0) n = glove_draw_zero_pairs(batch, n, n_observed, reader, block, settings);
-        for (; !settings->per_coordinate && n % 4; n++) {
-            batch->row[n] = batch->row[n - 1];
-            batch->column[n] = batch->column[n & ~3];
-            batch->target[n] = batch->weight[n] = batch->loss_weight[n] = 0;
-        }
     }
     batch->n = n;
     return n > 0;

@@ -54,11 +54,7 @@ OP quad QUAD(all)(float x) { return _mm_set1_ps(x); }
 OP quad QUAD(load)(const float *at) { return _mm_loadu_ps(at); }
 OP void QUAD(store)(float *at, quad a) { _mm_storeu_ps(at, a); }
 OP quad QUAD(add)(quad a, quad b) { return _mm_add_ps(a, b); }
-OP quad QUAD(sub)(quad a, quad b) { return _mm_sub_ps(a, b); }
 OP quad QUAD(mul)(quad a, quad b) { return _mm_mul_ps(a, b); }
-OP quad QUAD(max)(quad a, quad b) { return _mm_max_ps(a, b); }
-OP quad QUAD(fma)(quad a, quad b, quad c) { return _mm_fmadd_ps(a, b, c); }
-OP quad QUAD(fms)(quad a, quad b, quad c) { return _mm_fnmadd_ps(a, b, c); }
 OP float QUAD(first)(quad a) { return _mm_cvtss_f32(a); }
 OP void QUAD(transpose)(quad *q) { _MM_TRANSPOSE4_PS(q[0], q[1], q[2], q[3]); }
 OP quad QUAD(total)(quad a) {
@@ -107,7 +103,6 @@ OP wide WIDE(mul)(wide a, wide b) { return INTRINSIC(mul)(a, b); }
 OP wide WIDE(fma)(wide a, wide b, wide c) { return INTRINSIC(fmadd)(a, b, c); }
 OP wide WIDE(fms)(wide a, wide b, wide c) { return INTRINSIC(fnmadd)(a, b, c); }
 OP wide WIDE(sub)(wide a, wide b) { return INTRINSIC(sub)(a, b); }
-OP wide WIDE(max)(wide a, wide b) { return INTRINSIC(max)(a, b); }
 OP wide WIDE(total)(wide a) {
     a = WIDE(add)(a, INTRINSIC(permute)(a, 0x4E));
     return WIDE(add)(a, INTRINSIC(permute)(a, 0xB1));
@@ -141,7 +136,6 @@ OP void QUAD(store)(float *at, quad a) { vst1q_f32(at, a); }
 OP quad QUAD(add)(quad a, quad b) { return vaddq_f32(a, b); }
 OP quad QUAD(sub)(quad a, quad b) { return vsubq_f32(a, b); }
 OP quad QUAD(mul)(quad a, quad b) { return vmulq_f32(a, b); }
-OP quad QUAD(max)(quad a, quad b) { return vmaxq_f32(a, b); }
 OP quad QUAD(fma)(quad a, quad b, quad c) { return vfmaq_f32(c, a, b); }
 OP quad QUAD(fms)(quad a, quad b, quad c) { return vfmsq_f32(c, a, b); }
 OP quad QUAD(clip)(quad a, quad limit) { return vmaxq_f32(vnegq_f32(limit), vminq_f32(limit, a)); }

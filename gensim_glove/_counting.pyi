@@ -52,6 +52,9 @@ class BatchBuilder:
         half: bool,
     ) -> None: ...
     def finish(self) -> tuple[NDArray[np.void], NDArray[np.int64]]: ...
+    def unpack(
+        self, batches: NDArray[np.void], starts: NDArray[np.int64]
+    ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]: ...
 
 def to_blocks(
     starts: NDArray[np.int64],
@@ -59,5 +62,4 @@ def to_blocks(
     counts: NDArray[np.float64],
     n_words: int,
     stripe_bits: int,
-    backwards: bool,
 ) -> tuple[NDArray[np.void], NDArray[np.int64]]: ...

@@ -3,28 +3,15 @@
 Nothing heavy is imported, so that the command's help is instant.
 """
 
-from __future__ import annotations
-
 import enum
 import textwrap
-from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, InitVar, dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from os import PathLike
+from typing import Any, NamedTuple
 
 from gensim_glove._base import checks
-from gensim_glove._recipes import NEWEST, PAPER, find_recipe
-
-if TYPE_CHECKING:
-    from gensim.models import KeyedVectors
-    from gensim.models.callbacks import CallbackAny2Vec
-
-    from gensim_glove._base.files import PathLike
-    from gensim_glove._model.cooccurrence import Cooccurrence
-    from gensim_glove._text.corpus import Sentences
-    from gensim_glove._text.corpus_files import CorpusFiles
-    from gensim_glove._text.vocabulary import TrimRule
-    from gensim_glove._training.objective import Weighting
 
 MAX_VECTOR_SIZE = 65_536
 MAX_WINDOW = 1_000_000
@@ -32,17 +19,18 @@ MAX_ZERO_PAIRS = 20
 MAX_NGRAM = 100
 MAX_BUCKETS = 2**31 - 1  # fastText's files count them in an int32.
 
-
-class Unset(enum.Enum):
-    """Stands for an argument that was not given. The model's attribute is then the recipe's value."""
-
-    DEFAULT = enum.auto()
-
-    def __repr__(self) -> str:
-        return "<the recipe's>"
-
-
-DEFAULT: Any = Unset.DEFAULT
+PAPER = {
+    "alpha": 0.05,
+    "window": 10,
+    "sample": 0,
+    "distance_weighting": "harmonic",
+    "x_max": 100.0,
+    "adagrad": "coordinate",
+    "zero_pairs": 0.0,
+    "weight_decay": 0.0,
+}
+# The arguments that do not become attributes of a model.
+INPUTS = "sentences", "corpus_file", "trim_rule", "callbacks", "cooccurrence", "pretrained"
 
 
 class Group(enum.Enum):
@@ -77,26 +65,27 @@ def _optional(check: Callable[..., Any], **limits: Any) -> Callable[[str, Any], 
 _input, _words, _counting, _objective, _training, _subword, _resource, _ = (partial(_setting, group) for group in Group)
 _ignored = partial(_setting, Group.IGNORED, meaning="Accepted and stored, without effect.")
 _number, _positive, _whole = checks.number, partial(checks.number, zero=False), checks.integer
+_BY_SIZE = "Unless it is given, it follows the size of a text."
 
 
-@dataclass(eq=False, repr=False)
-class GloVeSettings:
-    """Word2Vec's arguments in its order, then GloVe's own. An `InitVar` does not become an attribute."""
+@dataclass(frozen=True)
+class Settings:
+    """Word2Vec's arguments in its order, then GloVe's own; checked, and in their plain types."""
 
-    sentences: InitVar[Sentences | None] = _input(
+    sentences: Iterable[Iterable[Hashable]] | None = _input(
         None, None, "Re-iterable lists of hashable tokens. A gensim corpus with get_texts(), or a Dask bag, will do."
     )
-    corpus_file: InitVar[CorpusFiles | None] = _input(
+    corpus_file: Any = _input(
         None, None, "Files or folders of text, perhaps compressed: a sentence a line, words between white space."
     )
     vector_size: int = _objective(
-        DEFAULT, int, "Dimensions; those of the pretrained vectors, if any.", partial(_whole, high=MAX_VECTOR_SIZE)
+        100, int, "Dimensions; those of the pretrained vectors, if any.", partial(_whole, high=MAX_VECTOR_SIZE)
     )
     alpha: float = _objective(0.025, float, "Sets AdaGrad's first rate. The paper's alpha is the exponent.", _number)
     window: int = _counting(
         5, int, "Largest distance between a word and its context.", partial(_whole, high=MAX_WINDOW)
     )
-    min_count: float = _words(DEFAULT, int, "Drop words that occur less often.", _number)
+    min_count: float = _words(5, int, "Drop words that occur less often.", _number)
     max_vocab_size: int | None = _training(
         None, int, "Prune rare words while reading, as Word2Vec does.", _optional(_number)
     )
@@ -116,31 +105,28 @@ class GloVeSettings:
     hashfxn: Callable[[Any], int] = _ignored(hash, None)
     epochs: int = _training(5, int, "Passes over the counts.", _whole)
     null_word: int = _ignored(0, int)
-    trim_rule: InitVar[TrimRule | None] = _words(None, None, "Keeps or drops single words, as in Word2Vec.")
+    trim_rule: Callable[[Any, int, float], int] | None = _words(
+        None, None, "Keeps or drops single words, as in Word2Vec."
+    )
     sorted_vocab: int = _training(1, int, "0 leaves the words in order of first appearance.")
     batch_words: int = _ignored(10000, int)
     compute_loss: bool = _training(False, bool, "As in Word2Vec, but the loss is always computed.")
-    callbacks: InitVar[Sequence[CallbackAny2Vec]] = _training((), None, "As in Word2Vec.")
+    callbacks: Sequence[Any] = _training((), None, "As in Word2Vec.")
     comment: str | None = _training(None, str, "Text to store with the model.")
     max_final_vocab: int | None = _words(None, int, "Keep at most this many words.", _optional(_whole, low=0))
     shrink_windows: bool = _ignored(True, bool)
     _: KW_ONLY
-    cooccurrence: InitVar[Cooccurrence | None] = _input(
+    cooccurrence: Any = _input(
         None,
         None,
-        "Counts to train on in place of a corpus. The model takes over the settings that they were counted with, "
-        "and all their words unless min_count, max_final_vocab or trim_rule is given.",
+        "A Cooccurrence to train on in place of a corpus. The model takes over the settings that it was counted "
+        "with, and all its words unless min_count, max_final_vocab or trim_rule is given.",
     )
-    recipe: int = _counting(
-        DEFAULT,
-        int,
-        "Version of the method and its defaults; each gives the same vectors in every release. By default that of "
-        "an existing checkpoint, or else the newest.",
-        lambda _, version: find_recipe(version).version,
+    x_max: float = _objective(
+        10.0, float, f"Count at which a pair reaches full weight in the loss. {_BY_SIZE}", _positive
     )
-    x_max: float = _objective(DEFAULT, float, "Count at which a pair reaches full weight in the loss.", _positive)
     exponent: float = _objective(0.75, float, "A lower count x has the weight (x / x_max) ** exponent.", _number)
-    weighting: Weighting | None = _objective(
+    weighting: Callable[[Any], Any] | None = _objective(
         None, None, "Replaces that function: takes an array of counts, returns their weights. Threads call it."
     )
     distance_weighting: str = _counting(
@@ -152,15 +138,19 @@ class GloVeSettings:
     )
     grad_clip: float = _objective(100.0, float, "Bound on a coordinate's gradient in Stanford's update.", _positive)
     zero_pairs: float = _objective(
-        DEFAULT,
+        2.25,
         float,
         "Unseen pairs to draw for each pair that was seen, anew in each epoch. 0 turns it off.",
         partial(_number, high=MAX_ZERO_PAIRS),
     )
-    zero_weight: float = _objective(DEFAULT, float, "The weight of a drawn pair in the loss.", _number)
-    zero_count: float = _objective(DEFAULT, float, "The count that a drawn pair is trained towards.", _positive)
-    weight_decay: float = _objective(DEFAULT, float, "Pull of the vectors towards zero. 0 turns it off.", _number)
-    pretrained: InitVar[KeyedVectors | None] = _training(None, str, "Vectors to start from. The model keeps a copy.")
+    zero_weight: float = _objective(0.085, float, f"The weight of a drawn pair in the loss. {_BY_SIZE}", _number)
+    zero_count: float = _objective(
+        0.05, float, f"The count that a drawn pair is trained towards. {_BY_SIZE}", _positive
+    )
+    weight_decay: float = _objective(
+        0.015, float, f"Pull of the vectors towards zero; 0 turns it off. {_BY_SIZE}", _number
+    )
+    pretrained: Any = _training(None, str, "KeyedVectors to start from. The model keeps a copy.")
     anchor: float = _objective(0.1, float, "Pull of words towards their pretrained vectors. 0 turns it off.", _number)
     keep_pretrained: bool = _training(False, bool, "Also list the pretrained words that the corpus lacks, unchanged.")
     tol: float | None = _training(
@@ -188,65 +178,43 @@ class GloVeSettings:
     memory: int | str | None = _resource(
         None, str, "Bound on token ids and counts in memory, such as 2GB. By default, half of what is available."
     )
-    temp_dir: PathLike | None = _resource(None, str, "Where the rest goes; by default, the system's temporary folder.")
-    checkpoint: PathLike | None = _training(
+    temp_dir: str | PathLike[str] | None = _resource(
+        None, str, "Where the rest goes; by default, the system's temporary folder."
+    )
+    checkpoint: str | PathLike[str] | None = _training(
         None, str, "Folder in which to store the counts and each epoch. After a crash, the same call carries on."
     )
     client: Any = _resource(None, None, "A distributed.Client: count and train on this Dask cluster.")
     progress: bool = _resource(False, None, "Show progress bars.")
 
-    _defaulted = frozenset[str]()  # The settings for which the user has neither given nor assigned a value.
+    def __post_init__(self) -> None:
+        for name, setting in SETTINGS.items():
+            if setting.check is not None:
+                object.__setattr__(self, name, setting.check(name, getattr(self, name)))
 
-    def __post_init__(self, *inputs: Any) -> None:
-        """Fill in the recipe's defaults. `GloVe` makes use of the inputs, which are the values of the `InitVar`s."""
-        self.recipe = NEWEST.version if self.recipe is DEFAULT else self.recipe
-        defaults = vars(find_recipe(self.recipe).defaults)
-        unset = {name: value for name, value in defaults.items() if getattr(self, name) is DEFAULT}
-        vars(self).update(unset, _defaulted=frozenset(unset))
-        implying = [name for name in ("min_n", "max_n", "bucket") if getattr(self, name) is not None]
-        if self.subwords is None:
-            self.subwords = bool(implying)
-        elif implying and not self.subwords:
-            raise ValueError(f"{implying[0]} has no effect with subwords=False. Leave one of them out.")
+    @classmethod
+    def of(cls, model: Any) -> "Settings":
+        """A model's attributes as they are now."""
+        return cls(**{name: getattr(model, name) for name in SETTINGS if name not in INPUTS})
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        super().__setattr__(name, value)
-        if name in self._defaulted:
-            self._defaulted -= {name}
+    @property
+    def is_per_coordinate(self) -> bool:
+        return self.adagrad == "coordinate"
 
 
-SETTINGS: dict[str, Setting] = {
-    name: declared.metadata["setting"] for name, declared in GloVeSettings.__dataclass_fields__.items()
-}
-ATTRIBUTES = [name for name in SETTINGS if not GloVeSettings.__annotations__[name].startswith("InitVar")]
-# Dask and others take a dataclass for a plain record of its fields, which a model is not.
-for _name in {"__dataclass_fields__", "__dataclass_params__", *SETTINGS} - {*ATTRIBUTES}:
-    delattr(GloVeSettings, _name)
+SETTINGS: dict[str, Setting] = {declared.name: declared.metadata["setting"] for declared in fields(Settings)}
 
 
 def names_in(group: Group) -> list[str]:
     return [name for name, setting in SETTINGS.items() if setting.group is group]
 
 
-def checked(holder: GloVeSettings) -> GloVeSettings:
-    """A copy of a model's settings as they are now, in their plain types."""
-    copy = object.__new__(GloVeSettings)
-    for name in ATTRIBUTES:
-        check, value = SETTINGS[name].check, getattr(holder, name)
-        setattr(copy, name, check(name, value) if check else value)
-    return copy
-
-
 def describe(name: str) -> str:
-    """A setting's meaning, and its defaults in the newest recipe and in the paper."""
+    """A setting's meaning, its default, and the paper's."""
     setting = SETTINGS[name]
-    default = getattr(NEWEST.defaults, name, None) if setting.default is DEFAULT else setting.default
-    if default in (None, ()) or setting.group is Group.IGNORED:
+    if setting.default in (None, ()) or setting.group is Group.IGNORED:
         return setting.meaning
-    if hasattr(NEWEST.by_size, name):
-        first, *_, last = getattr(NEWEST.by_size, name)
-        default = f"from {first} for a small text to {last} for a large one, and {default} for a matrix"
-    return f"{setting.meaning} Default: {default}" + (f"; paper: {PAPER[name]}." if name in PAPER else ".")
+    return f"{setting.meaning} Default: {setting.default}" + (f"; paper: {PAPER[name]}." if name in PAPER else ".")
 
 
 def parameters_section() -> str:

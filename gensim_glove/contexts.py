@@ -16,9 +16,10 @@ from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.keyed import check_vectors, keyed_vectors, plain_key
 from gensim_glove._counts import triples
 from gensim_glove._counts.count_file import read_keys, spell_keys
-from gensim_glove._model.cooccurrence import Cooccurrence
-from gensim_glove._recipes import NEWEST
-from gensim_glove._settings import MAX_WINDOW, GloVeSettings, checked
+from gensim_glove._counts.record import Counts
+from gensim_glove._model.cooccurrence import Cooccurrence, unwrap
+from gensim_glove._model.counting import count_corpus
+from gensim_glove._settings import MAX_WINDOW, Settings
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import keep_probabilities
@@ -85,19 +86,18 @@ class ALaCarte:
         check_vectors(wv)
         if sum(source is not None for source in (sentences, corpus_file, cooccurrence)) != 1:
             raise TypeError("Give exactly one of sentences, corpus_file and cooccurrence.")
-        if not isinstance(cooccurrence, Cooccurrence | None):
-            raise TypeError(f"cooccurrence must be a Cooccurrence, not a {type(cooccurrence).__name__}.")
+        counts = None if cooccurrence is None else unwrap(cooccurrence)
         if not len(wv.vectors) or not np.isfinite([wv.vectors.min(), wv.vectors.max()]).all():
             raise ValueError("The vectors are empty, or hold NaN or infinity. Pass those of a trained model.")
         if window is None:
-            window = _WINDOW if cooccurrence is None else cooccurrence.settings.get("window", _WINDOW)
+            window = _WINDOW if counts is None else counts.settings.get("window", _WINDOW)
         window = checks.integer("window", window, high=MAX_WINDOW)
-        if cooccurrence is None:
-            resources: dict[str, Any] = {"workers": workers, "memory": memory, "temp_dir": temp_dir}
-            settings = checked(GloVeSettings(window=window, sample=0, progress=progress, **resources))
-            corpus = open_corpus(sentences, corpus_file, encoding)
-            cooccurrence = Cooccurrence._from_corpus(corpus, settings, wv.key_to_index)
-        return cls._of(wv, window, *_learn(wv, cooccurrence))
+        if counts is None:
+            settings = Settings(
+                window=window, sample=0, workers=workers, memory=memory, temp_dir=temp_dir, progress=progress
+            )
+            counts = count_corpus(open_corpus(sentences, corpus_file, encoding), settings, wv.key_to_index)
+        return cls._of(wv, window, *_learn(wv, counts))
 
     def embed(self, word: Hashable | Sequence[Hashable], documents: Sentences) -> NDArray[np.float32]:
         """Place a word or a phrase in the space of `wv`, from all its uses. Any vector that it has plays no part.
@@ -205,18 +205,18 @@ class ALaCarte:
         return sparse.csr_matrix(rows, (len(starts), len(self._weights))) @ self.wv.vectors, weights.sum(axis=1)
 
 
-def _learn(wv: KeyedVectors, counts: Cooccurrence) -> tuple[NDArray[np.float32], ContextMap]:
+def _learn(wv: KeyedVectors, counts: Counts) -> tuple[NDArray[np.float32], ContextMap]:
     """The weight of each word as a context, and the map."""
-    index_of, frequencies = counts._new_indices(wv.key_to_index), np.zeros(len(wv), np.int64)
+    index_of, frequencies = counts.indices_in(wv.key_to_index), np.zeros(len(wv), np.int64)
     frequencies[index_of[index_of >= 0]] = counts.frequencies[index_of >= 0]
     is_thinned = bool(counts.settings.get("sample"))
-    weights = keep_probabilities(frequencies, counts.settings["sample"] if is_thinned else _SAMPLE, NEWEST)
+    weights = keep_probabilities(frequencies, counts.settings["sample"] if is_thinned else _SAMPLE)
 
     examples = np.argsort(-frequencies, kind="stable")[:_MAX_EXAMPLES]
     row_of = np.full(len(wv), -1)
     row_of[examples] = np.arange(len(examples))
-    contexts, is_symmetric = MeanContexts(len(examples), wv.vectors), counts._is_symmetric()
-    for first, second, cells in triples.renumbered(counts._stripes, index_of):
+    contexts, is_symmetric = MeanContexts(len(examples), wv.vectors), counts.is_symmetric()
+    for first, second, cells in triples.renumbered(counts.stripes, index_of):
         for words, around in [(first, second), (second, first)][: 1 if is_symmetric else 2]:
             contexts.add(row_of[words], around, cells * (words != around) * (1 if is_thinned else weights[around]))
     if not contexts.n_cells.any():

@@ -1,9 +1,6 @@
 import logging
-from dataclasses import replace
 
 import pytest
-
-from gensim_glove._recipes import NEWEST, RECIPES
 
 
 @pytest.fixture(autouse=True)
@@ -16,4 +13,4 @@ def log_level():
 @pytest.fixture
 def one_pass(monkeypatch):
     """Train small counts as large ones are trained."""
-    monkeypatch.setitem(RECIPES, NEWEST.version, replace(NEWEST, max_passes=1))
+    monkeypatch.setattr("gensim_glove._training.plan._MAX_PASSES", 1)

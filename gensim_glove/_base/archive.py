@@ -71,7 +71,7 @@ class Archive:
                 f"{self.path} has format version {index['version']}, but this release reads up to "
                 f"{newest_version}. Upgrade gensim_glove."
             )
-        self.header: dict[str, Any] = index["header"]
+        self.header: dict[str, Any] = index["header"] | {"version": index["version"]}
         self._entries: dict[str, dict[str, Any]] = index["arrays"]
 
     def __getitem__(self, name: str) -> "ArchivedArray":

@@ -10,14 +10,14 @@ from gensim.utils import SaveLoad
 
 from gensim_glove._base.files import PathLike, expand_home, is_pipe, reading
 
-_DAMAGED_PICKLE = pickle.UnpicklingError, EOFError, UnicodeError, OverflowError
+_DAMAGED_PICKLE = pickle.UnpicklingError, EOFError, UnicodeError, OverflowError, LookupError, TypeError, MemoryError
 _DAMAGED_ARRAY = ValueError, EOFError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error
 _MAPPING_PAST_THE_END = 8  # Windows calls that "not enough memory".
 _CURE = "Copy it again with any files whose names start with its own, or save it again."
 
 
-class ChecksumError(ValueError):
-    pass
+class DamageError(ValueError):
+    """Its message is the symptom alone, since the file's name is not known where it is raised."""
 
 
 def load_saved(path: PathLike, mmap: str | None = None, name: str | None = None) -> Any:
@@ -37,7 +37,7 @@ def load_saved(path: PathLike, mmap: str | None = None, name: str | None = None)
     except FileNotFoundError as error:
         cause = f"{name} keeps its large arrays in files beside it. Copy them too; this one is missing"
         raise FileNotFoundError(error.errno, cause, error.filename) from error
-    except ChecksumError as error:
+    except DamageError as error:
         raise ValueError(f"{name} is damaged: {error}. {_CURE}") from None
     except (*_DAMAGED_ARRAY, OSError) as error:
         if isinstance(error, OSError) and getattr(error, "winerror", None) != _MAPPING_PAST_THE_END:
@@ -51,6 +51,8 @@ def _unpickle(path: str, name: str, unpickler: type[pickle.Unpickler]) -> Any:
     with reading(path) as stream:
         try:
             return unpickler(stream, encoding="latin1").load()
+        except DamageError as error:
+            raise ValueError(f"{name} is damaged: {error}. {_CURE}") from None
         except _DAMAGED_PICKLE as error:
             raise ValueError(f"{name} is cut short or was not saved by gensim ({error}). {_CURE}") from error
 

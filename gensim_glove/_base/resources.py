@@ -1,5 +1,6 @@
 """What a job may use: threads, memory and a temporary folder."""
 
+import multiprocessing
 import os
 import re
 import tempfile
@@ -60,8 +61,10 @@ class Resources:
 
 
 def usable_cores() -> int:
-    """Within the affinity of this process and the quota of its container."""
-    return joblib.cpu_count()
+    """Within the affinity of this process, the quota of its container, and its share of a pool of processes."""
+    # joblib and Dask tell their workers their share in this variable. A user who sets it means BLAS.
+    share = os.environ.get("OMP_NUM_THREADS", "") if multiprocessing.parent_process() else ""
+    return min(joblib.cpu_count(), int(share)) if share.isdecimal() and int(share) else joblib.cpu_count()
 
 
 def available_memory() -> int:

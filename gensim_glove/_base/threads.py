@@ -2,24 +2,41 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
+from functools import partial
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Threads(ThreadPoolExecutor):
-    """Long tasks watch `stop[0]`, which is set on leaving the `with` block."""
+class Threads(Executor):
+    """Long tasks watch `stop[0]`, which is set on leaving the `with` block.
+
+    `ThreadPoolExecutor` refuses work once the main thread has ended, though other threads may have much left to do.
+    """
 
     def __init__(self, workers: int) -> None:
-        super().__init__(workers, thread_name_prefix="gensim_glove")
-        self.workers = workers
-        self.stop = bytearray(1)
+        self.workers, self.stop = workers, bytearray(1)
+        self._tasks: SimpleQueue[tuple[Future[Any], Callable[[], Any]] | None] = SimpleQueue()
+        self._threads: list[Thread] = []
 
     def __exit__(self, *exception: Any) -> None:
         self.stop[0] = 1
-        self.shutdown(cancel_futures=True)
+        self._tasks.put(None)
+        for thread in filter(Thread.is_alive, self._threads):
+            thread.join()
+
+    def submit(self, function: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        future: Future[Result] = Future()
+        self._tasks.put((future, partial(function, *args, **kwargs)))
+        if len(self._threads) < self.workers:
+            # As daemons they cannot keep Python from ending, if Ctrl-C has landed on the way out of the block.
+            self._threads.append(Thread(target=self._serve, name=f"gensim_glove_{len(self._threads)}", daemon=True))
+            self._threads[-1].start()
+        return future
 
     def stream(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Like `map`, but take only as many items as keep the threads busy."""
@@ -30,3 +47,18 @@ class Threads(ThreadPoolExecutor):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+    def _serve(self) -> None:
+        while task := self._tasks.get():
+            self._run(*task)
+            del task  # Its arguments and result may be large.
+        self._tasks.put(None)  # For the next thread.
+
+    def _run(self, future: Future[Any], call: Callable[[], Any]) -> None:
+        if self.stop[0]:
+            future.cancel()
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(call())
+            except BaseException as error:
+                future.set_exception(error)

@@ -1,6 +1,5 @@
 """Epochs on a Dask cluster. Cells stay with the worker of their group of stripes, and slabs travel."""
 
-import logging
 import operator
 import time
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ import numpy as np
 from distributed import Future
 from numpy.typing import NDArray
 
+from gensim_glove._base.advice import advise
 from gensim_glove._base.threads import Threads
 from gensim_glove._cluster.remote_stripes import handle_of
 from gensim_glove._cluster.workers import Workers
@@ -19,8 +19,6 @@ from gensim_glove._kernel import Epoch, variants
 from gensim_glove._training.objective import Objective
 from gensim_glove._training.slabs import Slab, copy_slabs
 from gensim_glove._training.trainer import Job, choose_variant
-
-logger = logging.getLogger(__name__)
 
 # Dask replaces a lost worker's slabs by repeating all tasks since the client last held them.
 _SECONDS_AT_RISK = 120
@@ -67,7 +65,7 @@ class RemoteTrainer:
         """Stripes follow their tasks, so a worker that has joined gets its share from this epoch on."""
         self._workers.refresh()
         if self.variant not in (shared := self._workers.variants):
-            logger.warning("a worker that has joined lacks the %s kernel; going on with %s", self.variant, shared[0])
+            advise(f"A worker that has joined lacks the {self.variant} kernel; going on with {shared[0]}.")
             self.variant = shared[0]
 
     def apply(self, held: Any, function: Callable[[Slab], Any]) -> tuple[Any, list[Any]]:

@@ -1,7 +1,6 @@
 """The workers of a cluster: whether they fit this process, and which of them holds which stripes."""
 
 import asyncio
-import logging
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,9 +15,8 @@ from distributed import Client, Future
 from distributed.protocol.pickle import dumps
 
 import gensim_glove
+from gensim_glove._base.advice import advise
 from gensim_glove._counts.stripes import Blocks, Rows
-
-logger = logging.getLogger(__name__)
 
 _SECONDS_TO_WAIT = 30
 
@@ -95,7 +93,7 @@ class Workers:
                         f"The cluster has no workers after {_SECONDS_TO_WAIT} s. Start some, or if they are on their "
                         "way, call client.wait_for_workers(1) first."
                     ) from None
-                logger.warning("still waiting for the first worker that the cluster has asked for")
+                advise("Still waiting for the first worker that the cluster has asked for.")
 
 
 def sealed(function: Callable[..., Any], constants: Sequence[Any], places: Sequence[int]) -> Callable[..., Any]:

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gensim_glove._counts.triples import CHUNK_CELLS, Triples
+from gensim_glove._counts.stripes import Triples
+from gensim_glove._counts.triples import CHUNK_CELLS
 
 Bag = Iterable[tuple[int, float]]
 

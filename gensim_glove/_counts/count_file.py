@@ -2,50 +2,53 @@
 
 import ast
 import json
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gensim_glove import _migrations
 from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.files import PathLike
 from gensim_glove._base.keyed import plain_key
+from gensim_glove._base.resources import Resources
+from gensim_glove._counts.record import Counts
 from gensim_glove._counts.stripes import Rows, Stripe
 
 _PARTS = "starts", "columns", "counts"
+_HEADER = "settings", "n_tokens", "n_sentences", "n_neighbours", "factor"
 _KIND, _VERSION = "counts", 2
 
 
-def write_counts(
-    path: PathLike, keys: list[Hashable], frequencies: NDArray[np.int64], stripes: Sequence[Stripe], **header: Any
-) -> None:
-    spelled = spell_keys(keys)
+def write_counts(path: PathLike, counts: Counts) -> None:
+    spelled = spell_keys(counts.keys)
 
     def arrays() -> Iterator[tuple[str, NDArray[Any]]]:
         yield "keys", spelled
-        yield "frequencies", frequencies
-        for number, stripe in enumerate(stripes):
+        yield "frequencies", counts.frequencies
+        for number, stripe in enumerate(counts.stripes):
             rows = stripe.load()
             for prefix, part in ("", rows), ("neighbour_", rows.neighbours):
                 yield from ((f"{prefix}{name}/{number}", getattr(part, name)) for name in _PARTS if part is not None)
 
-    write_archive(path, _KIND, _VERSION, {"n_stripes": len(stripes), **header}, arrays())
+    header = {name: getattr(counts, name) for name in _HEADER}
+    write_archive(path, _KIND, _VERSION, {"n_stripes": len(counts.stripes), **header}, arrays())
 
 
-def read_counts(path: PathLike) -> tuple[list[Hashable], NDArray[np.int64], list[Stripe], dict[str, Any]]:
+def read_counts(path: PathLike, resources: Resources) -> Counts:
     archive = Archive(path, _KIND, _VERSION)
-    header, keys = dict(archive.header), read_keys(archive)
+    header, keys = _migrations.counts_header(archive.header), read_keys(archive)
 
     def read_rows(prefix: str, number: int, neighbours: Rows | None = None) -> Rows:
         starts, columns, counts = (archive[f"{prefix}{name}/{number}"] for name in _PARTS)
-        return Rows(np.array(starts[:]), columns, counts, neighbours)  # A copy: every mapping holds a file descriptor.
+        return Rows(starts[:], columns, counts, neighbours)
 
     stripes: list[Stripe] = [
-        read_rows("", number, read_rows("neighbour_", number) if header.get("n_neighbours") else None)
+        read_rows("", number, read_rows("neighbour_", number) if header["n_neighbours"] else None)
         for number in range(header.pop("n_stripes"))
     ]
-    return keys, np.array(archive["frequencies"][:]), stripes, header
+    return Counts(keys, archive["frequencies"][:], stripes, resources, **header)
 
 
 def spell_keys(keys: list[Hashable]) -> NDArray[np.uint8]:

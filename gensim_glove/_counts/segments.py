@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.scratch import Stored
 from gensim_glove._counting import Segment, StripeCounter
-from gensim_glove._counts.grid import Shape
+from gensim_glove._counts.shape import Shape
 from gensim_glove._counts.stripes import Blocks, Rows
 from gensim_glove._counts.windows import CountSettings
 from gensim_glove._text.tokens import END, Piece

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.scratch import Scratch, Stored
 
+Triples = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]  # Rows, columns and counts.
+
 
 class Stripe(Protocol):
     """A `Rows` or a `Blocks`, here or on a worker of a cluster."""

@@ -9,9 +9,7 @@ from scipy import sparse
 
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.scratch import Scratch, Stored
-from gensim_glove._counts.stripes import Rows, Stripe
-
-Triples = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
+from gensim_glove._counts.stripes import Rows, Stripe, Triples
 
 _TRIPLE = np.dtype([("row", np.int32), ("column", np.int32), ("count", np.float64)])
 _FLOAT32 = np.finfo(np.float32)
@@ -70,7 +68,7 @@ def renumbered(
 
 def to_matrix(stripes: Sequence[Stripe], n_words: int, first: int = 0, stop: int | None = None) -> sparse.csr_matrix:
     """Interleave some `Rows` into one matrix: all of them, or from the row `first` of each up to `stop`."""
-    parts = [_unmapped(stripe.load(first, stop)) for stripe in stripes]
+    parts = [stripe.load(first, stop) for stripe in stripes]
     heights = [len(part.starts) - 1 for part in parts]
     starts = np.zeros(sum(heights) + 1, dtype=np.int64)
     for number, part in enumerate(parts):
@@ -110,12 +108,6 @@ def typical_count(stripes: Sequence[Stripe]) -> float:
     step = sum(stripe.n_cells for stripe in stripes) // CHUNK_CELLS + 1
     sample = np.concatenate([np.array(stripe.load().counts[::step]) for stripe in stripes])
     return float(np.median(sample)) if len(sample) else 1.0
-
-
-def _unmapped(rows: Rows) -> Rows:
-    """Copy what is mapped from a file, because every mapping holds a file descriptor."""
-    columns, counts = (np.require(array[:], requirements="W") for array in (rows.columns, rows.counts))
-    return Rows(rows.starts, columns, counts)
 
 
 def _check(rows: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any], n_words: int, n_columns: int) -> None:

@@ -8,16 +8,16 @@ from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._counts.counter import Counter
 from gensim_glove._counts.local_counter import LocalCounter
-from gensim_glove._settings import GloVeSettings
+from gensim_glove._settings import Settings
 from gensim_glove._training.trainer import LocalTrainer, Trainer
 
 
-def resources_of(settings: GloVeSettings) -> Resources:
+def resources_of(settings: Settings) -> Resources:
     return Resources.check(settings.workers, settings.memory, settings.temp_dir, settings.progress)
 
 
 @contextmanager
-def open_counter(settings: GloVeSettings) -> Iterator[Counter]:
+def open_counter(settings: Settings) -> Iterator[Counter]:
     resources = resources_of(settings)
     if settings.client is None:
         with Threads(resources.workers) as threads:
@@ -30,7 +30,7 @@ def open_counter(settings: GloVeSettings) -> Iterator[Counter]:
 
 
 @contextmanager
-def open_trainer(settings: GloVeSettings) -> Iterator[Trainer]:
+def open_trainer(settings: Settings) -> Iterator[Trainer]:
     with Threads(resources_of(settings).workers) as threads:
         if settings.client is None:
             yield LocalTrainer(threads)

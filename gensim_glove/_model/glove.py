@@ -2,76 +2,71 @@
 
 import inspect
 import logging
-import math
-import os
 import secrets
-import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import replace
 from functools import partial
-from typing import Any, NoReturn, ParamSpec, TypeVar
+from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
-from scipy.special import softmax
 
 from gensim_glove._base import checks
+from gensim_glove._base.advice import advise
 from gensim_glove._base.files import PathLike, check_encoding
-from gensim_glove._base.outputs import staging
 from gensim_glove._base.pickles import load_saved
 from gensim_glove._base.resources import usable_cores
-from gensim_glove._counts.counter import Counter, IndexedText
-from gensim_glove._counts.windows import CountSettings
-from gensim_glove._model import defaults, growth, spelling, storage, word_lists
-from gensim_glove._model.backends import open_counter, open_trainer, resources_of
-from gensim_glove._model.cooccurrence import Cooccurrence, require_pairs
-from gensim_glove._model.newcomers import start_from_contexts
+from gensim_glove._counts.counter import Counter
+from gensim_glove._counts.record import Counts
+from gensim_glove._model import defaults, growth, model_file, spelling, storage, words
+from gensim_glove._model.backends import resources_of
+from gensim_glove._model.cooccurrence import Cooccurrence, unwrap, wrap
+from gensim_glove._model.counting import count_corpus
+from gensim_glove._model.defaults import Default
+from gensim_glove._model.prediction import predict
 from gensim_glove._model.preparation import Prepared, prepare
+from gensim_glove._model.run import Run
 from gensim_glove._model.transaction import Transaction
-from gensim_glove._recipes import NEWEST, PAPER, RECIPES, paper_epochs
-from gensim_glove._settings import (
-    ATTRIBUTES,
-    DEFAULT,
-    SETTINGS,
-    GloVeSettings,
-    Group,
-    checked,
-    names_in,
-    parameters_section,
-)
-from gensim_glove._subwords.conversion import check_fit, estimate_bytes
+from gensim_glove._model.weights import Weights
+from gensim_glove._settings import INPUTS, PAPER, SETTINGS, Group, Settings, names_in, parameters_section
+from gensim_glove._subwords.conversion import estimate_bytes
 from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
-from gensim_glove._text.vocabulary import (
-    Census,
-    TrimRule,
-    Vocabulary,
-    choose_vocabulary,
-    empty_vocabulary_error,
-    numbered,
-)
-from gensim_glove._training.checkpoint import Checkpoint, Origin, Progress, alone_in, prepare_folder, stored_recipe
-from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt
-from gensim_glove._training.epochs import Epochs, Inputs, Owner
+from gensim_glove._text.vocabulary import Census, TrimRule, numbered
+from gensim_glove._training.checkpoint import as_read_for, prepare_folder
 from gensim_glove._training.objective import check_weighting
+from gensim_glove._training.plan import may_tie
 from gensim_glove._training.slabs import estimate_sizes
-from gensim_glove._training.state import CONTEXT, WORD, Floats, State
+from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State
 
 logger = logging.getLogger(__name__)
 
 Arguments = ParamSpec("Arguments")
 Model = TypeVar("Model", bound="GloVe")
 
-_WORD2VEC_ATTRIBUTES = [name for name in inspect.signature(Word2Vec).parameters if name in ATTRIBUTES]
-_SET_BY_A_CALL = "alpha", "min_alpha", "min_alpha_yet_reached", "epochs"
+_SIGNATURE = inspect.signature(Settings)
+_OF_WORD2VEC = [name for name in inspect.signature(Word2Vec).parameters if name not in INPUTS]
 _SMALLEST_ALPHA = 1e-9  # Subtracting steps from alpha seldom gives exactly 0.
 _VOCABULARY_BYTES_PER_WORD = 500  # gensim's figure
 
 
-class GloVe(GloVeSettings, Word2Vec):
+def _with_arguments_of(
+    declared: Callable[Arguments, Any], **other_defaults: Any
+) -> Callable[[Callable[..., Any]], Callable[Concatenate[Any, Arguments], Any]]:
+    """Show them to `help`, editors and type checkers in place of a method's ``*args, **kwargs``."""
+
+    def show(method: Any) -> Any:
+        own, theirs = inspect.signature(method), inspect.signature(declared).parameters.values()
+        shown = [each.replace(default=other_defaults.get(each.name, each.default)) for each in theirs]
+        method.__signature__ = own.replace(parameters=[next(iter(own.parameters.values())), *shown])
+        return method
+
+    return show
+
+
+class GloVe(Word2Vec):
     """GloVe word vectors, with the arguments and methods of gensim's ``Word2Vec``.
 
     Given a corpus or counts, it builds the vocabulary and trains. The defaults add to the published model what it
@@ -98,52 +93,58 @@ class GloVe(GloVeSettings, Word2Vec):
     train_count: int
     total_train_time: float
     min_alpha_yet_reached: float
-    _keys: list[Hashable]  # The words that the state's rows stand for.
-    _pretrained: KeyedVectors | None
-    _interrupted: dict[str, Any] | None = None  # The start and progress of an unfinished call with a checkpoint.
-    _stop_requested = False
-    _unit = 1.0  # Of the counts that it was first trained on.
-    _plain: Floats | None = None  # Word plus context vectors, while `wv` shows them blended with subwords.
-    _marks: Floats  # Those of that blend.
+    alpha: float
+    min_alpha: float
+    epochs: int
+    compute_loss: bool
+    window, sample, distance_weighting, symmetric = Default(), Default(), Default(), Default()  # as counts were made
+    x_max, zero_weight, zero_count, weight_decay = Default(), Default(), Default(), Default()  # by the size of a text
+    min_count, zero_pairs, workers = Default(), Default(), Default(usable_cores)
+    _run: Run | None  # The call to `train` that is under way.
 
-    def __post_init__(self, *inputs: Any) -> None:
-        sentences, corpus_file, trim_rule, callbacks, cooccurrence, pretrained = inputs
-        if self.checkpoint is not None:
-            if self.seed is None:
-                raise ValueError("A checkpoint is resumed only with the same seed, which None is not. Give a seed.")
-            if self.recipe is DEFAULT:
-                self.recipe = stored_recipe(self.checkpoint) or DEFAULT
-        self.vector_size = growth.size_with(pretrained, self.vector_size)
-        self.workers = usable_cores() if self.workers is None else self.workers
-        self.seed = secrets.randbits(32) if self.seed is None else self.seed
-        super().__post_init__()
-        checks.number("alpha", self.alpha, zero=False)
-        self._start_word2vec()
-        self._pretrained = None if pretrained is None else growth.own_copy(pretrained)
-        self._state = State.empty(self._checked())
+    @_with_arguments_of(Settings)
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        given = _completed(_SIGNATURE.bind(*args, **kwargs).arguments)
+        settings = Settings(**given)
+        _check_for_training(settings)
+        self._weights = Weights(State.empty(settings), [], growth.own_copy(settings.pretrained))
+        # Without a corpus, or Word2Vec would train at once.
+        super().__init__(**{name: getattr(settings, name) for name in _OF_WORD2VEC if name != "workers"})
+        for name in [name for name in SETTINGS if name not in INPUTS]:
+            self.__dict__.pop(name, None)
+            if name in given or not isinstance(vars(GloVe).get(name), Default):
+                checked = getattr(settings, name)
+                setattr(self, name, checked if type(checked) is int else given.get(name, checked))
+        self.loss_history, self._run = [], None
+        self._weights.follow(self)
 
-        if cooccurrence is not None:
-            _check_counts(cooccurrence, sentences, corpus_file)
-            self._adopt(cooccurrence, trim_rule)
-            self._train(partial(self._prepare, cooccurrence), callbacks, is_new=True)
-        elif sentences is not None or corpus_file is not None:
-            corpus = open_corpus(sentences, corpus_file, self.encoding, one_pass=False)
-            self._train(partial(self._start_from, corpus, trim_rule), callbacks, is_new=True)
-        elif trim_rule is not None or callbacks:
+        if settings.cooccurrence is not None:
+            counts = _only_source(settings.cooccurrence, settings.sentences, settings.corpus_file)
+            self._train(partial(self._prepare_counts, counts, settings.trim_rule), settings.callbacks, is_new=True)
+        elif settings.sentences is not None or settings.corpus_file is not None:
+            corpus = self._open(settings.sentences, settings.corpus_file, one_pass=False)
+            self._train(partial(self._prepare_first, corpus, settings.trim_rule), settings.callbacks, is_new=True)
+        elif settings.trim_rule is not None or settings.callbacks:
             logger.warning("trim_rule and callbacks are not stored: pass them to build_vocab() and train()")
 
     @classmethod
-    def paper(cls: Callable[Arguments, Model], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Model:
+    @_with_arguments_of(Settings, **PAPER, epochs=50)
+    def paper(cls: type[Model], *args: Any, **kwargs: Any) -> Model:
         """The model of Pennington, Socher and Manning (2014), with Stanford's update. Any argument overrides.
 
         It has the arguments of `GloVe`, with other defaults: `epochs` is 50 below 300 dimensions, and 100 from there.
         """
-        given = inspect.signature(GloVe).bind_partial(*args).arguments | kwargs
-        given = {name: value for name, value in given.items() if value is not DEFAULT}
-        size = growth.size_with(given.get("pretrained"), given.get("vector_size", DEFAULT))
-        epochs = paper_epochs(NEWEST.defaults.vector_size if size is DEFAULT else checks.integer("vector_size", size))
-        kwargs.update({name: value for name, value in (PAPER | {"epochs": epochs}).items() if name not in given})
-        return cls(*args, **kwargs)
+        given = _SIGNATURE.bind(*args).arguments | kwargs
+        size = checks.integer("vector_size", growth.size_in(given))
+        published: dict[str, Any] = PAPER | {"epochs": 50 if size < 300 else 100}
+        # Unlike a user's choice, these give way to the settings that counts were made with.
+        yielding = {name: published[name] for name in names_in(Group.COUNTING) if name in published.keys() - given}
+        if (counts := given.get("cooccurrence")) is not None:
+            published |= {name: unwrap(counts).settings.get(name, value) for name, value in yielding.items()}
+        make: Callable[..., Model] = cls
+        model = make(*args, **kwargs | {name: value for name, value in published.items() if name not in given})
+        model._weights.defaults = model._weights.defaults | {name: model.__dict__.pop(name) for name in yielding}
+        return model
 
     # ---- Words ----
 
@@ -163,11 +164,13 @@ class GloVe(GloVeSettings, Word2Vec):
         """
         if update:
             self._require_prior_vocabulary()
-        with Transaction(self):
+        with Transaction(self, self._weights):
             floor = 0 if update or keep_raw_vocab or kwargs else self.min_count
-            census = self._take_census(corpus_iterable, corpus_file, trim_rule, floor)
+            corpus = self._open(corpus_iterable, corpus_file, allow_strings=True)
+            census = words.take_census(self, corpus, trim_rule, floor)
             self.raw_vocab = census.as_dict() if keep_raw_vocab else defaultdict(int)
-            self._choose_words(census, update, trim_rule, **kwargs)
+            words.choose(self, self._weights, census, update, trim_rule, **kwargs)
+            words.warn_if_empty(self, census)
             self.prepare_weights(update=update)
             self.add_lifecycle_event("build_vocab", update=update, trim_rule=str(trim_rule))
 
@@ -180,7 +183,7 @@ class GloVe(GloVeSettings, Word2Vec):
         update: bool = False,
     ) -> None:
         """Like `build_vocab`, from the number of times that each word occurs."""
-        with Transaction(self):
+        with Transaction(self, self._weights):
             super().build_vocab_from_freq(word_freq, keep_raw_vocab, corpus_count, trim_rule, update)
 
     def scan_vocab(
@@ -192,8 +195,9 @@ class GloVe(GloVeSettings, Word2Vec):
         trim_rule: TrimRule | None = None,
     ) -> tuple[int, int]:
         """Count the words into `raw_vocab`, and return the numbers of words and of sentences."""
-        with Transaction(self):
-            self.raw_vocab = self._take_census(corpus_iterable, corpus_file, trim_rule, 0).as_dict()
+        with Transaction(self, self._weights):
+            corpus = self._open(corpus_iterable, corpus_file, allow_strings=True)
+            self.raw_vocab = words.take_census(self, corpus, trim_rule, 0).as_dict()
         return self.corpus_total_words, self.corpus_count
 
     def prepare_vocab(
@@ -206,15 +210,18 @@ class GloVe(GloVeSettings, Word2Vec):
         dry_run: bool = False,
     ) -> dict[str, int]:
         """Choose the words from `raw_vocab`, and return Word2Vec's report on them."""
-        with Transaction(self):
-            report = self._choose_words(Census.of(self.raw_vocab or {}), update, trim_rule, min_count, sample, dry_run)
+        with Transaction(self, self._weights):
+            census = Census.of(self.raw_vocab or {})
+            report = words.choose(self, self._weights, census, update, trim_rule, min_count, sample, dry_run)
+            if not dry_run:
+                words.warn_if_empty(self, census)
             if not dry_run and not keep_raw_vocab:
                 self.raw_vocab = defaultdict(int)
         return report
 
     def reset_from(self, other_model: Word2Vec) -> None:
         """Copy another model's vocabulary, and start from new parameters."""
-        with Transaction(self):
+        with Transaction(self, self._weights):
             theirs, self.wv = other_model.wv, KeyedVectors(self.vector_size)
             self.wv.index_to_key, self.wv.key_to_index = list(theirs.index_to_key), numbered(theirs.index_to_key)
             self.wv.expandos, self.wv.vectors_lockf = deepcopy(theirs.expandos), np.ones(1, np.float32)
@@ -223,19 +230,19 @@ class GloVe(GloVeSettings, Word2Vec):
 
     def init_weights(self) -> None:
         """Give every word a new vector, or its pretrained one, and forget all training."""
-        with Transaction(self):
-            self._forget()
-            self._follow_vocabulary()
-            if self._pretrained is not None and len(self.wv):
-                n_anchored = self._state.anchors.any(axis=1).sum()
+        with Transaction(self, self._weights):
+            self._weights.forget(self)
+            self._weights.follow(self)
+            if self._weights.pretrained is not None and len(self.wv):
+                n_anchored = self._weights.state.anchors.any(axis=1).sum()
                 self.add_lifecycle_event("pretrained", msg=f"{n_anchored} of {len(self.wv)} words have a vector")
 
     def update_weights(self) -> None:
         """Give parameters to the words that were added to `wv`, and follow any change in the order of its words."""
         self._require_prior_vocabulary()
-        with Transaction(self):
-            self._follow_vocabulary()
-            self._show_subwords()
+        with Transaction(self, self._weights):
+            self._weights.follow(self)
+            self._weights.show_subwords(self)
 
     def make_cum_table(self, domain: int = 0) -> None:
         """Do nothing: only Word2Vec's negative sampling needs this table."""
@@ -273,8 +280,7 @@ class GloVe(GloVeSettings, Word2Vec):
         tuple of int
             The corpus's words in the vocabulary, and all its words, each times the epochs that were run.
         """
-        if cooccurrence is not None:
-            _check_counts(cooccurrence, corpus_iterable, corpus_file)
+        counts = None if cooccurrence is None else _only_source(cooccurrence, corpus_iterable, corpus_file)
         if not len(self.wv.vectors) and (cooccurrence is None or len(self.wv)):
             raise RuntimeError(
                 "The model has no vocabulary: you must first build vocabulary before training the model."
@@ -284,60 +290,58 @@ class GloVe(GloVeSettings, Word2Vec):
         if cooccurrence is None and epochs is None:
             raise ValueError("You must specify an explicit epochs count. The usual value is epochs=model.epochs.")
 
-        def count_source(counter: Counter) -> Prepared:
+        def prepare_source(counter: Counter) -> Prepared:
             self.epochs = checks.integer("epochs", self.epochs if epochs is None else epochs)
             self.compute_loss = self.compute_loss or compute_loss
             self._set_alpha(start_alpha, end_alpha)
-            if cooccurrence is not None and not len(self.wv):
-                self._adopt(cooccurrence, None)
-            self._make_trainable()
-            if cooccurrence is not None:
-                return self._prepare(cooccurrence, counter)
+            _check_for_training(Settings.of(self))
+            self._weights.make_trainable(self)
+            if counts is not None:
+                return self._prepare_counts(counts, None, counter)
             if epochs == 1 and self.train_count == 1:
                 logger.info("each train() counts its corpus; to count once, pass cooccurrence=model.count(corpus)")
-            corpus = open_corpus(corpus_iterable, corpus_file, self.encoding, one_pass=epochs == 1)
+            corpus = self._open(corpus_iterable, corpus_file, one_pass=epochs == 1)
             text = counter.read(corpus).indexed(self.wv.key_to_index)
             if not text.n_tokens:
                 raise ValueError("The corpus is empty. If build_vocab has used it up, pass one that is re-iterable.")
-            return self._prepare(text, counter)
+            return prepare(self, self._weights, text, counter)
 
-        return self._train(count_source, callbacks)
+        return self._train(prepare_source, callbacks)
 
     def count(self, sentences: Sentences | None = None, corpus_file: CorpusFiles | None = None) -> Cooccurrence:
         """Count a corpus in one pass as this model would, with its vocabulary if it has one. The model is not changed.
 
         ``GloVe(cooccurrence=GloVe().count(text))`` has the vectors of ``GloVe(text)``.
         """
-        settings, keys = checked(self), self.wv.index_to_key
-        if self.max_vocab_size and not keys:
-            logger.warning("count() does not prune to max_vocab_size; call build_vocab() first for that")
-        return Cooccurrence._from_corpus(open_corpus(sentences, corpus_file, self.encoding), settings, numbered(keys))
+        corpus = self._open(sentences, corpus_file, one_pass=bool(len(self.wv)) or not self.max_vocab_size)
+        return wrap(count_corpus(corpus, Settings.of(self), numbered(self.wv.index_to_key)))
 
     def stop_training(self) -> None:
         """End the current `train` after the epoch under way, and keep its epochs. For callbacks and other threads."""
-        self._stop_requested = True
+        if (run := self._run) is not None:
+            run.stop()
 
     # ---- Results ----
 
     @property
     def word_vectors(self) -> Floats:
         """The paper's w, of shape (n_words, vector_size). Read-only: edit `wv`, which holds w + c."""
-        return _read_only(self._ordered_state().parameters.vectors[WORD])
+        return _read_only(parameters_of(self).vectors[WORD])
 
     @property
     def context_vectors(self) -> Floats:
         """The context vectors c, of shape (n_words, vector_size). Read-only."""
-        return _read_only(self._ordered_state().parameters.vectors[CONTEXT])
+        return _read_only(parameters_of(self).vectors[CONTEXT])
 
     @property
     def word_biases(self) -> Floats:
         """Of shape (n_words,). Read-only."""
-        return _read_only(self._ordered_state().parameters.biases[WORD])
+        return _read_only(parameters_of(self).biases[WORD])
 
     @property
     def context_biases(self) -> Floats:
         """Of shape (n_words,). Read-only."""
-        return _read_only(self._ordered_state().parameters.biases[CONTEXT])
+        return _read_only(parameters_of(self).biases[CONTEXT])
 
     def predict_output_word(
         self, context_words_list: Iterable[Hashable], topn: int = 10, *, exclude: Iterable[Hashable] = ()
@@ -346,27 +350,7 @@ class GloVe(GloVeSettings, Word2Vec):
 
         Words in `exclude`, such as the items that a user has already, are left out, and the rest share the probability.
         """
-        is_one_key = isinstance(exclude, tuple) and exclude in self.wv.key_to_index
-        if is_one_key or isinstance(exclude, str) or not isinstance(exclude, Iterable):
-            raise TypeError(f"exclude must be a list of keys, such as the words given, not {exclude!r}.")
-        parameters = self._ordered_state().parameters
-        if len(parameters) != len(self.wv) or not len(self.wv):
-            raise RuntimeError("The context vectors that a prediction needs are missing. Train the model first.")
-        known = [self.wv.key_to_index[word] for word in context_words_list if word in self.wv.key_to_index]
-        if not known:
-            logger.warning("All the input context words are out-of-vocabulary for the current model.")
-            return None
-        words, contexts = parameters.vectors
-        left_out = [self.wv.key_to_index[word] for word in exclude if word in self.wv.key_to_index]
-        if not len(candidates := np.delete(np.arange(len(self.wv)), left_out)):
-            return []
-        scores = contexts @ words[known].mean(axis=0) + parameters.biases[CONTEXT]
-        shared = slice(RECIPES[self.recipe].order_size(self.vector_size), None)
-        if np.array_equal(words[known, shared], contexts[known, shared]):  # Each would mostly predict itself.
-            np.subtract.at(scores, known, (words[known] * contexts[known]).sum(axis=1) / len(known))
-        probabilities = softmax(scores[candidates])
-        best = np.argsort(-probabilities, kind="stable")[:topn]
-        return [(self.wv.index_to_key[candidates[at]], float(probabilities[at])) for at in best]
+        return predict(self.wv, parameters_of(self), context_words_list, topn, exclude)
 
     def score(self, *args: Any, **kwargs: Any) -> NoReturn:
         """Raise a RuntimeError: GloVe gives no sentence likelihood."""
@@ -376,26 +360,32 @@ class GloVe(GloVeSettings, Word2Vec):
         """Bytes that the model takes in training, by part and in ``total``. The counts come on top: see `memory`."""
         n_words, report = vocab_size or len(self.wv), report or {}
         report["vocab"] = n_words * _VOCABULARY_BYTES_PER_WORD
-        report |= estimate_sizes(n_words, checked(self), self._pretrained is not None or self._state.anchors.size > 0)
-        if self._pretrained is not None:
-            report["pretrained"] = self._pretrained.vectors.nbytes
+        settings, state, pretrained = Settings.of(self), self._weights.state, self._weights.pretrained
+        report |= estimate_sizes(n_words, settings, may_tie(settings, state), pretrained is not None)
+        if pretrained is not None:
+            report["pretrained"] = pretrained.vectors.nbytes
         if self.subwords:
-            report["subwords"] = estimate_bytes(n_words, self.vector_size, spelling.hashing_for(self, n_words))
+            report["subwords"] = estimate_bytes(n_words, self.vector_size, spelling.hashing_for(settings, n_words))
         report["total"] = sum(size for part, size in report.items() if part != "total")
         return report
 
     # ---- Storage ----
 
-    def save(self, fname_or_handle: Any, *args: Any, **kwargs: Any) -> None:
-        """Save as ``Word2Vec.save`` does, also to a ``Path``. The files appear only when they are complete."""
-        self._show_subwords()  # gensim writes the parts of a blend, which know nothing of edits to it.
-        # gensim takes the large arrays out of the model while it writes.
-        with Transaction(self), storage.with_checksums(self):
-            if isinstance(fname_or_handle, str | os.PathLike) and "://" not in str(fname_or_handle):
-                with staging(fname_or_handle) as staged:
-                    super().save(str(staged), *args, **kwargs)
-            else:
-                super().save(fname_or_handle, *args, **kwargs)
+    def save(
+        self,
+        fname_or_handle: Any,
+        separately: Sequence[str] | None = None,
+        sep_limit: int = model_file.LARGE,
+        ignore: Iterable[str] = frozenset(),
+        pickle_protocol: int = 4,
+    ) -> None:
+        """Write one file. Whenever the process is stopped, the path holds the old model or the new one.
+
+        The arguments are those of ``Word2Vec.save``: `separately` or `sep_limit` puts arrays in files beside it.
+        """
+        self.add_lifecycle_event("saving", fname_or_handle=str(getattr(fname_or_handle, "name", fname_or_handle)))
+        options = model_file.Options(separately, sep_limit, set(ignore), pickle_protocol)
+        model_file.write(type(self), self.__getstate__(), fname_or_handle, options)
 
     @classmethod
     def load(cls: type[Model], fname: PathLike, mmap: str | None = None, *, rethrow: bool = True) -> Model:
@@ -408,212 +398,33 @@ class GloVe(GloVeSettings, Word2Vec):
             )
         return model
 
-    def _load_specials(self, *args: Any) -> None:
-        super()._load_specials(*args)
-        storage.verify(self)
+    def _load_specials(self, fname: str, mmap: str | None, *args: Any) -> None:
+        super()._load_specials(fname, mmap, *args)
+        model_file.read_arrays(self.__dict__, fname, mmap)
+        storage.complete(self.__dict__)
+        spelling.index_ngrams(self.wv)
 
     def __getstate__(self) -> dict[str, Any]:
         return storage.to_stored(self.__dict__)
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        self.__dict__.update(storage.from_stored(stored))
+        storage.restore(self.__dict__, stored)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "GloVe":
         copy = memo[id(self)] = object.__new__(type(self))
-        copy.__dict__.update(deepcopy({**self.__dict__, "client": None, "checkpoint": None}, memo), client=self.client)
+        copy.__dict__.update(
+            deepcopy(self.__dict__ | dict(client=None, checkpoint=None, _run=None), memo), client=self.client
+        )
         return copy
-
-    # ---- The state ----
-
-    @property
-    def _state(self) -> State:
-        state = storage.state_in(self.__dict__)
-        if self._plain is None:
-            return state
-        return replace(state, visible=spelling.plain_vectors(self.wv, self._plain, self._marks, self._keys)[0])
-
-    @_state.setter
-    def _state(self, state: State) -> None:
-        self.__dict__.update(storage.attributes_for(state), _keys=self.wv.index_to_key)
-        if self._plain is not None:
-            del self._plain, self._marks
-        if self.subwords:
-            self.wv = spelling.as_fasttext(self.wv, self)
-        spelling.show_plain(self.wv, state.visible)
-
-    def _check_subwords(self) -> None:
-        if self.subwords:
-            check_fit(self.wv, spelling.hashing_for(self, len(self.wv)))
-
-    def _show_subwords(self) -> None:
-        """Fit n-grams to the trained vectors, unless `wv` shows such a fit already."""
-        if not self.subwords:
-            return
-        if not self._state.n_epochs:
-            spelling.show_plain(self.wv, self.wv.vectors)
-            return
-        edited = set()
-        if self._plain is not None:
-            is_edited = spelling.plain_vectors(self.wv, self._plain, self._marks, self._keys)[1]
-            if not is_edited.any() and not growth.is_reordered(self._state, self._keys, self.wv):
-                return
-            edited = {self.wv.index_to_key[row] for row in np.flatnonzero(is_edited)}
-        with Transaction(self):
-            self._follow_vocabulary()
-            state, is_edited = self._state, np.array([key in edited for key in self.wv.index_to_key])
-            spelling.show_blend(self.wv, state, is_edited, checked(self))
-            self._plain, self._marks = state.visible, spelling.marks_of(self.wv.vectors)
-
-    def _ordered_state(self) -> State:
-        """For its parameters."""
-        state = storage.state_in(self.__dict__)
-        return self._followed() if growth.is_reordered(state, self._keys, self.wv) else state
-
-    def _followed(self) -> State:
-        return growth.follow(self._state, self._keys, self.wv, checked(self), self._pretrained)
-
-    def _follow_vocabulary(self) -> None:
-        self._check_subwords()
-        if self._plain is not None:
-            spelling.show_plain(self.wv, self._state.visible)
-            del self._plain, self._marks
-        self._state = self._followed()
-        (wv := self.wv).allocate_vecattrs()
-        if 1 < len(locks := getattr(wv, "vectors_lockf", ())) < len(wv):
-            wv.vectors_lockf = np.pad(locks, (0, len(wv) - len(locks)), constant_values=1)
-
-    def _make_trainable(self) -> None:
-        settings = self._checked()
-        self._require_clear_locks()
-        self._follow_vocabulary()
-        self._state = self._state.writable()
-        if self._state.parameters.vector_sums.shape[2] != State.empty(settings).parameters.vector_sums.shape[2]:
-            raise ValueError("adagrad cannot be changed once the model has parameters. Call init_weights() first.")
-        word_lists.locks_of(self.wv)
-
-    def _require_clear_locks(self) -> None:
-        if growth.is_reordered(self._state, self._keys, self.wv) and np.ptp(getattr(self.wv, "vectors_lockf", 1)):
-            raise RuntimeError(
-                "The words of model.wv were reordered, so it is unclear which of them wv.vectors_lockf means. "
-                "Call model.update_weights(), and then set it again."
-            )
-
-    def _forget(self) -> None:
-        if self._pretrained is None and self._state.anchors.size:
-            logger.warning("the pretrained vectors were not stored with this model; to use them, make a new one")
-        self._state, self._interrupted = State.empty(checked(self)), None
 
     # ---- Steps of the public methods ----
 
-    def _start_word2vec(self) -> None:
-        settings, defaulted = checked(self), self._defaulted
-        self.__dict__.update({name: getattr(settings, name) for name in ("vector_size", "seed", "epochs", "recipe")})
-        if unusual := [name for name in names_in(Group.IGNORED) if getattr(self, name) != SETTINGS[name].default]:
-            given = ", ".join(f"{name}={getattr(self, name)!r}" for name in unusual)
-            logger.warning("GloVe ignores %s: only Word2Vec's training has a use for it", given)
-        # Without a corpus, or Word2Vec would train at once.
-        Word2Vec.__init__(self, **{name: getattr(self, name) for name in _WORD2VEC_ATTRIBUTES})
-        self._defaulted = defaulted
-
-    def _checked(self) -> GloVeSettings:
-        """The settings, with all checks that a training run needs."""
-        settings = checked(self)
-        resources_of(settings)
-        check_encoding(settings.encoding)
-        check_weighting(settings.weighting)
-        if settings.checkpoint is not None:
-            prepare_folder(settings.checkpoint)
-        return settings
+    def _open(self, sentences: Sentences | None, corpus_file: CorpusFiles | None, **options: bool) -> Corpus:
+        return as_read_for(self.checkpoint, open_corpus(sentences, corpus_file, self.encoding, **options))
 
     def _require_prior_vocabulary(self) -> None:
         if not len(self.wv.vectors):
             raise RuntimeError("The model has no vocabulary to update. Call build_vocab without update=True first.")
-
-    def _take_census(
-        self, sentences: Sentences | None, corpus_file: CorpusFiles | None, trim_rule: TrimRule | None, floor: float
-    ) -> Census:
-        corpus, settings = open_corpus(sentences, corpus_file, self.encoding, allow_strings=True), checked(self)
-        with open_counter(settings) as counter:
-            census, self.corpus_count, *_ = word_lists.scan(counter, corpus, settings, trim_rule, floor, False)
-        self.corpus_total_words = census.n_tokens
-        return census
-
-    def _choose_words(
-        self,
-        census: Census,
-        update: bool = False,
-        trim_rule: TrimRule | None = None,
-        min_count: float | None = None,
-        sample: float | None = None,
-        dry_run: bool = False,
-    ) -> dict[str, int]:
-        settings = checked(self)
-        chosen = choose_vocabulary(census, min_count or self.min_count, self.max_final_vocab, trim_rule)
-        self.effective_min_count = chosen.min_count
-        if update and not dry_run:
-            self._require_clear_locks()
-            word_lists.add_words(self.wv, chosen, census, CountSettings.of(settings))
-        elif not dry_run:
-            self.sample = sample or self.sample
-            if min_count:
-                self.min_count = min_count
-            self._set_words(chosen.by_frequency() if self.sorted_vocab else chosen, census)
-        settings.sample = sample or self.sample
-        report = word_lists.report_on(chosen, census, CountSettings.of(settings))
-        self.add_lifecycle_event("prepare_vocab", effective_min_count=chosen.min_count, **report)
-        if not chosen.keys and not update:
-            logger.warning("%s", empty_vocabulary_error(census, chosen.min_count))
-        return report
-
-    def _set_words(self, chosen: Vocabulary, census: Census) -> None:
-        also = self._pretrained.index_to_key if self._pretrained is not None and self.keep_pretrained else []
-        word_lists.set_words(self.wv, chosen, census, also, CountSettings.of(checked(self)))
-        self._forget()
-
-    def _require_words(self, census: Census) -> None:
-        if not len(self.wv):
-            raise empty_vocabulary_error(census, self.effective_min_count)
-        self._check_subwords()
-        growth.require_room(0, len(self.wv), checked(self), self._pretrained is not None)
-
-    def _finish_vocabulary(self, trim_rule: TrimRule | None) -> None:
-        self.raw_vocab = defaultdict(int)
-        self.init_weights()
-        self.add_lifecycle_event("build_vocab", update=False, trim_rule=str(trim_rule))
-
-    def _start_from(self, corpus: Corpus, trim_rule: TrimRule | None, counter: Counter) -> Prepared:
-        text = self._read(corpus, trim_rule, counter)
-        if self.checkpoint is not None or self._pretrained is not None:  # Either may be refused, which should be early.
-            self._finish_vocabulary(trim_rule)
-            return self._prepare(text, counter)
-        prepared = self._prepare(text, counter)
-        self._finish_vocabulary(trim_rule)  # Last, so that the parameters take the memory that counting has freed.
-        return prepared
-
-    def _read(self, corpus: Corpus, trim_rule: TrimRule | None, counter: Counter) -> IndexedText:
-        """Choose the words and index the corpus, from one reading of it."""
-        census, self.corpus_count, text, floor = word_lists.scan(
-            counter, corpus, checked(self), trim_rule, self.min_count, keep_ids=True
-        )
-        text, self.corpus_total_words = text or counter.read(corpus), census.n_tokens
-        corpus.check_restart()
-        self._choose_words(census, trim_rule=trim_rule)
-        self._require_words(census)
-        return text.indexed(self.wv.key_to_index, floor)
-
-    def _adopt(self, counts: Cooccurrence, trim_rule: TrimRule | None) -> None:
-        """Take the vocabulary of counts, and the settings that they were made with."""
-        self.__dict__.update(
-            {name: counts.settings[name] for name in names_in(Group.COUNTING) if name in counts.settings}
-        )
-        census = Census.of(dict(zip(counts.index_to_key, counts.frequencies.tolist())))
-        min_count = 0 if "min_count" in self._defaulted else self.min_count
-        chosen = choose_vocabulary(census, min_count, self.max_final_vocab, trim_rule)
-        self.effective_min_count = chosen.min_count
-        self.corpus_count, self.corpus_total_words = counts._n_sentences, math.ceil(counts._n_tokens)
-        self._set_words(chosen, census)
-        self._require_words(census)
-        self._finish_vocabulary(trim_rule)
 
     def _set_alpha(self, start_alpha: float | None, end_alpha: float | None) -> None:
         self.alpha = start_alpha or self.alpha
@@ -621,112 +432,74 @@ class GloVe(GloVeSettings, Word2Vec):
             logger.warning("GloVe ignores end_alpha=%r: AdaGrad lowers the rate by itself", end_alpha)
         self.min_alpha = end_alpha or self.min_alpha
         if self.train_count and self.alpha < _SMALLEST_ALPHA:
-            logger.warning(
-                "alpha has reached zero (%g), so nothing more is learnt. Do not lower it between calls: AdaGrad does.",
-                self.alpha,
-            )
+            advise(f"alpha has reached zero ({self.alpha:g}), so nothing more is learnt. Leave lowering it to AdaGrad.")
             self.alpha = 0.0
         elif self.train_count and self.alpha > self.min_alpha_yet_reached:
             logger.warning("Effective 'alpha' higher than previous training cycles")
         self.min_alpha_yet_reached = min(self.min_alpha_yet_reached, self.alpha)
 
-    def _prepare(self, source: IndexedText | Cooccurrence, counter: Counter) -> Prepared:
-        unit = defaults.unit_of(self, source)
-        if self._state.n_epochs:
-            defaults.warn_of_another_unit(self._unit, unit)
-        else:  # Unlike assignment, this leaves them defaults.
-            self.__dict__.update(defaults.suited_to(self, source, unit), _unit=unit or 1.0)
-        origin = Origin(self.train_count, self._state, self._interrupted)
-        return prepare(source, self.wv, checked(self), counter, origin)
+    def _prepare_first(self, corpus: Corpus, trim_rule: TrimRule | None, counter: Counter) -> Prepared:
+        text = words.read(self, self._weights, corpus, trim_rule, counter)
+        # Either may be refused, which should be early. Otherwise the parameters take the memory that counting frees.
+        if is_early := self.checkpoint is not None or self._weights.pretrained is not None:
+            words.give_parameters(self, trim_rule)
+        prepared = prepare(self, self._weights, text, counter)
+        if not is_early:
+            words.give_parameters(self, trim_rule)
+        return prepared
+
+    def _prepare_counts(self, counts: Counts, trim_rule: TrimRule | None, counter: Counter) -> Prepared:
+        defaults.follow_counting(self, self._weights, counts)
+        if not len(self.wv):
+            words.adopt(self, self._weights, counts, trim_rule)
+        return prepare(self, self._weights, counts, counter)
 
     def _train(
-        self, count_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
+        self, prepare_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
     ) -> tuple[int, int]:
-        callbacks, transaction = list(callbacks), Transaction(self, provisional=_SET_BY_A_CALL)
         try:
-            n_words, has_trained = self._run(count_source, callbacks, is_new, transaction)
-        except BaseException:
-            if transaction.is_committed and not is_new:
-                self._show_subwords()
-            raise
-        self._show_subwords()  # By now the counts are freed.
-        self._notify(callbacks if has_trained else [], "on_train_end")
-        return n_words
-
-    def _run(
-        self,
-        count_source: Callable[[Counter], Prepared],
-        callbacks: list[CallbackAny2Vec],
-        is_new: bool,
-        transaction: Transaction,
-    ) -> tuple[tuple[int, int], bool]:
-        started, self._stop_requested = time.perf_counter(), False
-        with alone_in(self.checkpoint), transaction:
-            with open_counter(self) as counter:
-                prepared = count_source(counter)
-            self.running_training_loss = 0.0
-            if self._state.n_epochs and not prepared.grid.n_cells:
-                # A stream of new documents must survive one batch of unknown words, as it does with Word2Vec.
-                logger.warning("nothing was learnt: no two words of the vocabulary share a sentence of this corpus")
-                return (self.epochs * prepared.n_words, self.epochs * prepared.n_raw_words), False
-            require_pairs(prepared.grid.stripes)
-            self._state = start_from_contexts(self._state, prepared.grid, self.recipe, word_lists.locks_of(self.wv))
-            counted = time.perf_counter()
-            owner = self._as_owner(transaction, prepared.checkpoint, callbacks, is_new)
-            with open_trainer(self) as trainer:
-                epochs = Epochs(owner, trainer, prepared.grid, prepared.checkpoint)
-                n_epochs, seconds = len(epochs.run().losses), time.perf_counter() - started
-            totals = {"train_count": self.train_count + 1, "total_train_time": self.total_train_time + seconds}
-            transaction.commit(lambda: self.__dict__.update(totals, _interrupted=None))
-        self.add_lifecycle_event(
-            "train",
-            msg=f"{n_epochs} epochs on {prepared.n_raw_words} raw words took {seconds:.1f}s",
-            n_cells=prepared.grid.n_cells,
-            n_stripes=prepared.grid.shape.n_stripes,
-            kernel=trainer.variant,
-            counting_seconds=round(counted - started, 4),
-            epoch_seconds=[round(seconds, 4) for seconds in epochs.seconds],
-        )
-        if epochs.seconds and not self._stop_requested:
-            warn_if_nothing_was_learnt(self._state, prepared.grid, checked(self))
-        return (n_epochs * prepared.n_words, n_epochs * prepared.n_raw_words), True
-
-    def _notify(self, callbacks: list[CallbackAny2Vec], hook: str) -> None:
-        for callback in callbacks:
-            if getattr(getattr(callback, hook), "__func__", None) is not getattr(CallbackAny2Vec, hook):
-                self._show_subwords()
-            getattr(callback, hook)(self)
-
-    def _as_owner(
-        self, transaction: Transaction, checkpoint: Checkpoint | None, callbacks: list[CallbackAny2Vec], is_new: bool
-    ) -> Owner:
-        def commit(write: Callable[[], None], state: State, progress: Progress) -> None:
-            def apply() -> None:
-                write()
-                self._state, self.running_training_loss, self.alpha = state, progress.total_loss, progress.alpha
-                self._interrupted = None if checkpoint is None else checkpoint.bookmark(progress)
-
-            transaction.commit(apply)
-
-        keys = self.wv.index_to_key
-
-        def inputs() -> Inputs:
-            if growth.is_reordered(self._state, keys, self.wv):
-                raise RuntimeError("A callback has reordered the words of model.wv. Do that before or after training.")
-            return Inputs(self._state, checked(self), word_lists.locks_of(self.wv))
-
-        notify = partial(self._notify, callbacks)
-        # Nobody can be left holding a model whose constructor was interrupted.
-        return Owner(inputs, commit, notify, lambda: self._stop_requested, bool(callbacks), not is_new)
+            self._run = run = Run(self, self._weights, callbacks, is_new)
+            return run.train(prepare_source)
+        finally:
+            self._run = None
 
 
-def _check_counts(counts: Any, sentences: Any, corpus_file: Any) -> None:
-    if not isinstance(counts, Cooccurrence):
-        raise TypeError(
-            f"cooccurrence must be a Cooccurrence, not a {type(counts).__name__}. See its load and from_scipy."
-        )
+def parameters_of(model: GloVe) -> Parameters:
+    return model._weights.parameters_for(model)
+
+
+def _completed(given: dict[str, Any]) -> dict[str, Any]:
+    """The constructor's arguments, with those that follow from others."""
+    checks.number("alpha", given.get("alpha", Settings.alpha), zero=False)
+    if given.get("workers", 0) is None:
+        del given["workers"]
+    if given.get("seed", 0) is None:
+        if given.get("checkpoint") is not None:
+            raise ValueError("A checkpoint is resumed only with the same seed, which None is not. Give a seed.")
+        given["seed"] = secrets.randbits(32)
+    implying = [name for name in ("min_n", "max_n", "bucket") if given.get(name) is not None]
+    if given.get("subwords") is None:
+        given["subwords"] = bool(implying)
+    elif implying and not given["subwords"]:
+        raise ValueError(f"{implying[0]} has no effect with subwords=False. Leave one of them out.")
+    if unusual := [name for name in names_in(Group.IGNORED) if name in given and given[name] != SETTINGS[name].default]:
+        ignored = ", ".join(f"{name}={given[name]!r}" for name in unusual)
+        logger.warning("GloVe ignores %s: only Word2Vec's training has a use for it", ignored)
+    return given | {"vector_size": growth.size_in(given)}
+
+
+def _check_for_training(settings: Settings) -> None:
+    resources_of(settings)
+    check_encoding(settings.encoding)
+    check_weighting(settings.weighting)
+    if settings.checkpoint is not None:
+        prepare_folder(settings.checkpoint)
+
+
+def _only_source(cooccurrence: Any, sentences: Any, corpus_file: Any) -> Counts:
     if sentences is not None or corpus_file is not None:
         raise TypeError("Give either a corpus or cooccurrence, not both.")
+    return unwrap(cooccurrence)
 
 
 def _read_only(view: Floats) -> Floats:
@@ -734,12 +507,4 @@ def _read_only(view: Floats) -> Floats:
     return view
 
 
-def _complete_help() -> None:
-    """Show in `help` what follows from the settings' declarations."""
-    GloVe.__doc__ = inspect.cleandoc(GloVe.__doc__ or "").replace("Attributes", f"{parameters_section()}\n\nAttributes")
-    signature, paper = inspect.signature(GloVe.__init__), PAPER | {"epochs": DEFAULT}
-    parameters = [each.replace(default=paper.get(name, each.default)) for name, each in signature.parameters.items()]
-    vars(GloVe)["paper"].__func__.__signature__ = signature.replace(parameters=parameters, return_annotation=GloVe)
-
-
-_complete_help()
+GloVe.__doc__ = inspect.cleandoc(GloVe.__doc__ or "").replace("Attributes", f"{parameters_section()}\n\nAttributes")

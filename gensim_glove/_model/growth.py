@@ -10,22 +10,23 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._base.resources import available_memory
-from gensim_glove._recipes import RECIPES
-from gensim_glove._settings import DEFAULT, GloVeSettings
+from gensim_glove._counts.shape import count_stripes
+from gensim_glove._settings import Settings
 from gensim_glove._text.vocabulary import numbered
+from gensim_glove._training.plan import count_neighbours, may_tie
 from gensim_glove._training.slabs import estimate_sizes
 from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State, random_for
 
 
-def size_with(pretrained: Any, vector_size: Any) -> Any:
-    """The `vector_size` that goes with these arguments."""
-    if pretrained is None:
-        return vector_size
+def size_in(arguments: dict[str, Any]) -> Any:
+    """The `vector_size` that goes with the arguments that were given."""
+    if (pretrained := arguments.get("pretrained")) is None:
+        return arguments.get("vector_size", Settings.vector_size)
     if not hasattr(pretrained, "key_to_index") or not hasattr(pretrained, "vectors"):
         raise TypeError(
             f"pretrained must be KeyedVectors, not a {type(pretrained).__name__}. Pass model.wv or load_vectors(path)."
         )
-    if vector_size not in (DEFAULT, pretrained.vector_size):
+    if (vector_size := arguments.get("vector_size", pretrained.vector_size)) != pretrained.vector_size:
         raise ValueError(
             f"vector_size={vector_size}, but the pretrained vectors have {pretrained.vector_size} dimensions. "
             "Leave vector_size out."
@@ -33,8 +34,10 @@ def size_with(pretrained: Any, vector_size: Any) -> Any:
     return pretrained.vector_size
 
 
-def own_copy(pretrained: KeyedVectors) -> KeyedVectors:
+def own_copy(pretrained: KeyedVectors | None) -> KeyedVectors | None:
     """What is mapped read-only cannot change, and may be larger than the memory."""
+    if pretrained is None:
+        return None
     vectors = pretrained.vectors
     return keyed_vectors(pretrained.index_to_key, np.array(vectors, np.float32) if vectors.flags.writeable else vectors)
 
@@ -46,13 +49,13 @@ def is_reordered(state: State, keys: list[Hashable], wv: KeyedVectors) -> bool:
 
 
 def follow(
-    state: State, keys: list[Hashable], wv: KeyedVectors, settings: GloVeSettings, pretrained: KeyedVectors | None
+    state: State, keys: list[Hashable], wv: KeyedVectors, settings: Settings, pretrained: KeyedVectors | None
 ) -> State:
     """A state with a row for each word of `wv`: its old one, or else a new one. The visible vectors are kept."""
-    n_old, is_moved = len(state.parameters), is_reordered(state, keys, wv)
-    if (len(wv) < n_old and not is_moved) or len(wv.vectors) > len(wv) or wv.vectors.shape[1] != settings.vector_size:
+    n_old, n_shown, is_moved = len(state.parameters), len(state.visible), is_reordered(state, keys, wv)
+    if (len(wv) < n_old and not is_moved) or n_shown > len(wv) or state.visible.shape[1] != settings.vector_size:
         raise RuntimeError("model.wv no longer fits the model's parameters. Use pretrained= to start from it.")
-    if not is_moved and len(wv.vectors) == len(wv) == n_old:
+    if not is_moved and n_shown == len(wv) == n_old:
         return _with_neighbours(state, np.arange(len(wv)), settings)
     old_rows = numbered(keys[:n_old]) if is_moved else {}
     new_keys = [key for key in wv.index_to_key if key not in old_rows] if is_moved else wv.index_to_key[n_old:]
@@ -63,16 +66,16 @@ def follow(
         rows = np.array([row_of[key] for key in wv.index_to_key], np.intp)
         state = replace(state, parameters=state.parameters.take(rows), anchors=state.anchors[rows])
     state = _with_neighbours(state, rows, settings)
-    words, contexts = state.parameters.vectors[:, len(wv.vectors) :]
-    return replace(state, visible=np.vstack([wv.vectors, words + contexts]) if len(wv.vectors) else words + contexts)
+    words, contexts = state.parameters.vectors[:, n_shown:]
+    return replace(state, visible=np.vstack([state.visible, words + contexts]) if n_shown else words + contexts)
 
 
-def _extend(state: State, keys: list[Hashable], settings: GloVeSettings, pretrained: KeyedVectors | None) -> State:
-    n_old, recipe = len(state.parameters), RECIPES[settings.recipe]
-    require_room(n_old, len(keys), settings, pretrained is not None)
+def _extend(state: State, keys: list[Hashable], settings: Settings, pretrained: KeyedVectors | None) -> State:
+    n_old = len(state.parameters)
+    require_room(state, len(keys), settings, pretrained is not None)
     new = Parameters.initial(len(keys), settings, random_for(settings.seed, 0, n_old))
     anchors = np.zeros((len(keys), state.anchors.shape[1]), np.float32)
-    if pretrained is not None and (not n_old or recipe.pretrains_later_words):
+    if pretrained is not None:
         words, vectors = _look_up(keys, pretrained)
         if keys and not n_old and not len(words):
             raise ValueError(
@@ -85,9 +88,9 @@ def _extend(state: State, keys: list[Hashable], settings: GloVeSettings, pretrai
     return replace(state, parameters=state.parameters.extended(new), anchors=anchors)
 
 
-def _with_neighbours(state: State, rows: NDArray[np.intp], settings: GloVeSettings) -> State:
+def _with_neighbours(state: State, rows: NDArray[np.intp], settings: Settings) -> State:
     """Give the first words their parameters as neighbours. `rows` tells where each word stood before."""
-    old, rows = state.neighbours, rows[: RECIPES[settings.recipe].n_neighbours * (settings.adagrad == "row")]
+    old, rows = state.neighbours, rows[: count_neighbours(settings, len(rows))]
     if np.array_equal(rows, np.arange(len(old))):
         return state
     is_new = rows >= len(old)
@@ -103,10 +106,10 @@ def _look_up(keys: list[Hashable], pretrained: KeyedVectors) -> tuple[Any, Float
     return np.flatnonzero(theirs >= 0), vectors
 
 
-def require_room(n_old: int, n_words: int, settings: GloVeSettings, is_anchored: bool) -> None:
+def require_room(state: State, n_words: int, settings: Settings, is_anchored: bool) -> None:
     """Refuse `n_words` more if the grid or the memory cannot hold them."""
-    RECIPES[settings.recipe].count_stripes(n_old + n_words)
-    needed = sum(estimate_sizes(n_words, settings, is_anchored).values())
+    count_stripes(len(state.parameters) + n_words)
+    needed = sum(estimate_sizes(n_words, settings, may_tie(settings, state), is_anchored).values())
     if needed > (available := available_memory()):
         raise MemoryError(
             f"{n_words:,} words of {settings.vector_size} dimensions need {needed / 1e9:.1f} GB of memory, but "

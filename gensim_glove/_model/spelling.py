@@ -8,7 +8,7 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base.resources import usable_cores
-from gensim_glove._settings import GloVeSettings
+from gensim_glove._settings import Settings
 from gensim_glove._subwords import conversion
 from gensim_glove._subwords.blend import counts_of
 from gensim_glove._subwords.ngrams import Hashing
@@ -19,18 +19,25 @@ _PRETRAINED_COUNT = 1000  # A pretrained vector has seen far more text than the 
 _ROUNDING = 1e-4  # gensim computes the blend anew when it loads.
 
 
-def hashing_for(settings: GloVeSettings, n_words: int) -> Hashing:
+def hashing_for(settings: Settings, n_words: int) -> Hashing:
     return Hashing.choose(settings.min_n, settings.max_n, settings.bucket, n_words)
 
 
-def as_fasttext(wv: KeyedVectors, settings: GloVeSettings) -> FastTextKeyedVectors:
+def fit_for_subwords(wv: KeyedVectors, settings: Settings) -> FastTextKeyedVectors:
+    """Check that its words can have subwords, and return it in the class that holds them."""
+    conversion.check_fit(wv, hashing := hashing_for(settings, len(wv)))
     if isinstance(wv, FastTextKeyedVectors):
         return wv
-    hashing = hashing_for(settings, len(wv))
     converted = FastTextKeyedVectors(wv.vector_size, hashing.min_n, hashing.max_n, 0)
     vars(converted).update(vars(wv))
     conversion.drop_ngrams(converted, wv.vectors)
     return converted
+
+
+def index_ngrams(wv: KeyedVectors) -> None:
+    """As gensim does on loading, since files leave this table out."""
+    if isinstance(wv, FastTextKeyedVectors) and wv.buckets_word is None:
+        wv.recalc_char_ngram_buckets()
 
 
 def show_plain(wv: KeyedVectors, plain: Floats) -> None:
@@ -39,7 +46,7 @@ def show_plain(wv: KeyedVectors, plain: Floats) -> None:
     wv.vectors, wv.norms = plain, None
 
 
-def show_blend(wv: FastTextKeyedVectors, state: State, is_edited: NDArray[np.bool_], settings: GloVeSettings) -> None:
+def show_blend(wv: FastTextKeyedVectors, state: State, is_edited: NDArray[np.bool_], settings: Settings) -> None:
     """Words that the user has edited or locked stay as they are, and so do pretrained ones that the corpus lacks."""
     counts = counts_of(wv)
     is_kept = is_edited | _locked(wv) | np.isinf(counts)

@@ -1,97 +1,58 @@
-"""The attributes in which a model keeps its state, and what of them is stored. docs/formats.md describes that.
+"""A model as the plain values that are pickled, so that private classes are free to change. See docs/formats.md."""
 
-Only plain values are stored, so private classes are free to change.
-"""
-
-import logging
 import pickle
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
-from gensim_glove._base.pickles import ChecksumError
+from gensim_glove import _migrations
+from gensim_glove._base.advice import advise
+from gensim_glove._model import model_file
+from gensim_glove._model.weights import Weights
 from gensim_glove._training.objective import Weighting
-from gensim_glove._training.state import Parameters, State
+from gensim_glove._training.state import State
 
-logger = logging.getLogger(__name__)
+Attributes = dict[str, Any]
 
-_VERSION = 2
+_VERSION = 3
 # They belong to the machine and the run, not to the model.
-_NOT_STORED = {"client": None, "checkpoint": None, "temp_dir": None, "progress": False}
+_NOT_STORED = {"client": None, "checkpoint": None, "temp_dir": None, "progress": False, "_run": None}
+_OF_THE_WEIGHTS = "keys", "pretrained", "marks", "defaults", "unit", "bookmark"
 
 
-# Each array is an attribute of its own, because that is how gensim finds what to save apart and to map.
-def attributes_for(state: State) -> dict[str, Any]:
-    arrays = {f"_{name}": array for name, array in state.arrays().items() if name != "visible"}
-    return {**arrays, "loss_history": state.losses, "_epochs_done": state.n_epochs}
-
-
-def state_in(attributes: dict[str, Any]) -> State:
-    def find(name: str) -> Any:
-        return attributes["wv"].vectors if name == "visible" else attributes[f"_{name}"]
-
-    return State.of(find, attributes["loss_history"], attributes["_epochs_done"])
-
-
-def to_stored(attributes: dict[str, Any]) -> dict[str, Any]:
+def to_stored(attributes: Attributes) -> Attributes:
     # Word2Vec's random generator is never used, and NumPy 1 cannot read one that NumPy 2 has pickled.
-    stored = {**attributes, **_NOT_STORED, "random": None}
-    return stored | {"weighting": _freeze(attributes["weighting"]), "format_version": _VERSION}
+    stored: Attributes = attributes | _NOT_STORED | {"random": None, "weighting": _freeze(attributes["weighting"])}
+    weights: Weights = stored.pop("_weights")
+    parts: Attributes = weights.state.arrays() | {name: getattr(weights, name) for name in _OF_THE_WEIGHTS}
+    visible = parts.pop("visible")  # Without subwords, `wv` has them.
+    parts |= {"plain": None if weights.marks is None else visible, "n_epochs": weights.state.n_epochs}
+    return stored | {f"_{name}": part for name, part in parts.items()} | {"format_version": _VERSION}
 
 
-def from_stored(stored: dict[str, Any]) -> dict[str, Any]:
-    """Arrays that were saved apart are still missing at this point."""
-    if (version := stored.pop("format_version")) > _VERSION:
+def restore(attributes: Attributes, stored: Attributes) -> None:
+    """The first step of loading. Arrays that were saved apart are still missing."""
+    if (version := stored["format_version"]) > _VERSION:
         raise ValueError(
             f"This model has format version {version}, but this release reads up to {_VERSION}. Upgrade gensim_glove."
         )
-    if version == 1:
-        stored |= {"recipe": 1, "_keys": stored["wv"].index_to_key, "keep_pretrained": stored.pop("_keep_pretrained")}
-        stored["_defaulted"] = frozenset(() if stored.pop("_min_count_given", False) else ["min_count"])
-        stored |= {f"_neighbour_{field.name}": np.zeros((2, 0), np.float32) for field in fields(Parameters)}
-    random = np.random.RandomState(int(stored.get("seed") or 0) % 2**32)
-    return stored | {"weighting": _thaw(stored["weighting"]), "random": random}
+    attributes.update(_migrations.model_attributes(model_file.unsealed(stored), version))
+    del attributes["format_version"]
+    attributes["weighting"] = _thaw(attributes["weighting"])
+    attributes["random"] = np.random.RandomState(int(attributes.get("seed") or 0) % 2**32)
+    if not attributes.get("__numpys") and not attributes.get(model_file.APART):
+        complete(attributes)
 
 
-@contextmanager
-def with_checksums(model: Any) -> Iterator[None]:
-    """They are attributes only while the model is saved, since it may change afterwards."""
-    model._checksums = {name: _checksum(part) for name, part in _checked_parts(model).items()}
-    try:
-        yield
-    finally:
-        del model._checksums
-
-
-def verify(model: Any) -> None:
-    """Compare a model that has just been loaded with its checksums. Mapped arrays are left unread."""
-    checksums = vars(model).pop("_checksums", None) or {}
-    for name, part in _checked_parts(model).items():
-        if name in checksums and not isinstance(part, np.memmap) and _checksum(part) != checksums[name]:
-            raise ChecksumError(f"the checksum of {name} is wrong")
-
-
-def _checked_parts(model: Any) -> dict[str, Any]:
-    parts: dict[str, Any] = {}
-    wv = getattr(model, "wv", None)
-    for prefix, owner in ("", model), ("wv.", wv):
-        # What was left out of the file is gone, or has been computed anew.
-        attributes = getattr(owner, "__dict__", {})
-        left_out = attributes.get("__ignoreds", ())
-        parts |= {prefix + name: value for name, value in attributes.items() if name not in left_out}
-    if wv is not None:
-        parts |= {f"wv.expandos.{name}": array for name, array in (wv.expandos or {}).items()}
-        words = "\n".join(key for key in wv.index_to_key or () if isinstance(key, str))
-        parts["wv.index_to_key"] = np.frombuffer(words.encode("utf-8", "surrogatepass"), np.uint8)
-    return {name: part for name, part in parts.items() if isinstance(part, np.ndarray) and not part.dtype.hasobject}
-
-
-def _checksum(array: Any) -> int:
-    return zlib.crc32(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+def complete(attributes: Attributes) -> None:
+    """The last step, with all arrays at hand."""
+    _migrations.verify_model(attributes)
+    if "_weights" not in attributes:
+        _migrations.complete_model(attributes)
+        attributes["_visible"] = attributes.pop("_plain", None)
+        state = State.of(lambda name: attributes.pop(f"_{name}", None), attributes.pop("_n_epochs"))
+        others = {name: attributes.pop(f"_{name}") for name in _OF_THE_WEIGHTS if f"_{name}" in attributes}
+        attributes["_weights"] = Weights(state, **others)
 
 
 # A function is pickled by name. One that has none, or is gone, must not cost the user the vectors.
@@ -101,7 +62,7 @@ def _freeze(weighting: Weighting | None) -> bytes | None:
     try:
         return b"" if weighting is _lost_weighting else pickle.dumps(weighting)
     except (pickle.PicklingError, AttributeError, TypeError):
-        logger.warning("weighting=%r cannot be pickled; set model.weighting again before training further", weighting)
+        advise(f"weighting={weighting!r} cannot be pickled. After loading, assign model.weighting to train further.")
         return b""
 
 

@@ -1,7 +1,7 @@
 """A call either succeeds or changes nothing.
 
-Until it commits, code inside a transaction may rebind the attributes of the model and of its `wv`, but must not change
-their values in place. Undoing it is then a matter of binding them again.
+Until it commits, code inside a transaction may rebind the attributes of the model, its weights and its `wv`, but must
+not change their values in place. Undoing it is then a matter of binding them again.
 """
 
 from collections.abc import Callable, Collection
@@ -11,8 +11,8 @@ from typing import Any
 class Transaction:
     """`provisional` names attributes that a failure restores even after a commit."""
 
-    def __init__(self, model: Any, provisional: Collection[str] = ()) -> None:
-        self._saved = [(vars(owner), dict(vars(owner))) for owner in (model, model.wv)]
+    def __init__(self, model: Any, weights: Any, provisional: Collection[str] = ()) -> None:
+        self._saved = [(vars(owner), dict(vars(owner))) for owner in (model, weights, model.wv)]
         self._saved.append((model.wv.expandos, dict(model.wv.expandos)))
         self._events = getattr(model, "lifecycle_events", None) or []
         self._n_events, self._provisional, self.is_committed = len(self._events), provisional, False

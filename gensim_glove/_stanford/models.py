@@ -5,7 +5,7 @@ from gensim.utils import RULE_KEEP
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import PathLike, format_suffix
-from gensim_glove._model.glove import GloVe
+from gensim_glove._model.glove import GloVe, parameters_of
 from gensim_glove._stanford import parameter_files as files
 from gensim_glove._training.state import Parameters
 
@@ -55,7 +55,7 @@ def set_gradsq(model: GloVe, gradsq: NDArray[np.floating], source: PathLike) -> 
 
 
 def _parameters_of(model: GloVe) -> Parameters:
-    parameters = model._ordered_state().parameters
+    parameters = parameters_of(model)
     if len(parameters) != len(model.wv):
         raise ValueError("Words were added to model.wv that have no context vectors. Call model.update_weights().")
     return parameters

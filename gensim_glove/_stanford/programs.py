@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Any
 
 from gensim.models.callbacks import CallbackAny2Vec
@@ -15,9 +15,10 @@ from gensim_glove._base.threads import Threads
 from gensim_glove._formats.gathering import UNKNOWN_KEY
 from gensim_glove._formats.vector_files import check_output
 from gensim_glove._model.backends import resources_of
-from gensim_glove._model.cooccurrence import Cooccurrence
+from gensim_glove._model.cooccurrence import Cooccurrence, stanford_records
+from gensim_glove._model.counting import count_corpus
 from gensim_glove._model.glove import GloVe
-from gensim_glove._settings import GloVeSettings, checked
+from gensim_glove._settings import Settings
 from gensim_glove._stanford import count_files as files
 from gensim_glove._stanford import models
 from gensim_glove._stanford.byte_corpus import ByteCorpus, WordIndex, stored_word
@@ -34,7 +35,7 @@ _AS_SIGNED = bytes((byte + 128) % 256 for byte in range(256))
 
 
 def vocab_count(min_count: int, max_vocab: int) -> None:
-    resources = resources_of(GloVeSettings())
+    resources = resources_of(Settings())
     with Threads(resources.workers) as threads:
         text = TokenizedText(ByteCorpus.of(_input()), resources, threads, keep_ids=max_vocab > 0)
     census = text.census()
@@ -66,13 +67,12 @@ def cooccur(
     **_: int,
 ) -> None:
     keys = files.read_vocab(vocab_file, _BYTES)[0]
-    settings = _limited(int(memory * _GIB), overflow_file)
-    settings.window, settings.symmetric, settings.sample = window_size, bool(symmetric), 0
-    settings.distance_weighting = "harmonic" if distance_weighting else "uniform"
-    index = WordIndex(zip(keys, range(len(keys))))
-    counts = Cooccurrence._from_corpus(ByteCorpus.of(_input()), checked(settings), index)
-    files.write_records(sys.stdout.buffer, counts._records())
-    logger.info("%i tokens, %i records", counts._n_tokens, counts.nnz)
+    weighting = "harmonic" if distance_weighting else "uniform"
+    counting: dict[str, Any] = {"window": window_size, "symmetric": bool(symmetric), "distance_weighting": weighting}
+    settings = replace(_limited(int(memory * _GIB), overflow_file), sample=0, **counting)
+    counts = count_corpus(ByteCorpus.of(_input()), settings, WordIndex(zip(keys, range(len(keys)))))
+    files.write_records(sys.stdout.buffer, stanford_records(counts))
+    logger.info("%i tokens, %i records", counts.n_tokens, sum(stripe.n_cells for stripe in counts.stripes))
 
 
 def shuffle(memory: float, array_size: int | None, temp_file: str, seed: int) -> None:
@@ -137,5 +137,5 @@ def _input() -> IO[bytes]:
     return sys.stdin.buffer
 
 
-def _limited(memory: int, temporary_name: str) -> GloVeSettings:
-    return GloVeSettings(memory=max(memory, MIN_MEMORY), temp_dir=os.path.dirname(expand_home(temporary_name)) or ".")
+def _limited(memory: int, temporary_name: str) -> Settings:
+    return Settings(memory=max(memory, MIN_MEMORY), temp_dir=os.path.dirname(expand_home(temporary_name)) or ".")

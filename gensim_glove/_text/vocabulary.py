@@ -7,10 +7,12 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._recipes import Recipe
-
 Key = TypeVar("Key", bound=Hashable)
 TrimRule = Callable[[Hashable, int, float], int]
+
+# Word2Vec draws a new sample every epoch; counts are made once. With no floor under the threshold, a small corpus
+# would lose most of its text for good.
+_LEAST_THRESHOLD = 200
 
 
 class Census(NamedTuple):
@@ -98,14 +100,14 @@ def empty_vocabulary_error(census: Census, min_count: float) -> RuntimeError:
     )
 
 
-def keep_probabilities(counts: NDArray[np.int64], sample: float | None, recipe: Recipe) -> NDArray[np.float64]:
+def keep_probabilities(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.float64]:
     """Word2Vec's chance of a word to survive subsampling. From 1 up, `sample` is the count where thinning starts."""
     if not sample:
         return np.ones(len(counts))
-    threshold = max(sample * counts.sum(), recipe.min_sample_threshold) if sample < 1 else sample * (3 + 5**0.5) // 2
+    threshold = max(sample * counts.sum(), _LEAST_THRESHOLD) if sample < 1 else sample * (3 + 5**0.5) // 2
     ratio = threshold / np.maximum(counts, 1)
     return np.minimum(np.sqrt(ratio) + ratio, 1)
 
 
-def keep_thresholds(counts: NDArray[np.int64], sample: float | None, recipe: Recipe) -> NDArray[np.uint32]:
-    return (keep_probabilities(counts, sample, recipe) * (2**32 - 1)).astype(np.uint32)
+def keep_thresholds(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.uint32]:
+    return (keep_probabilities(counts, sample) * (2**32 - 1)).astype(np.uint32)

@@ -1,16 +1,10 @@
 """Telling the user when a run has learnt nothing, which its loss does not show."""
 
-import logging
-import warnings
-
-import numpy as np
-
-from gensim_glove._counts.grid import Grid
-from gensim_glove._recipes import RECIPES, Defaults
-from gensim_glove._settings import GloVeSettings
+from gensim_glove._base.advice import advise
+from gensim_glove._settings import Settings
+from gensim_glove._training.by_size import BySize
+from gensim_glove._training.plan import Plan
 from gensim_glove._training.state import State
-
-logger = logging.getLogger(__name__)
 
 _N_SAMPLED = 200
 _FEWEST_WORDS = 10  # Fewer may have nothing to tell them apart.
@@ -18,23 +12,17 @@ _FEWEST_WORDS = 10  # Fewer may have nothing to tell them apart.
 _SMALLEST_EFFECT = 0.01
 
 
-def warn_if_nothing_was_learnt(state: State, grid: Grid, settings: GloVeSettings) -> None:
-    words = np.arange(grid.shape.n_words) if grid.words is None else grid.words
-    if len(words) < _FEWEST_WORDS:
+def warn_if_nothing_was_learnt(state: State, plan: Plan, settings: Settings) -> None:
+    if len(words := plan.indices) < _FEWEST_WORDS:
         return
     sampled = state.parameters.vectors[:, words[:: len(words) // _N_SAMPLED + 1]]
     word_vectors, context_vectors = sampled - sampled.mean(axis=1, keepdims=True)
     if (word_vectors @ context_vectors.T).std() < _SMALLEST_EFFECT:
-        cures = _cures(settings, RECIPES[settings.recipe].for_size(grid.text_size).defaults)
-        warn_of_junk(f"Training has learnt next to nothing, so the vectors may be close to random. {cures}")
+        cures = _cures(settings, plan.sized)
+        advise(f"Training has learnt next to nothing, so the vectors may be close to random. {cures}", RuntimeWarning)
 
 
-def warn_of_junk(message: str) -> None:
-    logger.warning("%s", message)
-    warnings.warn(message, RuntimeWarning, stacklevel=1)  # Most programs never show the log.
-
-
-def _cures(settings: GloVeSettings, defaults: Defaults) -> str:
+def _cures(settings: Settings, defaults: BySize) -> str:
     suspects = {
         f"Lower weight_decay={settings.weight_decay:g}, which pulls the vectors to zero; the default is "
         f"{defaults.weight_decay:g}.": settings.weight_decay > 10 * defaults.weight_decay,

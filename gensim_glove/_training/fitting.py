@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from gensim_glove._counts.grid import Grid
 from gensim_glove._kernel import survey
-from gensim_glove._recipes import RECIPES
-from gensim_glove._settings import GloVeSettings
+from gensim_glove._settings import Settings
 from gensim_glove._training.objective import Objective
 from gensim_glove._training.packing import Packing
+from gensim_glove._training.plan import Grid
 from gensim_glove._training.profile import Profile
 from gensim_glove._training.schedule import list_tasks
 from gensim_glove._training.slabs import largest_norm2
@@ -50,41 +49,37 @@ def fit(
     state: State,
     grid: Grid,
     profile: Profile | None,
-    settings: GloVeSettings,
+    settings: Settings,
     locks: Floats | None,
     trainer: Trainer,
     report: Callable[[float], None],
     overwrite: bool,
 ) -> Iterator[Fitted]:
     """Yield epoch after epoch. With `overwrite`, which saves a copy, starting an epoch spoils the one before."""
-    recipe, packing, each = RECIPES[settings.recipe], Packing(grid, settings, locks), trainer.threads.map
-    objective, held = Objective.of(settings, grid.shape, grid.text_size), packing.pack(state, profile, each)
+    packing, each = Packing(grid.plan, settings, locks), trainer.threads.map
+    held = packing.pack(state, profile, each)
     start_norm2 = largest_norm2(held, settings.vector_size, each)
-    # Words that sit this run out, or are held in place, would be left behind by a shift or by many passes.
-    is_alone = profile is not None and held[0].controls is None and not _leaves_out_trained_words(state, grid)
-    # Many passes over a few new sentences would undo what the rest of the text has taught.
-    n_passes = math.ceil(grid.text_share * recipe.count_passes(grid.n_cells)) if is_alone else 1
-    if is_centred := is_alone and grid.shape.is_tied:
+    # A callback may lock or anchor words between two epochs.
+    plan = grid.plan if held[0].controls is None else grid.plan.among_fixed_words()
+    if plan.is_centred:
         held, mean = _survey(trainer, held)
 
     for epoch in count(state.n_epochs):
-        tasks = list_tasks(
-            grid.shape, recipe, random_for(settings.seed, 1, epoch).integers(2**62, size=n_passes).tolist()
-        )
-        job = Job(grid.stripes, tasks, objective)
+        shuffles = random_for(settings.seed, 1, epoch).integers(2**62, size=plan.count_passes(grid.n_cells))
+        tasks = list_tasks(plan.shape, shuffles.tolist())
         if profile is not None:
             tasks["n_drawn"] = profile.pairs_to_draw(tasks, settings.zero_pairs)
-            job = job._replace(objective=objective.changed(rate=objective.numbers["rate"] * recipe.rate_factor(epoch)))
+        job = Job(grid.stripes, tasks, Objective.of(settings, plan, epoch))
         held, totals = trainer.run(held, job, report, overwrite or epoch == state.n_epochs)
         # An exact sum does not depend on the order in which the blocks finished.
         n_cells, loss, null_loss, weight = map(math.fsum, totals.T.tolist())
         if not loss <= _DIVERGED * (null_loss + weight * (_START_ERROR2 + start_norm2**2)):
             raise _divergence_error(epoch + 1, loss / n_cells, settings)
-        if is_centred:
+        if plan.is_centred:
             held, moved_mean = _survey(trainer, held)
             shift = moved_mean - mean
             # In the order coordinates, no one bias could make up for it both in windows and beside neighbours.
-            shift[: grid.shape.order_size] = 0
+            shift[: plan.order_size] = 0
             held, mean = _survey(trainer, held, shift)
         yield Fitted(loss / n_cells, epoch + 1, held, packing, trainer, _LARGEST_GROWTH * (1 + start_norm2))
 
@@ -95,11 +90,7 @@ def _survey(trainer: Trainer, held: Any, shift: Floats | None = None) -> tuple[A
     return held, np.sum(sums, axis=0)
 
 
-def _leaves_out_trained_words(state: State, grid: Grid) -> bool:
-    return grid.words is not None and bool(np.delete(state.parameters.bias_sums, grid.words, axis=1).any())
-
-
-def _divergence_error(epoch: int, loss: float, settings: GloVeSettings) -> FloatingPointError:
+def _divergence_error(epoch: int, loss: float, settings: Settings) -> FloatingPointError:
     return FloatingPointError(
         f"Training diverged in epoch {epoch}, with a loss of {loss:.3g}. "
         f"Lower alpha={settings.alpha:g}; the usual values are 0.025 to 0.05."

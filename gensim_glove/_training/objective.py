@@ -8,12 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gensim_glove._counts.grid import Shape
 from gensim_glove._kernel import FIT_BATCHES, FIT_CELLS
-from gensim_glove._recipes import RECIPES
-from gensim_glove._settings import GloVeSettings, Group, names_in
+from gensim_glove._settings import Group, Settings, names_in
+from gensim_glove._training.plan import Plan
 
 Weighting = Callable[[NDArray[np.float32]], ArrayLike]
+
+# Per-row AdaGrad wants larger rates than Word2Vec's SGD; these make the `alpha` that people paste the right one.
+_RATE_PER_ALPHA, _BIAS_RATE_PER_ALPHA = 9.0, 5.0
+_RATE_FACTORS = 1.0, 1.0, 0.8, 0.6, 0.4  # For a model's first epochs. The last goes on.
+_ROW_SUM_START = 1.0
+_DAMPING = 2.0  # A step is at most 1 / (this x the curvature).
 
 
 class Objective(NamedTuple):
@@ -21,18 +26,17 @@ class Objective(NamedTuple):
     weighting: Weighting | None  # None leaves the paper's function to the kernel.
 
     @classmethod
-    def of(cls, settings: GloVeSettings, shape: Shape, text_size: float | None = None) -> "Objective":
-        recipe, per_coordinate = RECIPES[settings.recipe].for_size(text_size), settings.adagrad == "coordinate"
+    def of(cls, settings: Settings, plan: Plan, epoch: int = 0) -> "Objective":
+        is_batched, factor = plan.shape.is_batched, _RATE_FACTORS[min(epoch, len(_RATE_FACTORS) - 1)]
         numbers = {name: getattr(settings, name) for name in names_in(Group.OBJECTIVE) if name != "weighting"} | {
-            "pass_kind": FIT_BATCHES if shape.is_batched else FIT_CELLS,
-            "first_neighbour": shape.word_height,
-            "order_size": shape.order_size,
-            "neighbour_weight": recipe.neighbour_weight,
-            "per_coordinate": per_coordinate,
-            "rate": settings.alpha * (1 if per_coordinate else recipe.rate_per_alpha),
-            "bias_rate": settings.alpha * recipe.bias_rate_per_alpha,
-            "sum_start": recipe.row_sum_start,
-            "damping": recipe.damping,
+            "pass_kind": FIT_BATCHES if is_batched else FIT_CELLS,
+            "first_neighbour": plan.shape.word_height,
+            "order_size": plan.order_size,
+            "neighbour_weight": plan.sized.neighbour_weight,
+            "rate": settings.alpha * _RATE_PER_ALPHA * factor if is_batched else settings.alpha,
+            "bias_rate": settings.alpha * _BIAS_RATE_PER_ALPHA,
+            "sum_start": _ROW_SUM_START,
+            "damping": _DAMPING,
             "zero_target": math.log(settings.zero_count),
         }
         return cls(numbers, settings.weighting and partial(_checked_weights, settings.weighting))

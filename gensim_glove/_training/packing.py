@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gensim_glove._counts.grid import Grid
-from gensim_glove._settings import GloVeSettings
+from gensim_glove._settings import Settings
+from gensim_glove._training.plan import Plan
 from gensim_glove._training.profile import Profile
 from gensim_glove._training.slabs import ANCHOR, BIAS, BIAS_SUM, RATE, ROW_SUM, Map, Slab, allocate_slabs, padded
 from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State
@@ -25,20 +25,20 @@ class _Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Packing:
-    grid: Grid
-    settings: GloVeSettings
+    plan: Plan
+    settings: Settings
     locks: Floats | None
 
     def pack(self, state: State, profile: Profile | None, each: Map) -> list[Slab]:
         width, is_anchored = padded(self.settings.vector_size), bool(self.settings.anchor and state.anchors.size)
         widths = [
-            width * (1 + (self.settings.adagrad == "coordinate")),
+            width * (1 + self.settings.is_per_coordinate),
             4,
             2 if is_anchored or self.locks is not None else None,
             width if is_anchored else None,
         ]
-        slabs = allocate_slabs(self.grid.shape, widths)
-        list(each(lambda stripe: self._pack_stripe(state, stripe, slabs), range(self.grid.shape.n_stripes)))
+        slabs = allocate_slabs(self.plan.shape, widths)
+        list(each(lambda stripe: self._pack_stripe(state, stripe, slabs), range(self.plan.shape.n_stripes)))
         if profile is None:
             return slabs
         for slab, biases in zip(slabs, profile.start_biases):
@@ -60,14 +60,14 @@ class Packing:
             visible = vectors[WORD] + vectors[CONTEXT]
             visible[:, self._idle] = state.visible[words, self._idle]
             # With these coordinates on one side, the product of the sides is the window's prediction.
-            order = slice(self.grid.shape.order_size)
+            order = slice(self.plan.order_size)
             state.parameters.vectors[WORD, words, order] = visible[:, order]
             state.parameters.vectors[CONTEXT, words, order] = 0
             if self.locks is not None:
                 np.copyto(visible, state.visible[words], where=self.locks[words, None] == 0)
             state.visible[words] = visible
 
-        list(each(unpack_stripe, range(self.grid.shape.n_stripes)))
+        list(each(unpack_stripe, range(self.plan.shape.n_stripes)))
 
     def _pack_stripe(self, state: State, stripe: int, slabs: list[Slab]) -> None:
         size, edits = self.settings.vector_size, None
@@ -93,16 +93,16 @@ class Packing:
     @property
     def _idle(self) -> slice:
         """Without neighbours the order coordinates would only decay, so they sit the run out."""
-        return slice(0 if self.grid.shape.n_neighbours else self.grid.shape.order_size)
+        return slice(0 if self.plan.shape.n_neighbours else self.plan.order_size)
 
     def _places(self, state: State, stripe: int) -> Iterator[_Place]:
-        shape = self.grid.shape
+        shape = self.plan.shape
 
         def place(parameters: Parameters, sides: tuple[int, ...], n_words: int, slab: int, first_row: int) -> _Place:
             members = slice(stripe, n_words, shape.n_stripes)
             rows = slice(first_row, first_row + len(range(n_words)[members]))
             return _Place(
-                parameters, sides, members if self.grid.words is None else self.grid.words[members], slab, rows
+                parameters, sides, members if self.plan.words is None else self.plan.words[members], slab, rows
             )
 
         if not shape.is_tied:

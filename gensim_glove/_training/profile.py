@@ -1,4 +1,4 @@
-"""What the second recipe takes from the counts before it trains: whom to draw, and where biases start."""
+"""What per-row AdaGrad takes from the counts before it trains: whom to draw, and where biases start."""
 
 import math
 from dataclasses import dataclass
@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._counts.grid import Grid, Shape
 from gensim_glove._kernel import TALLY_BATCHES, list_draws
-from gensim_glove._recipes import RECIPES
-from gensim_glove._settings import GloVeSettings
+from gensim_glove._settings import Settings
 from gensim_glove._training.objective import Objective
+from gensim_glove._training.plan import Grid
 from gensim_glove._training.schedule import list_tasks
 from gensim_glove._training.slabs import allocate_slabs
 from gensim_glove._training.trainer import Job, Trainer
@@ -28,15 +27,15 @@ class Profile:
     start_biases: NDArray[np.float64]  # NaN for a row without cells.
 
     @classmethod
-    def of(cls, grid: Grid, settings: GloVeSettings, trainer: Trainer) -> "Profile":
-        shape, recipe = grid.shape, RECIPES[settings.recipe].for_size(grid.text_size)
+    def of(cls, grid: Grid, settings: Settings, trainer: Trainer) -> "Profile":
+        shape, sized = grid.plan.shape, grid.plan.sized
         n_cells, n_counted, weights, weighted_targets = _tally(grid, settings, trainer)
         is_word = np.zeros(n_cells.shape, bool)
         is_word[: shape.n_stripes, : shape.word_height] = True
         degrees = np.where(is_word, n_counted, 0)
 
-        as_word = _masses(degrees, shape.n_words, recipe.draw_exponent)
-        as_context = _masses(np.where(is_word, 0, n_cells), shape.n_words, recipe.draw_exponent)
+        as_word = _masses(degrees, shape.n_words, sized.draw_exponent)
+        as_context = _masses(np.where(is_word, 0, n_cells), shape.n_words, sized.draw_exponent)
         as_context += as_word / 2 * shape.is_tied  # Each of its cells has counted twice.
         n_draws = as_context.sum() * as_word.sum() / degrees.sum()
         as_word /= as_word.sum() or 1
@@ -48,7 +47,7 @@ class Profile:
         # Each bias of a pair takes half of the overall mean.
         word_mean = np.nansum((mean_targets * totals)[is_word]) / (np.nansum(totals[is_word]) or 1)
 
-        centre = degrees**recipe.centre_exponent
+        centre = degrees**sized.centre_exponent
         draws = trainer.threads.map(
             lambda *masses: np.stack([list_draws(each) for each in masses]), as_word, as_context
         )
@@ -65,10 +64,10 @@ def _masses(degrees: NDArray[np.float64], n_words: int, exponent: float) -> NDAr
     return flattened * (degrees.sum() / (flattened.sum() or 1)) * np.maximum(1 - degrees / max(n_words - 1, 1), 0)
 
 
-def _tally(grid: Grid, settings: GloVeSettings, trainer: Trainer) -> NDArray[Any]:
+def _tally(grid: Grid, settings: Settings, trainer: Trainer) -> NDArray[Any]:
     """An epoch on slabs without vectors, which sums each row's cells: see tally_batches."""
-    shape: Shape = grid.shape
-    objective = Objective.of(settings, shape, grid.text_size).changed(pass_kind=TALLY_BATCHES, vector_size=0)
-    job = Job(grid.stripes, list_tasks(shape, RECIPES[settings.recipe], [0]), objective)
+    shape = grid.plan.shape
+    objective = Objective.of(settings, grid.plan).changed(pass_kind=TALLY_BATCHES, vector_size=0)
+    job = Job(grid.stripes, list_tasks(shape, [0]), objective)
     held, _ = trainer.run(allocate_slabs(shape, [0, 4, None, None]), job, lambda share: None, overwrite=True)
     return np.moveaxis(np.array([slab.scalars for slab in trainer.fetch(held)], np.float64), 2, 0)

@@ -5,7 +5,7 @@ round share nothing. Where words are their own contexts, an offset takes two rou
 
 The offsets' low bits change slowest. Hence, for a small power of two G, many rounds in a row pair each group of
 stripes (equal modulo G) with one other group, which lets a cluster run them as one task. But groups that see only each
-other for long drift away from the rest, so an epoch may go through the low bits several times.
+other for long drift away from the rest, so an epoch goes through the low bits in several laps.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,18 +15,18 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._counts.grid import Shape
+from gensim_glove._counts.shape import Shape
 from gensim_glove._kernel import TASK
-from gensim_glove._recipes import Recipe
 
 Round = tuple[NDArray[np.int64], NDArray[np.int64]]  # The stripes of its words, and of their contexts.
+_N_LAPS = 4
 
 
-def list_tasks(shape: Shape, recipe: Recipe, shuffles: Iterable[int]) -> NDArray[np.void]:
+def list_tasks(shape: Shape, shuffles: Iterable[int]) -> NDArray[np.void]:
     """The blocks of a pass for each shuffle. Slab r has stripe r; contexts of their own are in slab P + r."""
     n_stripes, passes, n_rounds = shape.n_stripes, [], 0
     for shuffle in shuffles:
-        words, contexts = zip(*_rounds(shape, recipe, shuffle))
+        words, contexts = zip(*_rounds(shape, shuffle))
         tasks = np.zeros(n_stripes**2, TASK)
         tasks["round"] = np.repeat(n_rounds + np.arange(len(words)), [len(stripes) for stripes in words])
         tasks["stripe"], tasks["block"] = np.concatenate(words), np.concatenate(contexts)
@@ -34,16 +34,15 @@ def list_tasks(shape: Shape, recipe: Recipe, shuffles: Iterable[int]) -> NDArray
         tasks["seed"] = shuffle + (tasks["stripe"] * n_stripes + tasks["block"]).astype(np.int64)
         passes.append(tasks)
         n_rounds += len(words)
-    tasks = np.concatenate(passes)
-    tasks["fresh"] = (tasks["round"] == 0) & (not shape.is_batched)
-    return tasks
+    return np.concatenate(passes)
 
 
-def _rounds(shape: Shape, recipe: Recipe, shuffle: int) -> Iterator[Round]:
-    stripes, n_laps = np.arange(shape.n_stripes), min(recipe.n_laps, shape.n_stripes)
-    n_low, contexts = shape.n_stripes // n_laps, stripes
-    if recipe.mixes_order:  # Under this permutation, low bits depend on low bits alone, so groups stay together.
-        contexts = (stripes * ((shuffle >> 40) % 4096 | 1) + (shuffle >> 46) % 4096) % shape.n_stripes
+def _rounds(shape: Shape, shuffle: int) -> Iterator[Round]:
+    stripes, n_laps = np.arange(shape.n_stripes), min(_N_LAPS, shape.n_stripes)
+    n_low = shape.n_stripes // n_laps
+    # The paper's model scores a point lower if mirrored blocks share a round. Under this permutation they seldom do,
+    # and low bits depend on low bits alone, so groups stay together.
+    contexts = (stripes * ((shuffle >> 40) % 4096 | 1) + (shuffle >> 46) % 4096) % shape.n_stripes
     for lap in range(n_laps):
         order = (shuffle >> 5 * (lap % 8)) % n_low  # Each lap takes other bits of the shuffle.
         high = (lap ^ shuffle >> 56) % n_laps * n_low

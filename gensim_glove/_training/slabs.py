@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._counts.grid import Shape
+from gensim_glove._counts.shape import Shape
 from gensim_glove._kernel import ROW_PADDING
-from gensim_glove._recipes import RECIPES
-from gensim_glove._settings import GloVeSettings
+from gensim_glove._settings import Settings
 from gensim_glove._training.state import Floats
 
 Map = Callable[..., Iterable[Any]]  # `map`, or that of a thread pool
@@ -60,10 +59,9 @@ def largest_norm2(slabs: Sequence[Slab], size: int, each: Map) -> float:
     return float(np.max(list(each(measure, slabs))))
 
 
-def estimate_sizes(n_words: int, settings: GloVeSettings, is_anchored: bool) -> dict[str, int]:
+def estimate_sizes(n_words: int, settings: Settings, is_tied: bool, is_anchored: bool) -> dict[str, int]:
     """Bytes for each part of a state, and for the slabs of the epoch under way and of the one before."""
-    size, width, per_coordinate = settings.vector_size, padded(settings.vector_size), settings.adagrad == "coordinate"
-    n_slabs = 1 if RECIPES[settings.recipe].ties_vectors and settings.symmetric and not per_coordinate else 2
+    size, width, per_coordinate = settings.vector_size, padded(settings.vector_size), settings.is_per_coordinate
     floats = {
         "vectors": size,
         "word_vectors": size,
@@ -71,7 +69,7 @@ def estimate_sizes(n_words: int, settings: GloVeSettings, is_anchored: bool) -> 
         "biases": 2,
         "adagrad_sums": 2 * (size if per_coordinate else 1) + 2,
         "anchors": size * is_anchored,
-        "training_copy": 2 * n_slabs * (width * (1 + per_coordinate + is_anchored) + 4),
+        "training_copy": 2 * (1 if is_tied else 2) * (width * (1 + per_coordinate + is_anchored) + 4),
     }
     return {part: 4 * n_words * n_floats for part, n_floats in floats.items() if n_floats}
 

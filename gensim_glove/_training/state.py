@@ -1,18 +1,19 @@
 """All that training has made of a model, in the order of its vocabulary."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._recipes import RECIPES
-from gensim_glove._settings import GloVeSettings
+from gensim_glove._settings import Settings
 
 Floats = NDArray[np.float32]
 WORD, CONTEXT = 0, 1
 _PREFIXES = "", "neighbour_"
+_START_DIVISOR = 2.0  # A wider start than Stanford's makes per-row AdaGrad less sensitive to its rate.
+_START_BIAS = -1.0  # With zero-count pairs most targets are negative, which the vectors should not have to learn.
 
 
 def random_for(seed: int | None, *purpose: int) -> np.random.Generator:
@@ -29,19 +30,28 @@ class Parameters:
     bias_sums: Floats
 
     @classmethod
-    def initial(cls, n_words: int, settings: GloVeSettings, random: np.random.Generator) -> "Parameters":
-        size, recipe, per_coordinate = settings.vector_size, RECIPES[settings.recipe], settings.adagrad == "coordinate"
+    def initial(cls, n_words: int, settings: Settings, random: np.random.Generator) -> "Parameters":
+        size, per_coordinate = settings.vector_size, settings.is_per_coordinate
         vectors, biases = random.random((2, n_words, size), np.float32), random.random((2, n_words), np.float32)
-        for values, divisor in (vectors, size if per_coordinate else recipe.start_divisor * size**0.5), (biases, size):
+        for values, divisor in (vectors, size if per_coordinate else _START_DIVISOR * size**0.5), (biases, size):
             values -= 0.5
             values /= divisor
         if settings.zero_pairs:
-            biases += recipe.start_bias
+            biases += _START_BIAS
         vector_sums = np.zeros((2, n_words, size if per_coordinate else 1), np.float32)
         return cls(vectors, vector_sums, biases, np.zeros((2, n_words), np.float32))
 
     def __len__(self) -> int:
         return self.biases.shape[1]
+
+    @property
+    def is_trained(self) -> NDArray[np.bool_]:
+        return np.asarray(self.bias_sums.any(axis=0))
+
+    @property
+    def has_two_sides(self) -> bool:
+        """Training with one vector a word gives both sides the same sums."""
+        return not np.array_equal(*self.bias_sums)
 
     def extended(self, more: "Parameters") -> "Parameters":
         if not len(self):
@@ -55,24 +65,23 @@ class Parameters:
 @dataclass(frozen=True)
 class State:
     parameters: Parameters
-    neighbours: Parameters  # The first words as left and as right neighbours, if the recipe has them.
+    neighbours: Parameters  # The first words as left and as right neighbours, under per-row AdaGrad.
     visible: Floats  # (n_words, vector_size): word plus context vectors, and whatever the user has made of them
     anchors: Floats  # the same shape: pretrained vectors, and zeros for other words; no columns without any
-    losses: list[float]
-    n_epochs: int  # Unlike the losses, a user cannot reset it.
+    n_epochs: int
 
     @classmethod
-    def empty(cls, settings: GloVeSettings) -> "State":
+    def empty(cls, settings: Settings) -> "State":
         parameters = Parameters.initial(0, settings, random_for(0))
-        return cls(parameters, parameters, parameters.vectors[WORD], np.zeros((0, 0), np.float32), [], 0)
+        return cls(parameters, parameters, parameters.vectors[WORD], np.zeros((0, 0), np.float32), 0)
 
     @classmethod
-    def of(cls, find: Callable[[str], Any], losses: list[float], n_epochs: int) -> "State":
+    def of(cls, find: Callable[[str], Any], n_epochs: int) -> "State":
         """`find` gives each of the `arrays` by its name."""
         words, neighbours = (
             Parameters(*(find(prefix + field.name) for field in fields(Parameters))) for prefix in _PREFIXES
         )
-        return cls(words, neighbours, find("visible"), find("anchors"), losses, n_epochs)
+        return cls(words, neighbours, find("visible"), find("anchors"), n_epochs)
 
     def arrays(self) -> dict[str, Floats]:
         """By the names under which models and checkpoints store them."""
@@ -80,11 +89,7 @@ class State:
         trained = {prefix + name: array for prefix, kind in kinds for name, array in vars(kind).items()}
         return {**trained, "visible": self.visible, "anchors": self.anchors}
 
-    def after(self, losses: list[float]) -> "State":
-        """With these epochs on its record."""
-        return replace(self, losses=[*self.losses, *losses], n_epochs=self.n_epochs + len(losses))
-
     def writable(self) -> "State":
         """Copy what is mapped read-only, or is no longer plain float32."""
         arrays = self.arrays()
-        return State.of(lambda name: np.require(arrays[name], np.float32, ["C", "W"]), self.losses, self.n_epochs)
+        return State.of(lambda name: np.require(arrays[name], np.float32, ["C", "W"]), self.n_epochs)

@@ -50,7 +50,7 @@ def corpus(tmp_path):
     return write_corpus(tmp_path / "corpus.txt", SENTENCES)
 
 
-@pytest.mark.parametrize("make", [GloVe, GloVe.paper, partial(GloVe, symmetric=False), partial(GloVe, recipe=1)])
+@pytest.mark.parametrize("make", [GloVe, GloVe.paper, partial(GloVe, symmetric=False)])
 def test_vectors_equal_a_local_run(client, corpus, make):
     remote, local = (make(corpus_file=corpus, client=where, **SMALL) for where in (client, None))
     assert_same_model(remote, local)

@@ -37,8 +37,9 @@ def picture(model):
             return {name: plain(each) for name, each in value.items()}
         return (value.shape, value.tobytes()) if isinstance(value, np.ndarray) else copy.copy(value)
 
-    unseen = "wv", "random", "total_train_time", "lifecycle_events", "_stop_requested", "_pretrained"
-    return plain({**{name: value for name, value in vars(model).items() if name not in unseen}, "wv": vars(model.wv)})
+    unseen = "wv", "random", "total_train_time", "lifecycle_events", "_pretrained"
+    stored = {name: value for name, value in model.__getstate__().items() if name not in unseen}
+    return plain(stored | {"wv": vars(model.wv)})
 
 
 @contextmanager

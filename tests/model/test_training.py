@@ -9,8 +9,9 @@ from gensim.models import KeyedVectors
 from support import LEE, AfterEpoch, assert_same_model, run_python
 
 from gensim_glove import GloVe
+from gensim_glove._model.glove import parameters_of
 
-both_recipes = pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+both_updates = pytest.mark.parametrize("make", [GloVe, GloVe.paper])
 SMALL = {"vector_size": 12, "epochs": 15, "x_max": 10}
 
 
@@ -38,11 +39,11 @@ def test_the_default_learns_from_a_few_hundred_sentences():
 @pytest.mark.parametrize("make", [GloVe, partial(GloVe.paper, zero_pairs=1.5)])  # Only empty cells part these topics.
 def test_new_words_join_old_ones(make):
     model = make(OLD, **SMALL)
-    before = copy.deepcopy(model._state.parameters)
+    before = copy.deepcopy(parameters_of(model))
     model.build_vocab(NEW, update=True)
     assert model.wv.index_to_key[30:] == ["kitten"]
     for name in "vectors", "vector_sums", "biases", "bias_sums":
-        np.testing.assert_array_equal(getattr(model._state.parameters, name)[:, :30], getattr(before, name))
+        np.testing.assert_array_equal(getattr(parameters_of(model), name)[:, :30], getattr(before, name))
     model.train(NEW, total_examples=model.corpus_count, epochs=15)
     assert model.wv.similarity("kitten", "cat0") > model.wv.similarity("kitten", "car0")
     assert len(model.loss_history) == 30
@@ -55,7 +56,7 @@ def test_edits_to_wv_feed_the_next_training():
     np.testing.assert_allclose(model.wv["sea0"], np.arange(12), atol=1e-5)
 
 
-@both_recipes
+@both_updates
 def test_locked_vectors_do_not_move(make, pretrained):
     model = make(pretrained=pretrained, **SMALL)
     model.build_vocab(NEW)
@@ -66,7 +67,7 @@ def test_locked_vectors_do_not_move(make, pretrained):
     assert ((model.wv.vectors != before).any(axis=1) == is_free).all()
 
 
-@both_recipes
+@both_updates
 def test_a_stronger_anchor_holds_old_words_closer(make, pretrained):
     original, distances = pretrained.vectors.copy(), []
     shuffled = [[word.replace("cat1", "car1") for word in sentence] for sentence in NEW]

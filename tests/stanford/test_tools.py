@@ -16,6 +16,7 @@ from support import AWKWARD, GOLDEN, RECORD, fifo
 from gensim_glove import Cooccurrence, GloVe, load_vectors, stanford
 from gensim_glove._base.resources import Resources
 from gensim_glove._cli import main
+from gensim_glove._model.glove import parameters_of
 from gensim_glove._stanford.shuffling import shuffled
 
 CORPUS, VOCAB = (GOLDEN / "corpus.txt").read_bytes(), (GOLDEN / "vocab.txt").read_bytes()
@@ -205,7 +206,7 @@ def test_a_model_survives_stanfords_files(tmp_path, suffix):
     loaded = stanford.load_model(*paths, vector_size=7)
     assert loaded.wv.index_to_key == model.wv.index_to_key
     np.testing.assert_allclose(loaded.wv.vectors, model.wv.vectors, atol=2e-6)
-    np.testing.assert_allclose(loaded._bias_sums, model._bias_sums, atol=2e-6)
+    np.testing.assert_allclose(parameters_of(loaded).bias_sums, parameters_of(model).bias_sums, atol=2e-6)
 
 
 def test_what_cannot_be_moved_is_refused(tmp_path):

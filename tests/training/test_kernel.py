@@ -9,13 +9,13 @@ from support import GOLDEN, RECORD, assert_same_model, zipf_sentences
 
 from gensim_glove import GloVe
 from gensim_glove._counting import BATCH, CELL
-from gensim_glove._counts.grid import Grid, Shape
+from gensim_glove._counts.shape import Shape
 from gensim_glove._counts.stripes import Blocks, Rows
 from gensim_glove._kernel import Epoch, variants
-from gensim_glove._recipes import NEWEST
-from gensim_glove._settings import checked
+from gensim_glove._settings import Settings
 from gensim_glove._training.objective import Objective
 from gensim_glove._training.packing import Packing
+from gensim_glove._training.plan import Plan
 from gensim_glove._training.schedule import list_tasks
 from gensim_glove._training.state import Parameters, State
 
@@ -40,13 +40,13 @@ def make_parameters(parameters, settings):
 def fit_block(variant, settings, weights, shape, block, epochs, n_drawn=0, **changes):
     """Train the weights on one block. Return the mean loss of each epoch, and the parameters."""
     state = replace(State.empty(settings), parameters=weights, visible=weights.vectors.sum(axis=0))
-    packing, losses = Packing(Grid(shape, [block]), settings, None), []
+    packing, losses = Packing(Plan(shape), settings, None), []
     first_sixteen = np.tile(np.arange(16, dtype=np.uint16), (2, len(weights), 1))
     slabs = [slab._replace(draws=first_sixteen) for slab in packing.pack(state, None, map)]
     for seed in range(epochs):
-        tasks = list_tasks(shape, NEWEST, [seed])
+        tasks = list_tasks(shape, [seed])
         tasks["n_drawn"] = n_drawn
-        (epoch := Epoch(slabs, [block], tasks, variant, *Objective.of(settings, shape).changed(**changes))).work()
+        (epoch := Epoch(slabs, [block], tasks, variant, *Objective.of(settings, Plan(shape)).changed(**changes))).work()
         losses.append(epoch.totals[0, 1] / max(block.n_cells, 1))
     packing.unpack(slabs, state, map)
     return losses, np.dstack([weights.vectors, weights.biases])
@@ -66,7 +66,7 @@ def fit_batches(variant, settings, weights, cells, epochs, n_drawn=0, is_tied=Fa
 
 def fit_golden(variant, alpha, epochs=10):
     settings, records = (
-        checked(GloVe.paper(vector_size=8, x_max=10, alpha=alpha)),
+        Settings.of(GloVe.paper(vector_size=8, x_max=10, alpha=alpha)),
         np.fromfile(GOLDEN / "cooccurrence.shuf.bin", RECORD),
     )
     weights = make_parameters(np.fromfile(GOLDEN / "vectors.000.bin").reshape(2, 67, 9), settings)
@@ -116,7 +116,7 @@ def coordinate_oracle(parameters, cells, settings, epochs):
     "extras", [{}, {"weight_decay": 0.1, "exponent": 0.4}, {"grad_clip": 0.05, "weighting": lambda x: np.tanh(x / 9)}]
 )
 def test_coordinate_update(variant, size, extras):
-    random, settings = np.random.default_rng(size), checked(GloVe.paper(vector_size=size, x_max=10, **extras))
+    random, settings = np.random.default_rng(size), Settings.of(GloVe.paper(vector_size=size, x_max=10, **extras))
     start = random.normal(0, 0.2, (2, 25, size + 1))
     cells = make_cells(*random.integers(25, size=(2, 601)), random.lognormal(1, 1.5, 601))
     losses, parameters = fit(variant, settings, make_parameters(start, settings), cells, 2)
@@ -128,7 +128,7 @@ def test_coordinate_update(variant, size, extras):
 def row_oracle(parameters, cells, settings, epochs, first_neighbour=np.inf, order_size=0, neighbour_weight=1):
     """docs/method.md's update, for a block in which a word has at most four cells."""
     (w, c), (b, d) = parameters[..., :-1].copy(), parameters[..., -1].copy()
-    numbers, losses = Objective.of(settings, Shape(1, 1)).numbers, np.zeros(epochs)
+    numbers, losses = Objective.of(settings, Plan(Shape(1, 1, True))).numbers, np.zeros(epochs)
     rate, bias_rate = numbers["rate"], numbers["bias_rate"]
     (w_sums, c_sums), (b_sums, d_sums) = np.full((2, len(b)), numbers["sum_start"]), np.ones((2, len(b)))
     for epoch in range(epochs):
@@ -154,12 +154,12 @@ def row_oracle(parameters, cells, settings, epochs, first_neighbour=np.inf, orde
     return losses, np.dstack([np.stack([w, c]), np.stack([b, d])])
 
 
-def fans(size, recipe):
+def fans(size):
     """Settings, a start, and cells in which words have up to four contexts, and no context has two words."""
     random, rows = np.random.default_rng(size), np.repeat(np.arange(150), np.random.default_rng(0).integers(1, 5, 150))
     counts = np.ldexp(random.integers(1, 256, len(rows)), random.integers(-9, 0, len(rows)))  # Exact in a batch.
     return (
-        checked(GloVe(vector_size=size, zero_pairs=0, weight_decay=0.05, recipe=recipe)),
+        Settings.of(GloVe(vector_size=size, zero_pairs=0, weight_decay=0.05)),
         random.normal(0, 0.2, (2, len(rows), size + 1)),
         make_cells(rows, random.permutation(len(rows)), counts),
     )
@@ -172,15 +172,9 @@ def assert_as_row_oracle(losses, parameters, start, cells, settings, **order):
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_row_update(variant, size):
-    settings, start, cells = fans(size, recipe=1)
-    assert_as_row_oracle(*fit(variant, settings, make_parameters(start, settings), cells, 4), start, cells, settings)
-
-
-@pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize("order", [{}, {"first_neighbour": 90, "order_size": 3, "neighbour_weight": 0.4}])
 def test_a_batch_is_the_row_update_with_the_sides_swapped(variant, size, order):
-    settings, start, cells = fans(size, recipe=2)
+    settings, start, cells = fans(size)
     swapped = make_cells(cells["column"], cells["row"], cells["count"])
     losses, parameters = fit_batches(variant, settings, make_parameters(start[::-1], settings), swapped, 4, **order)
     assert_as_row_oracle(losses, parameters[::-1], start, cells, settings, **order)
@@ -188,7 +182,7 @@ def test_a_batch_is_the_row_update_with_the_sides_swapped(variant, size, order):
 
 def tile_oracle(parameters, settings, epochs, first_neighbour=16, order_size=0):
     """docs/method.md's update for all pairs of sixteen words and sixteen contexts."""
-    numbers, weight = Objective.of(settings, Shape(1, 1)).numbers, settings.zero_weight
+    numbers, weight = Objective.of(settings, Plan(Shape(1, 1, True))).numbers, settings.zero_weight
     vectors, biases = parameters[..., :-1].copy(), parameters[..., -1].copy()
     sums, bias_sums = np.full((2, 16), numbers["sum_start"]), np.ones((2, 16))
     masks = np.ones((16, settings.vector_size))
@@ -209,7 +203,7 @@ def tile_oracle(parameters, settings, epochs, first_neighbour=16, order_size=0):
 @pytest.mark.parametrize("size", [*SIZES, 64, 300])
 @pytest.mark.parametrize("order", [{}, {"first_neighbour": 9, "order_size": 4}])
 def test_a_tile_of_drawn_pairs(variant, size, order):
-    settings = checked(GloVe(vector_size=size, weight_decay=0.05))
+    settings = Settings.of(GloVe(vector_size=size, weight_decay=0.05))
     start = np.random.default_rng(size).normal(0, 0.2, (2, 16, size + 1))
     no_cells = make_cells([], [], [])
     parameters = fit_batches(variant, settings, make_parameters(start, settings), no_cells, 3, 256, **order)[1]
@@ -217,7 +211,7 @@ def test_a_tile_of_drawn_pairs(variant, size, order):
 
 
 def test_a_window_leaves_the_order_coordinates_alone_even_on_the_diagonal(variant):
-    settings, random = checked(GloVe(vector_size=20, weight_decay=0)), np.random.default_rng(0)
+    settings, random = Settings.of(GloVe(vector_size=20, weight_decay=0)), np.random.default_rng(0)
     start = np.tile(random.normal(0, 0.2, (16, 21)), (2, 1, 1))
     cells = make_cells(*np.tril_indices(16), random.lognormal(1, 1, 136))
     weights = make_parameters(start, settings)
@@ -226,7 +220,7 @@ def test_a_window_leaves_the_order_coordinates_alone_even_on_the_diagonal(varian
 
 
 def test_tied_vectors_recover_a_matrix_of_low_rank(variant):
-    settings, random = checked(GloVe(vector_size=5, weight_decay=0, x_max=0.01)), np.random.default_rng(0)
+    settings, random = Settings.of(GloVe(vector_size=5, weight_decay=0, x_max=0.01)), np.random.default_rng(0)
     vectors, biases = random.normal(0, 0.6, (40, 3)), random.normal(0, 1, 40)
     logs = vectors @ vectors.T + biases + biases[:, None]
     cells = make_cells(*np.indices(logs.shape).reshape(2, -1), np.exp(logs).ravel())
@@ -235,13 +229,12 @@ def test_tied_vectors_recover_a_matrix_of_low_rank(variant):
     np.testing.assert_allclose(w[:, :-1] @ w[:, :-1].T + w[:, -1:] + w[:, -1], logs, atol=0.05)
 
 
-@pytest.mark.parametrize("adagrad", ["row", "coordinate"])
-def test_zero_pairs_are_the_unseen_ones(variant, adagrad):
-    settings = checked(GloVe(vector_size=10, adagrad=adagrad, alpha=0.05, weight_decay=0, zero_weight=1, recipe=1))
+def test_zero_pairs_are_the_unseen_ones(variant):
+    settings = Settings(vector_size=10, adagrad="coordinate", alpha=0.05, weight_decay=0, zero_weight=1)
     is_seen = np.kron(np.eye(3, dtype=bool), np.ones((10, 10), bool))
     cells = make_cells(*np.nonzero(is_seen), 20)
     for zero_pairs, unseen_count in (2, settings.zero_count), (0, 20):
-        settings.zero_pairs = zero_pairs
+        settings = replace(settings, zero_pairs=zero_pairs)
         w, c = fit(variant, settings, Parameters.initial(30, settings, np.random.default_rng(0)), cells, 300)[1]
         predicted = w[:, :-1] @ c[:, :-1].T + w[:, -1:] + c[:, -1]
         np.testing.assert_allclose(predicted[is_seen], np.log(20), atol=0.1)
@@ -249,9 +242,9 @@ def test_zero_pairs_are_the_unseen_ones(variant, adagrad):
 
 
 def test_no_bad_index_is_followed(variant):
-    settings = checked(GloVe(vector_size=4))
+    settings, paper = Settings(vector_size=4), Settings(vector_size=4, adagrad="coordinate")
     with pytest.raises(ValueError, match="outside its block"):
-        fit(variant, settings, Parameters.initial(5, settings, np.random.default_rng(0)), make_cells([0], [5], 1), 1)
+        fit(variant, paper, Parameters.initial(5, paper, np.random.default_rng(0)), make_cells([0], [5], 1), 1)
     for field in "words", "contexts":
         batches, weights = np.zeros(1, BATCH), Parameters.initial(16, settings, np.random.default_rng(0))
         batches[field][0, -1] = 16

@@ -1,4 +1,4 @@
-"""What recipe 2 adds around the kernel: its counts, its schedule, and data of any size and unit."""
+"""What the default method adds around the kernel: its counts, its schedule, and data of any size and unit."""
 
 import warnings
 from collections import Counter
@@ -10,9 +10,9 @@ import scipy.sparse
 from support import LEE, assert_same_model, naive_counts, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
-from gensim_glove._counts.grid import Shape
+from gensim_glove._counts.shape import Shape, count_stripes
 from gensim_glove._kernel import list_draws, survey
-from gensim_glove._recipes import NEWEST, RECIPES
+from gensim_glove._model.cooccurrence import unwrap
 from gensim_glove._training.schedule import list_tasks
 from gensim_glove._training.slabs import BIAS, allocate_slabs
 
@@ -22,7 +22,7 @@ SENTENCES = zipf_sentences()
 def cells_in_batches(counts, shape):
     """Keyed by word, context, and the context's role: 0 for a word, 1 for a left and 2 for a right neighbour."""
     cells, keys, firsts = {}, counts.index_to_key, [0, shape.word_height, shape.word_height + shape.neighbour_height]
-    for stripe, rows in enumerate(counts._stripes):
+    for stripe, rows in enumerate(unwrap(counts).stripes):
         blocks = shape.blocks_of(stripe, rows.load())
         for block, (start, stop) in enumerate(pairwise(blocks.starts)):
             batches = blocks.cells[start:stop]
@@ -48,7 +48,7 @@ def test_batches_hold_each_pair_once_and_each_neighbour():
     for left, right in (pair for sentence in SENTENCES for pair in pairwise(sentence)):
         if left in index and right in index:
             expected.update([(right, left, 1), (left, right, 2)])
-    shape = Shape(len(counts), len(counts._stripes), True, True, len(counts))
+    shape = Shape(len(counts), len(unwrap(counts).stripes), True, True, len(counts))
     assert shape.n_stripes > 1
     assert cells_in_batches(counts, shape) == pytest.approx(dict(expected), rel=0.002)
 
@@ -58,8 +58,10 @@ def test_word_order_shapes_the_vectors():
     random = np.random.default_rng(0)
     before, after, marks = ([f"{kind}{number}" for number in range(15)] for kind in ("before", "after", "mark"))
     sentences = [[random.choice(one), random.choice(two)] for one, two in [(before, marks), (marks, after)] * 2000]
-    for recipe, lowest, highest in (1, 0, 0.8), (2, 1, 1):
-        wv = GloVe(sentences, vector_size=10, sample=0, recipe=recipe).wv
+    counts = GloVe(sample=0).count(sentences)
+    without_order = Cooccurrence.from_scipy(counts.to_scipy(), counts.index_to_key)
+    for source, lowest, highest in (without_order, 0, 0.8), (counts, 1, 1):
+        wv = GloVe(cooccurrence=source, vector_size=10).wv
         assert lowest <= np.mean([wv.most_similar(word)[0][0][0] == word[0] for word in before + after]) <= highest
 
 
@@ -68,6 +70,20 @@ def test_words_are_their_own_contexts_only_where_the_counts_are_symmetric():
         model = GloVe(SENTENCES, vector_size=8, symmetric=symmetric)
         assert np.array_equal(model.word_vectors[:, 1:], model.context_vectors[:, 1:]) == symmetric
         np.testing.assert_array_equal(model.wv.vectors, model.word_vectors + model.context_vectors)
+
+
+def test_sides_that_were_trained_apart_stay_apart():
+    counts = GloVe().count(SENTENCES)
+    model = GloVe(SENTENCES, vector_size=8, symmetric=False)
+    before = model.word_vectors @ model.context_vectors.T
+    model.symmetric, model.alpha = True, 1e-8
+    model.train(cooccurrence=counts, epochs=1)
+    np.testing.assert_allclose(model.word_vectors @ model.context_vectors.T, before, atol=1e-4)
+
+
+def test_a_symmetric_matrix_is_untied_on_request():
+    model = GloVe(cooccurrence=ZEROS_AND_ONES, vector_size=8, epochs=1, symmetric=False)
+    assert not np.allclose(model.word_vectors, model.context_vectors)
 
 
 def order_size_of(model):
@@ -144,13 +160,12 @@ def test_what_a_user_has_chosen_does_not_follow_the_size():
     model.x_max = 10
     model.train(cooccurrence=counts)
     assert following(model) == (10, 0.06, 0.015, 0.015)
-    assert following(GloVe(cooccurrence=counts, vector_size=8, epochs=1, recipe=1)) == (10, 0.1, 0.05, 0.015)
 
 
-@pytest.mark.parametrize(("n_stripes", "is_tied", "version"), list(product([1, 2, 4, 32], [False, True], RECIPES)))
-def test_a_pass_has_each_block_once_and_a_round_each_slab_once(n_stripes, is_tied, version):
+@pytest.mark.parametrize(("n_stripes", "is_tied"), list(product([1, 2, 4, 32], [False, True])))
+def test_a_pass_has_each_block_once_and_a_round_each_slab_once(n_stripes, is_tied):
     for shuffle in np.random.default_rng(0).integers(2**62, size=5).tolist():
-        tasks = list_tasks(Shape(100, n_stripes, True, is_tied), RECIPES[version], [shuffle])
+        tasks = list_tasks(Shape(100, n_stripes, True, is_tied), [shuffle])
         assert sorted(tasks[["stripe", "block"]].tolist()) == list(product(range(n_stripes), repeat=2))
         for number in set(tasks["round"]):
             needs = [set(pair) for pair in tasks[tasks["round"] == number][["word_slab", "context_slab"]].tolist()]
@@ -227,15 +242,13 @@ ZEROS_AND_ONES = counts_of(grouped_matrix(lambda chance: np.random.default_rng(0
     [
         (GloVe, {"corpus_file": LEE, "weight_decay": 1}, "Lower weight_decay=1"),
         (GloVe, {"corpus_file": LEE, "x_max": 1e6}, "Lower x_max=1e\\+06"),
-        (GloVe, {"corpus_file": LEE, "x_max": 1e6, "recipe": 1}, "Lower x_max=1e\\+06"),
         (GloVe, {"corpus_file": LEE, "alpha": 1e-5}, "Raise alpha"),
         (GloVe.paper, {"cooccurrence": ZEROS_AND_ONES}, "0/1 matrix"),
     ],
 )
-def test_a_run_that_learns_nothing_says_what_to_change(make, arguments, cure, caplog):
+def test_a_run_that_learns_nothing_says_what_to_change(make, arguments, cure):
     with pytest.warns(RuntimeWarning, match=f"learnt next to nothing.*{cure}"):
         make(**arguments)
-    assert "learnt next to nothing" in caplog.text
 
 
 def test_runs_that_learn_say_nothing():
@@ -252,9 +265,7 @@ def test_an_update_costs_and_changes_only_the_words_of_its_text():
     before, words = model.wv.vectors.copy(), {word for sentence in text for word in sentence}
     model.train(text, total_examples=len(text), epochs=2)
     assert {model.wv.index_to_key[row] for row in np.flatnonzero((model.wv.vectors != before).any(axis=1))} == words
-    assert (
-        model.lifecycle_events[-1]["n_stripes"] == NEWEST.count_stripes(len(words)) < NEWEST.count_stripes(len(before))
-    )
+    assert model.lifecycle_events[-1]["n_stripes"] == count_stripes(len(words)) < count_stripes(len(before))
 
 
 def test_a_few_more_sentences_do_not_undo_a_model_of_few_words():

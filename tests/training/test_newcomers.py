@@ -1,7 +1,6 @@
 """New words start from their contexts."""
 
 from copy import deepcopy
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +9,6 @@ from support import AfterEpoch, assert_same_model, naive_counts, zipf_sentences
 
 from gensim_glove import GloVe
 from gensim_glove._model import newcomers
-from gensim_glove._recipes import RECIPES
 
 TOPICS = [f"topic{number}_" for number in range(8)]
 RANDOM = np.random.default_rng(0)
@@ -46,9 +44,8 @@ def test_new_words_are_in_their_topics_before_training_moves_them(old, symmetric
     assert n_placed(GloVe(LATER, pretrained=old.wv, alpha=1e-8, symmetric=symmetric, **SETTINGS).wv) == len(TOPICS)
 
 
-@pytest.mark.parametrize("arguments", [{"recipe": 1}, {"adagrad": "coordinate"}])
-def test_the_first_recipe_and_the_paper_start_at_random(old, arguments):
-    assert n_placed(GloVe(LATER, pretrained=old.wv, alpha=1e-8, epochs=1, **arguments, **SETTINGS).wv) == 0
+def test_stanfords_update_starts_them_at_random(old):
+    assert n_placed(GloVe(LATER, pretrained=old.wv, alpha=1e-8, epochs=1, adagrad="coordinate", **SETTINGS).wv) == 0
 
 
 def test_edited_and_locked_words_are_left_alone(old):
@@ -70,7 +67,7 @@ def test_text_with_no_known_word_trains_as_from_a_random_start(old, monkeypatch)
         return model
 
     model = train()
-    monkeypatch.setitem(RECIPES, 2, replace(RECIPES[2], newcomers=None))
+    monkeypatch.setattr("gensim_glove._model.run.start_from_contexts", lambda state, *_: state)
     assert_same_model(model, train())
 
 
@@ -93,13 +90,13 @@ def test_a_failed_call_takes_the_start_back(old):
 
 def test_the_cells_read_from_the_grid_are_the_counts(monkeypatch):
     text, grids = zipf_sentences(), []
-    monkeypatch.setattr("gensim_glove._model.glove.start_from_contexts", lambda s, grid, *_: grids.append(grid) or s)
+    monkeypatch.setattr("gensim_glove._model.run.start_from_contexts", lambda s, grid, *_: grids.append(grid) or s)
     keys = GloVe(text, window=2, sample=0, epochs=1, **SETTINGS).wv.index_to_key
     found = [{}, {}, {}]
     for kind, cells in newcomers._cells(grids[0]):
         found[kind].update({(keys[word], keys[context]): count for word, context, count in zip(*cells)})
     right = naive_counts(text, set(keys), 1, symmetric=False)
     left = {(later, earlier): count for (earlier, later), count in right.items()}
-    assert grids[0].shape.n_stripes > 1
+    assert grids[0].plan.shape.n_stripes > 1
     for actual, expected in zip(found, [naive_counts(text, set(keys), 2, "linear"), left, right]):
         assert actual == pytest.approx({pair: x for pair, x in expected.items() if pair[0] != pair[1]}, rel=0.003)

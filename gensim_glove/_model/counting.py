@@ -1,0 +1,63 @@
+"""Reading a corpus for its words, and counting it without a model."""
+
+import logging
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
+
+from gensim_glove._counts.counter import Counter, Text
+from gensim_glove._counts.record import Counts, require_pairs
+from gensim_glove._counts.segments import Summing
+from gensim_glove._counts.shape import N_NEIGHBOURS, Shape, count_stripes
+from gensim_glove._counts.windows import CountSettings
+from gensim_glove._model.backends import open_counter
+from gensim_glove._settings import Settings
+from gensim_glove._text.corpus import Corpus
+from gensim_glove._text.vocabulary import Census, TrimRule, frequent_words, numbered, pruned_census
+
+logger = logging.getLogger(__name__)
+
+
+class Scan(NamedTuple):
+    census: Census
+    n_sentences: int
+    text: Text | None  # None if max_vocab_size needed a pass of its own
+    floor: float  # Words that occur less often are not listed.
+
+
+def scan(
+    counter: Counter,
+    corpus: Corpus,
+    settings: Settings,
+    trim_rule: TrimRule | None,
+    floor: float,
+    keep_ids: bool = True,
+) -> Scan:
+    if settings.max_vocab_size:
+        return Scan(*pruned_census(corpus, settings.max_vocab_size, trim_rule), None, 0)
+    text, floor = counter.read(corpus, keep_ids), 0 if trim_rule or settings.keep_pretrained else floor
+    census = text.census(floor)
+    logger.info(
+        "collected %i word types from %i words in %i sentences", census.n_types, text.n_tokens, text.n_sentences
+    )
+    return Scan(census, text.n_sentences, text, floor)
+
+
+def count_corpus(
+    corpus: Corpus, settings: Settings, key_to_index: Mapping[Hashable, int], trim_rule: TrimRule | None = None
+) -> Counts:
+    """Count among the words given or, if there are none, among those that the settings choose."""
+    counting, text, floor = CountSettings.of(settings), None, 0.0
+    with open_counter(settings) as counter:
+        if not key_to_index:
+            census, _, text, floor = scan(counter, corpus, settings, trim_rule, settings.min_count)
+            limits = settings.min_count, settings.max_final_vocab, trim_rule
+            key_to_index = numbered(frequent_words(census, *limits, sort=bool(settings.sorted_vocab)))
+            del census
+        indexed = (text or counter.read(corpus)).indexed(key_to_index, floor)
+        del text
+        n_neighbours = min(N_NEIGHBOURS, n_words := len(key_to_index)) * counting.symmetric
+        shape = Shape(n_words, count_stripes(n_words), n_neighbours=n_neighbours)
+        stripes = indexed.count(Summing(counting, shape, for_training=False))
+    require_pairs(stripes)
+    described, totals = {"source": "text", **vars(counting)}, (indexed.n_tokens, indexed.n_sentences, n_neighbours)
+    return Counts(list(key_to_index), indexed.frequencies, stripes, counter.resources, described, *totals)

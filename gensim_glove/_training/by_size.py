@@ -1,0 +1,36 @@
+"""What follows the size of a text. docs/method.md gives the reasons."""
+
+import math
+from bisect import bisect
+from typing import NamedTuple
+
+
+class BySize(NamedTuple):
+    # Defaults of arguments.
+    x_max: float
+    zero_weight: float
+    zero_count: float
+    weight_decay: float
+    # Constants.
+    neighbour_weight: float  # Multiplies the weights of the neighbours' cells.
+    draw_exponent: float  # A word is drawn in proportion to this power of its number of cells.
+    centre_exponent: float  # Likewise for its share in the mean vector, which training holds in place.
+
+
+_MATRIX = BySize(10.0, 0.085, 0.05, 0.015, 1.0, 0.7, 1.4)
+_TEXTS = {
+    1_000_000: BySize(10.0, 0.085, 0.08, 0.02, 0.25, 0.6, 1.0),
+    17_000_000: BySize(10.0, 0.085, 0.04, 0.008, 1.0, 0.6, 1.7),
+    200_000_000: BySize(20.0, 0.06, 0.015, 0.002, 1.0, 0.3, 2.5),
+}
+
+
+def by_size(n_tokens: float | None) -> BySize:
+    """Straight between logarithms, and level beyond the ends. Two digits are the same on every platform."""
+    if n_tokens is None:
+        return _MATRIX
+    sizes = list(_TEXTS)
+    above = min(max(bisect(sizes, n_tokens), 1), len(sizes) - 1)
+    small, large = sizes[above - 1 : above + 1]
+    share = math.log(min(max(n_tokens, small), large) / small) / math.log(large / small)
+    return BySize._make(float(f"{a ** (1 - share) * b**share:.2g}") for a, b in zip(_TEXTS[small], _TEXTS[large]))
