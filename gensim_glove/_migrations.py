@@ -47,9 +47,8 @@ def model_attributes(stored: Stored, version: int) -> Stored:
     if version <= 2:
         stored = {name: setting.default for name, setting in SETTINGS.items() if name not in INPUTS} | stored
         # Whether the user chose the settings of counting was not kept.
-        stored["_defaults"] = {
-            name: stored.pop(name) for name in [*stored.pop("_defaulted"), *names_in(Group.COUNTING)]
-        }
+        left_alone = {*stored.pop("_defaulted"), *names_in(Group.COUNTING)} - {"vector_size"}
+        stored["_defaults"] = {name: stored.pop(name) for name in left_alone}
         stored["_n_epochs"], is_first_method = stored.pop("_epochs_done"), stored.pop("recipe", 1) == 1
         if bookmark := stored.pop("_interrupted", None):
             stored["_bookmark"] = bookmark | {"progress": _progress(bookmark["progress"], is_first_method)}
