@@ -17,7 +17,8 @@ from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.text_table import format_table, percent
-from gensim_glove._text.corpus_files import CorpusFiles, FileSentences, list_files
+from gensim_glove._text.corpus import open_corpus
+from gensim_glove._text.listing import CorpusFiles
 from gensim_glove.evaluate._lookup import check_restrict_vocab
 from gensim_glove.evaluate._report import GROUPS, Evaluation, Suite
 
@@ -128,7 +129,14 @@ def compare(
     check_restrict_vocab(restrict_vocab)
     suite = Suite(questions, pairs)
     shared = {"min_count": min_count, "workers": usable_cores() if workers is None else workers}
-    trainer = _Trainer(sentences, corpus_file, encoding, shared | _given(window=window), vector_size, epochs, seed)
+    shared |= _given(window=window)
+    if isinstance(sentences, Iterator):
+        raise TypeError("compare reads the corpus many times, but a generator runs once. Pass a list or a file.")
+    if isinstance(sentences, str | os.PathLike):
+        raise TypeError(f"sentences must be lists of words. To read a file, pass corpus_file={sentences!r:.80}.")
+    corpus = open_corpus(sentences, corpus_file, encoding, keep_pipes=True)
+    options = shared | _given(vector_size=vector_size, epochs=epochs, seed=seed)
+    trainer = _Trainer(corpus if sentences is None else sentences, shared, options)
 
     evaluations, seconds = {}, {}
     for method in chosen:
@@ -144,40 +152,20 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
+@dataclass
 class _Trainer:
     """Trains any method on one corpus, keeping the latest counts for the next method that can use them."""
 
-    def __init__(
-        self,
-        sentences: Iterable[Sequence[str]] | None,
-        corpus_file: CorpusFiles | None,
-        encoding: str,
-        shared: dict[str, Any],
-        vector_size: int,
-        epochs: int | None,
-        seed: int,
-    ) -> None:
-        if (sentences is None) == (corpus_file is None):
-            raise TypeError("Pass either sentences or corpus_file, but not both.")
-        if isinstance(sentences, str | os.PathLike):
-            raise TypeError(f"sentences must be lists of words. To read a file, pass corpus_file={sentences!r:.80}.")
-        if isinstance(sentences, Iterator):
-            raise TypeError("compare reads the corpus many times, but a generator runs once. Pass a list or a file.")
-        self._source: dict[str, Any] = {"sentences": sentences}
-        if corpus_file is not None:
-            paths = list_files(corpus_file)
-            self._source = {"corpus_file": paths, "encoding": encoding}
-            sentences = FileSentences(paths, encoding)
-        assert sentences is not None
-        self._sentences, self._shared, self._vector_size, self._seed = sentences, shared, vector_size, seed
-        self._model_options = shared | _given(vector_size=vector_size, epochs=epochs, seed=seed)
-        self._latest: tuple[dict[str, Any], Cooccurrence, float] | None = None
+    _corpus: Any
+    _shared: dict[str, Any]
+    _options: dict[str, Any]  # Of the models that have epochs.
+    _latest: tuple[dict[str, Any], Cooccurrence, float] | None = None
 
     def train(self, method: str) -> tuple[KeyedVectors, float]:
         if method in _FROM_COUNTS:
             factorise, settings = _FROM_COUNTS[method]
             counts, counting_seconds = self._count(settings | self._shared)
-            vectors, seconds = _timed(partial(factorise, counts, vector_size=self._vector_size))
+            vectors, seconds = _timed(partial(factorise, counts, vector_size=self._options["vector_size"]))
             return vectors, counting_seconds + seconds
         self._latest = None
         return _timed(partial(self._train_from_text, method))
@@ -185,21 +173,22 @@ class _Trainer:
     def _count(self, settings: dict[str, Any]) -> tuple[Cooccurrence, float]:
         if self._latest is None or self._latest[0] != settings:
             self._latest = None  # Free the old counts first.
-            self._latest = (settings, *_timed(partial(Cooccurrence.from_corpus, **self._source, **settings)))
+            self._latest = (settings, *_timed(partial(Cooccurrence.from_corpus, self._corpus, **settings)))
         return self._latest[1:]
 
     def _train_from_text(self, method: str) -> KeyedVectors:
         if method == "lsa":
             # The narrowest window is the quickest way to the common vocabulary.
             settings: dict[str, Any] = self._shared | {"window": 1}
-            keys = Cooccurrence.from_corpus(**self._source, **settings).index_to_key
-            return relatives.lsa(self._sentences, keys, vector_size=self._vector_size, seed=self._seed)
+            keys = Cooccurrence.from_corpus(self._corpus, **settings).index_to_key
+            options = {name: value for name, value in self._options.items() if name in ("vector_size", "seed")}
+            return relatives.lsa(self._corpus, keys, **options)
         if method in ("cbow", "skip-gram"):
-            return Word2Vec(_Pieces(self._sentences), sg=int(method == "skip-gram"), **self._model_options).wv
+            return Word2Vec(_Pieces(self._corpus), sg=int(method == "skip-gram"), **self._options).wv
         if method == "fasttext":
-            return FastText(_Pieces(self._sentences), **_FASTTEXT_DEFAULTS, **self._model_options).wv
+            return FastText(_Pieces(self._corpus), **_FASTTEXT_DEFAULTS, **self._options).wv
         make = GloVe.paper if method == "glove-paper" else GloVe
-        return make(**self._source, **self._model_options, subwords=method == "glove-subwords").wv
+        return make(self._corpus, **self._options, subwords=method == "glove-subwords").wv
 
 
 def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
@@ -213,9 +202,7 @@ class _Pieces:
 
     sentences: Iterable[Sequence[str]]
 
-    def __iter__(self) -> Iterator[Sequence[str]]:
-        for sentence in self.sentences:
-            if isinstance(sentence, str):  # Word2Vec would learn vectors for its letters.
-                raise TypeError(f"Each sentence must be a list of words, not a string: {sentence[:40]!r}. Split it.")
+    def __iter__(self) -> Iterator[list[Any]]:
+        for sentence in map(list, open_corpus(self.sentences, None)):
             for start in range(0, len(sentence), MAX_WORDS_IN_BATCH):
                 yield sentence[start : start + MAX_WORDS_IN_BATCH]

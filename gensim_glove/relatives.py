@@ -13,6 +13,7 @@ from scipy.sparse.linalg import LinearOperator, svds
 
 from gensim_glove._base import checks
 from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._text.corpus import open_corpus
 from gensim_glove._text.vocabulary import numbered
 
 if TYPE_CHECKING:
@@ -200,13 +201,11 @@ def lsa(
 
 
 def _document_term_matrix(documents: Iterable[Sequence[str]], keys: Sequence[str]) -> sparse.csr_matrix:
-    column_of = numbered(keys)
+    column_of: dict[Any, int] = numbered(keys)
     if len(column_of) < len(keys):
         raise ValueError(f"{Counter(keys).most_common(1)[0][0]!r} is in keys more than once. List each word once.")
     rows = []
-    for document in documents:
-        if isinstance(document, str):
-            raise TypeError(f"Each document must be a list of words, not a string: {document[:40]!r}. Split it first.")
+    for document in open_corpus(documents, None):
         if columns := [column_of[word] for word in document if word in column_of]:
             rows.append(np.array(columns, dtype=np.int32))
     if not rows:

@@ -115,5 +115,5 @@ def test_bad_arguments_are_explained(counts):
         hal(counts)
     with pytest.raises(TypeError, match="list of words"):
         coals(counts, stopwords="english")
-    with pytest.raises(TypeError, match="Split it"):
+    with pytest.raises(TypeError, match="Split each"):
         lsa(["w0 w1"], counts.index_to_key)

@@ -1,4 +1,4 @@
-"""Opening users' files."""
+"""The one way to open a user's file, whether it is on disk, a pipe or a member of an archive."""
 
 import codecs
 import errno
@@ -6,21 +6,24 @@ import io
 import os
 import re
 import shutil
+import tarfile
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
-from pathlib import PurePath
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 import smart_open
-from smart_open.compression import get_supported_extensions
+from smart_open.compression import compression_wrapper, get_supported_extensions
 
 PathLike = str | os.PathLike[str]
+Opener = Callable[[], IO[bytes]]
 DEFAULT_ENCODING = "utf-8-sig"
 STAGING_PREFIX = ".gensim_glove-partial-"
 _PLAIN_TEXT = "plain text"
+_PACKED_TAR = {".tgz": ".gz", ".tbz": ".bz2", ".tbz2": ".bz2", ".txz": ".xz"}
 _NO_ROOM = errno.ENOSPC, errno.EFBIG, errno.EDQUOT
 _SHORT_WRITE = re.compile(r"\d+ requested and \d+ written")  # All that NumPy says of a full disk.
 
@@ -40,61 +43,115 @@ def is_pipe(path: PathLike) -> bool:
     return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
 
 
-def seekable(stream: IO[bytes]) -> IO[bytes]:
-    """Return `stream` or, for a pipe, a temporary copy that takes its place. The caller closes the result."""
-    if stream.seekable():
-        return stream
-    copy = tempfile.TemporaryFile()  # noqa: SIM115
-    with stream, naming_folder(tempfile.gettempdir()):
-        shutil.copyfileobj(stream, copy)
-        copy.seek(0)
-    return copy
-
-
 def compression_suffix(path: PathLike) -> str:
-    suffix = PurePath(os.fspath(path)).suffix
+    suffix = os.path.splitext(os.path.normpath(path))[1]
     return suffix if suffix.lower() in get_supported_extensions() else ""
 
 
 def format_suffix(path: PathLike) -> str:
     """Return the suffix that names the format: ``.txt`` for both ``a.txt`` and ``a.TXT.gz``."""
-    return PurePath(os.fspath(path).removesuffix(compression_suffix(path))).suffix.lower()
+    return os.path.splitext(os.path.normpath(path).removesuffix(compression_suffix(path)))[1].lower()
 
 
-@contextmanager
-def reading(
-    path: PathLike,
-    encoding: str = DEFAULT_ENCODING,
-    opener: Callable[[], IO[bytes]] | None = None,
-    expected: str = _PLAIN_TEXT,
-) -> Iterator[IO[bytes]]:
-    """Open `path` for bytes, decompressed, and explain any decoding or decompression error raised in the block.
+class Stream(NamedTuple):
+    name: str
+    opener: Opener | None = None  # Gives the bytes as they are stored, unless the name is a path to them.
+    is_once: bool = False  # Whether the opener may be called only once.
 
-    `opener` replaces the opening step, for a member of an archive. It is called again to find an undecodable line.
-    `expected` names the format for that error.
-    """
-    check_encoding(encoding)
-    open_bytes = opener or partial(_open_bytes, path)
-    try:
-        with open_bytes() as stream:
-            yield stream
-    except UnicodeEncodeError:
-        raise
-    except UnicodeError as error:
-        raise undecodable(path, encoding, open_bytes, expected) from error
-    except EOFError as error:
-        raise ValueError(f"{path}: the compressed file ends early. Download or compress it again.") from error
-    except Exception as error:
-        if not _is_bad_compression(error):
+    @property
+    def suffix(self) -> str:
+        return ".tar" if (suffix := format_suffix(self.name)) in _PACKED_TAR else suffix
+
+    @property
+    def compression(self) -> str:
+        return compression_suffix(self.name).lower() or _PACKED_TAR.get(self.name[self.name.rfind(".") :].lower(), "")
+
+    @contextmanager
+    def open(self, encoding: str = DEFAULT_ENCODING, expected: str = _PLAIN_TEXT) -> Iterator[io.BufferedReader]:
+        """The bytes, decompressed. Errors of decoding in the block are explained, with the `expected` format."""
+        check_encoding(encoding)
+        try:
+            with self._decompressed() as stream:
+                yield io.BufferedReader(stream, 1 << 16)  # A second buffer makes `peek` wait for a slow pipe.
+        except UnicodeEncodeError:
             raise
-        raise ValueError(f"{path} cannot be decompressed ({error}). Check its suffix, or fetch it again.") from error
+        except UnicodeError as error:
+            raise self.undecodable(encoding, expected) from error
+        except EOFError as error:
+            raise ValueError(f"{self.name}: the compressed file ends early. Download or compress it again.") from error
+        except (tarfile.TarError, zipfile.BadZipFile) as error:
+            cause = f"cannot be read as a {'tar' if isinstance(error, tarfile.TarError) else 'zip'} archive ({error})"
+            raise ValueError(f"{self.name} {cause}. Fetch it again, or unpack it.") from error
+        except Exception as error:
+            if not (self.compression or self.opener) or not _is_bad_compression(error):
+                raise
+            cure = "Check its suffix, or fetch it again."
+            raise ValueError(f"{self.name} cannot be decompressed ({error}). {cure}") from error
+
+    def seekable(self, opened: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+        """For formats that keep their index at the end."""
+        return copy_of(opened) if self.opener or self.compression or not opened.seekable() else nullcontext(opened)
+
+    def undecodable(self, encoding: str, expected: str = _PLAIN_TEXT) -> ValueError:
+        """The error for a file that does not decode. It is read again to find the line, where that is possible."""
+        line = "" if self.is_once or is_pipe(self.name) else self.find_undecodable_line(encoding)
+        return ValueError(
+            f"{self.name} is not {'UTF-8' if is_utf8(encoding) else encoding} text{line}. Expected {expected}. "
+            "If it is an archive, unpack it; if it is compressed, add the suffix; if it is text in another encoding, "
+            "pass that one."
+        )
+
+    @contextmanager
+    def _decompressed(self) -> Iterator[Any]:
+        open_path: Any = partial(smart_open.open, compression="disable") if "://" in self.name else open
+        with self.opener() if self.opener else open_path(self.name, "rb") as stored:
+            yield compression_wrapper(stored, "rb", self.compression or "disable")
+
+    def find_undecodable_line(self, encoding: str) -> str:
+        try:
+            with self._decompressed() as stream:
+                lines = io.TextIOWrapper(stream, encoding, "gensim_glove.mark")
+                return next((f": see line {n}" for n, line in enumerate(lines, 1) if _UNDECODABLE in line), "")
+        except UnicodeError:  # UTF-16 without its byte order mark fails before any handler is asked.
+            return ": see line 1"
+
+
+def reading(path: PathLike) -> AbstractContextManager[io.BufferedReader]:
+    return Stream(expand_home(path)).open()
 
 
 @contextmanager
 def reading_text(path: PathLike, encoding: str = DEFAULT_ENCODING, expected: str = _PLAIN_TEXT) -> Iterator[IO[str]]:
-    """Like `reading`, for text in which LF, CRLF and CR all end a line."""
-    with reading(path, encoding, expected=expected) as stream:
-        yield io.TextIOWrapper(stream, encoding=encoding)
+    with Stream(expand_home(path)).open(encoding, expected) as stream:
+        yield decoded(stream, encoding)
+
+
+def decoded(stream: io.BufferedReader, encoding: str, newline: str | None = None) -> IO[str]:
+    """Text in which LF, CRLF and CR all end a line. Codecs such as utf-8 would leave a byte order mark in."""
+    if (mark := "\ufeff".encode(encoding, "ignore")) and stream.peek().startswith(mark):
+        stream.read(len(mark))
+    return io.TextIOWrapper(stream, encoding, newline=newline)
+
+
+def seekable(stream: IO[bytes]) -> IO[bytes]:
+    """Return `stream` or, for a pipe, a temporary copy that takes its place. The caller closes the result."""
+    if stream.seekable():
+        return stream
+    with stream:
+        return copy_of(stream)
+
+
+def copy_of(stream: IO[bytes], temp_dir: PathLike | None = None) -> IO[bytes]:
+    """The rest of a stream, in a file that not even `kill -9` leaves behind."""
+    copy = tempfile.TemporaryFile(dir=temp_dir and expand_home(temp_dir))  # noqa: SIM115
+    try:
+        with naming_folder(temp_dir or tempfile.gettempdir()):
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+    except BaseException:
+        copy.raw.close()  # Give the space back now: the traceback keeps the file alive.
+        raise
+    return copy
 
 
 def check_encoding(encoding: str) -> None:
@@ -109,36 +166,11 @@ def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
-def undecodable(
-    path: PathLike, encoding: str, opener: Callable[[], IO[bytes]] | None = None, expected: str = _PLAIN_TEXT
-) -> ValueError:
-    """The error for a file that does not decode. It is read again to find the line, which a pipe does not allow."""
-    line = _find_undecodable_line(opener or partial(_open_bytes, path), encoding) if not is_pipe(path) else ""
-    return ValueError(
-        f"{path} is not {'UTF-8' if is_utf8(encoding) else encoding} text{line}. Expected {expected}. "
-        "If it is an archive, unpack it; if it is compressed, add the suffix; if it is text in another encoding, "
-        "pass that one."
-    )
-
-
 def _is_bad_compression(error: Exception) -> bool:
     if isinstance(error, OSError):
         return error.errno is None  # That is how gzip and bz2 report it.
     # By name, because some Pythons are built without these modules.
     return isinstance(error, zlib.error) or type(error).__name__ in ("LZMAError", "ZstdError")
-
-
-def _open_bytes(path: PathLike, mode: str = "rb") -> IO[bytes]:
-    # Left to itself, an older smart_open does not know .GZ.
-    return smart_open.open(expand_home(path), mode, compression=compression_suffix(path).lower() or "disable")
-
-
-def _find_undecodable_line(open_bytes: Callable[[], IO[bytes]], encoding: str) -> str:
-    try:
-        with io.TextIOWrapper(open_bytes(), encoding=encoding, errors="gensim_glove.mark") as lines:
-            return next((f": see line {n}" for n, line in enumerate(lines, 1) if _UNDECODABLE in line), "")
-    except UnicodeError:  # UTF-16 without its byte order mark fails before any handler is asked.
-        return ": see line 1"
 
 
 @contextmanager

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from gensim_glove._base.files import PathLike
+from gensim_glove._base.streams import Pipe
 from gensim_glove._text.corpus import FileCorpus
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.listing import Listed, is_saved_counts, list_files, require_existing
 from gensim_glove._text.phrases import Phrased, learn_phrases
-from gensim_glove._text.pipes import Pipe
 
 __all__ = ["STDIN", "Text", "is_saved_counts", "refuse_overwriting"]
 

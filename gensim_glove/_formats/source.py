@@ -1,17 +1,12 @@
 """A vector file that is to be read, perhaps inside a zip archive, and the caller's options for it."""
 
 import io
-import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import IO, NamedTuple, cast
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple
 
-import smart_open
-from smart_open.compression import compression_wrapper
-
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, expand_home, format_suffix, is_pipe, reading, seekable
-
-Opener = Callable[[], IO[bytes]]
+from gensim_glove._base.files import DEFAULT_ENCODING, Opener, PathLike, Stream, expand_home, is_pipe
+from gensim_glove._base.streams import zip_members
 
 CUT_KEYS = "a few keys are cut inside a character, as word2vec leaves long ones, pass unicode_errors='replace'"
 _EXPECTED = f"vectors as text, in word2vec's binary format, or in the format that the suffix names. If {CUT_KEYS}"
@@ -25,42 +20,27 @@ class Source(NamedTuple):
     header: bool | None = None
     limit: int | None = None
 
-    @contextmanager
-    def open(self) -> Iterator[io.BufferedReader]:
+    def open(self) -> AbstractContextManager[io.BufferedReader]:
         """The stream can `peek`, because a pipe cannot be opened twice to see how it starts."""
-        with reading(self.name, self.encoding, self.opener, _EXPECTED) as stream:
-            yield io.BufferedReader(cast(io.RawIOBase, stream), 1 << 16)
+        return Stream(self.name, self.opener).open(self.encoding, _EXPECTED)
 
 
 @contextmanager
 def locating(path: PathLike, member: str | None) -> Iterator[tuple[str, Opener | None]]:
     """Yield a name for the file to read and, if it is inside a zip archive, a function that opens it."""
-    name, suffix = expand_home(path), format_suffix(path)
-    if suffix in (".tar", ".tgz"):
+    file = Stream(name := expand_home(path))
+    if file.suffix == ".tar":
         raise ValueError(f"{name} is a tar archive. Unpack it, and load the file of vectors in it.")
-    if suffix != ".zip" and not (member and is_pipe(name)):
+    if file.suffix != ".zip" and not (member and is_pipe(name)):
         if member is not None:
             raise ValueError(f"member={member!r} was given, but {name} is not a .zip file. Leave it out.")
         yield name, None
         return
-    try:
-        with seekable(smart_open.open(name, "rb")) as stream, zipfile.ZipFile(stream) as archive:
-            chosen = _choose_member(archive, name, member)
-            yield f"{name}/{chosen}", lambda: compression_wrapper(archive.open(chosen), "rb", filename=chosen)
-    except (zipfile.BadZipFile, RuntimeError) as error:  # The latter is for passwords and unknown compression.
-        raise ValueError(f"{name} cannot be read as a zip archive ({error}). Fetch it again, or unpack it.") from error
-
-
-def _choose_member(archive: zipfile.ZipFile, name: str, member: str | None) -> str:
-    files = [
-        file
-        for file in archive.namelist()
-        if not file.endswith(("/", ".DS_Store")) and not file.startswith("__MACOSX/")
-    ]
-    if member in files:
-        return member
-    matches = [file for file in files if member in (None, file.rpartition("/")[2])]
-    if len(matches) != 1:
-        cause = f"holds {len(files)} files" if member is None else f"has no single member {member!r}"
-        raise ValueError(f"{name} {cause}. Choose one with member=: {', '.join(files[:20]) or 'it is empty'}.")
-    return matches[0]
+    with zip_members(file) as streams:
+        members = {stream.name.removeprefix(f"{name}/"): stream for stream in streams}
+        found = [member] if member in members else [m for m in members if member in (None, m.rpartition("/")[2])]
+        if len(found) != 1:
+            cause = f"holds {len(members)} files" if member is None else f"has no single member {member!r}"
+            listed = ", ".join(list(members)[:20]) or "it is empty"
+            raise ValueError(f"{name} {cause}. Choose one with member=: {listed}.")
+        yield members[found[0]].name, members[found[0]].opener

@@ -2,14 +2,30 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 Column = str | int
 _NAMES_SHOWN = 50
 
 
+class Row(NamedTuple):
+    number: int  # Of its first line or, where a table has no lines, its place.
+    cells: list[Any]
+
+
+def numbers_the_columns(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row is pandas' header 0,1,2 or R's V1,V2,V3. Above whole numbers, 0,1,2 is data."""
+    names = list(cells[1:] if cells[0] == "" else cells)
+    if names == [str(n) for n in range(len(names))]:
+        return cells[0] == "" or not all(cell.strip().isdigit() for cell in below)
+    return any(names == [f"{letter}{n + 1}" for n in range(len(names))] for letter in "VX")
+
+
 def position_of(column: Column, names: Sequence[Any], table: str) -> int:
+    """A name may differ in case, unless the table has it as it is."""
     positions = [at for at, name in enumerate(names) if name == column]
+    if not positions and isinstance(column, str):
+        positions = [at for at, name in enumerate(names) if str(name).casefold() == column.casefold()]
     if not positions:
         raise missing_column(column, names, table)
     if len(positions) > 1:

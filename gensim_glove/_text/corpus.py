@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
-from gensim_glove._text.corpus_files import FilePart, FileSentences, Reader, cut_between_words
+from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
 from gensim_glove._text.documents import raw_texts
+from gensim_glove._text.kinds import refuse_table
 from gensim_glove._text.listing import CorpusFiles, Listed, list_files
-from gensim_glove._text.pipes import Pipe
-from gensim_glove._text.streams import refuse_table
-from gensim_glove._text.words import as_utf8, tokenize, words_in
+from gensim_glove._text.words import as_utf8, words_in
 from gensim_glove._tokens import Packer
 
 logger = logging.getLogger(__name__)
@@ -74,7 +73,7 @@ class FileCorpus:
         for part in self.parts:
             if part.pipe:
                 part.pipe.is_kept = True  # Whoever wants lists of words reads the corpus again.
-            yield from FileSentences([part.pipe or part.path], part.encoding, tokenize if part.is_raw else str.split)
+            yield from part.sentences()
 
     def check_restart(self) -> None:
         """Nothing to check: a file that is gone gives a clear error by itself."""
@@ -125,16 +124,19 @@ class IterableCorpus:
 
     def __iter__(self) -> Iterator[Iterable[Hashable]]:
         self.n_sentences = 0
-        warned, bags = False, _BagDetector()
+        warned, bags = False, list[Any]()
         for sentence in self._start():
             self.n_sentences += 1
             if isinstance(sentence, str | bytes) and not warned:
                 self._object_to_string()
                 warned = True
-            if bags.is_possible:
-                bags.see(sentence)
+            if self.n_sentences - 1 == len(bags) < _BAGS_TO_BE_SURE and _may_be_bag(sentence):
+                bags.append(sentence)
+                if len(bags) == _BAGS_TO_BE_SURE:
+                    _refuse_bags(bags)
             yield sentence
-        bags.conclude()
+        if len(bags) == self.n_sentences:
+            _refuse_bags(bags)
 
     def check_restart(self) -> None:
         """After a whole pass, begin another, so that a corpus that would fail a later `train` fails now."""
@@ -175,14 +177,13 @@ def open_corpus(
     *,
     one_pass: bool = True,
     allow_strings: bool = False,
+    keep_pipes: bool = False,
 ) -> Corpus:
     """Check the arguments that name a corpus, without reading it. An iterator is accepted only with `one_pass`."""
     if (sentences is None) == (corpus_file is None):
         raise TypeError("Give exactly one corpus: either an iterable of token lists or corpus_file.")
     if corpus_file is not None:
-        # Whoever has listed the pipes already means to read them again.
-        is_listed = isinstance(corpus_file, list) and any(isinstance(file, Pipe) for file in corpus_file)
-        return FileCorpus.of_files(list_files(corpus_file), encoding, is_raw=False, one_pass=not is_listed)
+        return FileCorpus.of_files(list_files(corpus_file), encoding, is_raw=False, one_pass=not keep_pipes)
     if isinstance(sentences, FileCorpus):  # From the command line.
         return sentences
     if not isinstance(sentences, Iterable) and not hasattr(sentences, "get_texts"):
@@ -199,37 +200,21 @@ def _read_all(readers: list[Reader]) -> bytes:
     return b"".join([read() for read in readers])
 
 
-@dataclass
-class _BagDetector:
-    """Tells bags of words from sentences whose tokens are pairs of numbers, such as walks on a grid.
+def _may_be_bag(sentence: Any) -> bool:
+    """No bag of words has an id twice or a count of 0. Tokens may be pairs of numbers too, as in walks on a grid."""
+    has_pairs = isinstance(sentence, list | tuple) and all(map(_is_id_and_count, sentence))
+    return has_pairs and len(dict(sentence)) == len(sentence)
 
-    No bag has an id twice or a count of 0. gensim's are sorted by id; in those made by hand, most counts are 1.
-    """
 
-    is_possible: bool = True
-    is_sorted: bool = True
-    n_bags: int = 0
-    lead_of_ones: int = 0
-
-    def see(self, sentence: Any) -> None:
-        if not isinstance(sentence, list | tuple) or not all(map(_is_id_and_count, sentence)):
-            self.is_possible = False
-        elif ids := [word_id for word_id, _ in sentence]:
-            self.is_possible = len(set(ids)) == len(ids)
-            self.is_sorted &= ids == sorted(ids)
-            self.lead_of_ones += sum(1 if count == 1 else -1 for _, count in sentence)
-            self.n_bags += 1
-            if self.n_bags == _BAGS_TO_BE_SURE:
-                self.conclude()
-
-    def conclude(self) -> None:
-        if self.is_possible and self.n_bags and (self.is_sorted or self.lead_of_ones >= 0):
-            raise TypeError(
-                "The corpus holds (id, count) pairs, which have no word order. Count them with "
-                "Cooccurrence.from_bow(corpus, id2word) and pass the result as cooccurrence=. "
-                "If the pairs are tokens, make them named tuples."
-            )
-        self.is_possible = False
+def _refuse_bags(bags: list[Any]) -> None:
+    """gensim's are sorted by id; in those made by hand, most counts are 1."""
+    counts = [count for bag in bags for _, count in bag]
+    if counts and (all(list(bag) == sorted(bag) for bag in bags) or 2 * counts.count(1) >= len(counts)):
+        raise TypeError(
+            "The corpus holds (id, count) pairs, which have no word order. Count them with "
+            "Cooccurrence.from_bow(corpus, id2word) and pass the result as cooccurrence=. "
+            "If the pairs are tokens, make them named tuples."
+        )
 
 
 def _is_id_and_count(token: Any) -> bool:

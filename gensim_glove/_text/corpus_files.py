@@ -3,36 +3,21 @@
 import codecs
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from gensim_glove._base.files import DEFAULT_ENCODING, is_utf8, undecodable
-from gensim_glove._text.listing import CorpusFiles, Listed, list_files
-from gensim_glove._text.pipes import Pipe
-from gensim_glove._text.streams import ARCHIVE_SUFFIXES, refuse_by_start, streams_in, suffixes_of
-from gensim_glove._text.words import words_in
+from gensim_glove._base.files import Stream, is_utf8
+from gensim_glove._base.streams import ARCHIVE_SUFFIXES, Pipe, streams_in
+from gensim_glove._text.kinds import plain_text, refuse_by_start
+from gensim_glove._text.listing import CorpusFiles, Listed
+from gensim_glove._text.words import tokenize, words_in
 
-__all__ = ["CorpusFiles", "FilePart", "FileSentences", "cut_between_words", "list_files"]
+__all__ = ["CorpusFiles", "FilePart", "cut_between_words"]
 
 _LINE_END, _WORD_END = re.compile(b"[\r\n]"), re.compile(b"[\r\n \t]")
-
-
-@dataclass(frozen=True)
-class FileSentences:
-    """The lines of some files as lists of words, however long they are. Lines without words are left out."""
-
-    files: Sequence[Listed]
-    encoding: str = DEFAULT_ENCODING
-    split: Callable[[str], list[str]] = str.split
-
-    def __iter__(self) -> Iterator[list[str]]:
-        for file in self.files:
-            for stream in streams_in(file):
-                with stream.open_text(self.encoding) as lines:
-                    yield from filter(None, map(self.split, lines))
 
 
 class Reader(NamedTuple):
@@ -68,8 +53,8 @@ class FilePart:
     @property
     def is_plain(self) -> bool:
         """Whether it can be read from the middle."""
-        suffix, compression = suffixes_of(str(self.path))
-        return not (self.pipe or compression or suffix in ARCHIVE_SUFFIXES) and is_utf8(self.encoding)
+        file = Stream(str(self.path))
+        return not (self.pipe or file.compression or file.suffix in ARCHIVE_SUFFIXES) and is_utf8(self.encoding)
 
     def split(self, size: int) -> list["FilePart"]:
         """Cut a whole file into parts of about `size` bytes for a cluster's workers, if it is plain."""
@@ -84,15 +69,11 @@ class FilePart:
         for read, n_bytes in self._plain_readers(size) if self.is_plain else self._stream_readers(size):
             yield Reader(partial(self._tokenized, read) if self.is_raw else read, n_bytes)
 
-    def decodes(self) -> bool:
-        """Text that is not plain was decoded as it was read."""
-        if not self.is_plain:
-            return True
-        with open(self.path, encoding="utf-8") as text:
-            try:
-                return all(iter(partial(text.read, 1 << 20), ""))
-            except UnicodeError:
-                return False
+    def sentences(self) -> Iterator[list[str]]:
+        """Lines without words are left out."""
+        for stream in streams_in(self.pipe or self.path):
+            with plain_text(stream, self.encoding) as lines:
+                yield from filter(None, map(tokenize if self.is_raw else str.split, lines))
 
     def _plain_readers(self, size: int) -> Iterator[tuple[Callable[[], bytes], int]]:
         start, stop = 0, self.start + self.n_bytes
@@ -105,7 +86,7 @@ class FilePart:
 
     def _stream_readers(self, size: int) -> Iterator[tuple[Callable[[], bytes], int]]:
         for stream in streams_in(self.pipe or self.path):
-            with stream.open_text(self.encoding) as text:
+            with plain_text(stream, self.encoding) as text:
                 for words in cut_between_words(map(str.encode, iter(partial(text.read, size), ""))):
                     yield partial(bytes, words), len(words)
 
@@ -113,20 +94,17 @@ class FilePart:
         try:
             (text := read()).decode()  # Afterwards the bad bytes would be gone.
         except UnicodeError as error:
-            raise undecodable(self.path, self.encoding) from error
+            raise Stream(str(self.path)).undecodable(self.encoding) from error
         return words_in(text)
 
 
 def _read_words(path: Path, start: int, stop: int, is_first: bool, is_last: bool) -> bytes:
     """Move both ends to the next word end, except those of the whole part."""
-    with open(path, "rb", buffering=0) as file:  # A buffer would cost a small file more than its reading.
+    with open(path, "rb") as file:
         start = start if is_first else _next(_WORD_END, file, start)
         stop = stop if is_last else _next(_WORD_END, file, stop)
-        if not (is_first and is_last and start == 0):
-            file.seek(start)
+        file.seek(start)
         text = file.read(stop - start)
-        while len(text) < stop - start and (more := file.read(stop - start - len(text))):
-            text += more
     if not start:
         refuse_by_start(str(path), text)
         text = text.removeprefix(codecs.BOM_UTF8)

@@ -1,144 +1,161 @@
-"""CSV and TSV, as spreadsheets and programs save them."""
+"""Tables in text: finding the delimiter and the header, as spreadsheets, pandas and R save them."""
 
-import csv
-import io
 import logging
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain, islice, pairwise
-from typing import Any
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 
-from gensim_glove._text.columns import Column, missing_column, position_of
+from gensim_glove._base.files import format_suffix
+from gensim_glove._text.cells import ONE_COLUMN, split_rows
+from gensim_glove._text.columns import Column, Row, missing_column, numbers_the_columns, position_of
 
 logger = logging.getLogger(__name__)
 
-_DELIMITERS = "\t;,|"
-_NO_DELIMITER = "\x1f"  # A table of one column does not say which marks it would have quoted.
-_FIRST_LINES = 50
-_LONGEST_FIELD = 2**31 - 1
+IsHeader = Callable[[list[str], list[list[str]]], bool]  # Of a row's cells, given those of the next rows.
+
+_FIRST_LINES = 100
+_SEP_LINE = re.compile(r'"?sep=(.)"?[\t;, ]*\s*')  # Excel's way to name the delimiter.
+_NUMBER = re.compile(r"\s*-?[\d.,]+\s*")
 
 
-def read_delimited(lines: Iterator[str], name: str, columns: Sequence[Column], usual: str) -> Iterator[list[str]]:
-    """The cells of some columns, row by row. If the first is given by its number, the table has no header."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_FIELD))  # csv has no limit for one reader alone.
-    first = list(islice(lines, _FIRST_LINES))
-    if not any(map(str.strip, first)):
-        raise ValueError(f"{name} is empty. Write or fetch it again.")
-    has_header = isinstance(columns[0], str)
-    n_above, delimiter = _find_header(first, name, str(columns[0])) if has_header else _find_layout(first, usual)
-    rows = _rows(chain(first[n_above:], lines), name, delimiter, n_above)
-    top = next(rows, (0, []))
-    names: Sequence[Column] = [cell.strip() for cell in top[1]] if has_header else range(len(top[1]))
-    if not has_header and _numbers_the_columns(top[1]):
-        has_header, names = True, [int(cell) if cell else cell for cell in top[1]]
-    positions = [position_of(column, names, name) for column in columns]
-    # A delimiter at the end of each line makes a column that has no name.
-    width = 1 + max(*positions, *(at for at, column in enumerate(names) if column != ""))
-    for line, cells in rows if has_header else chain([top], rows):
-        if len(cells) != len(names) and (len(cells) < width or any(map(str.strip, cells[width:]))):
-            raise ValueError(
-                f"{name}: line {line} has {len(cells)} cells, but the table has {width} columns. "
-                f"Put quotes around a cell that contains {delimiter!r} or a line break, or mend the line."
-            )
-        yield [cells[positions[0]], *(cells[at].strip() for at in positions[1:])]
+def heads_numbers(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether short names stand above a column that holds only numbers."""
+    is_named = cells[0][:1] != "#" and not any(_NUMBER.fullmatch(cell) or len(cell.split()) > 3 for cell in cells)
+    return is_named and any(all(map(_NUMBER.fullmatch, column)) for column in islice(zip(*below), len(cells)))
 
 
-def _numbers_the_columns(cells: list[str]) -> bool:
-    """As pandas does in a header, perhaps after an empty cell for its index."""
-    counting = list(map(str, range(len(cells))))
-    return len(cells) > 1 and cells in (counting, ["", *counting[:-1]])
+class Sheet:
+    """Its header is the first row with the name of one of `columns`; if they are numbers, one that `is_header`.
 
+    A table `of_words`, such as a test set or a list of edges, may be split at spaces, and has comments after "#".
+    """
 
-def _find_header(lines: list[str], name: str, column: str) -> tuple[int, str]:
-    """The header is the first line that has the column, which also tells the delimiter. A title may stand above."""
-    for number, line in enumerate(lines):
-        if line.count('"') % 2:  # A heading may have a line break in it.
-            line = next((text for text in accumulate(lines[number:]) if not text.count('"') % 2), line)
-        cells, delimiter = max(_splits(line), key=lambda split: (column in split[0], len(split[0])))
-        if column in cells:
-            # Below a row as full as itself, this is data that happens to hold the name.
-            if any(_n_filled(_cells(above, delimiter)) >= max(_n_filled(cells), 2) for above in lines[:number]):
+    def __init__(
+        self,
+        lines: Iterator[str],
+        name: str,
+        columns: Sequence[Column],
+        of_words: bool = False,
+        is_header: IsHeader = heads_numbers,
+    ) -> None:
+        self.name, self._of_words, self._head = name, of_words, list(islice(lines, _FIRST_LINES))
+        if not any(map(str.strip, self._head)):
+            raise ValueError(f"{name} is empty. Write or fetch it again.")
+        has_spaces = of_words or '" "' in self._head[0]  # As from R's write.table.
+        self._delimiters = "\t;," + " " * has_spaces + "|" + ":" * of_words
+        if declared := _SEP_LINE.fullmatch(self._head[0]):
+            self._delimiters, self._head[0] = declared[1], "\n"
+        header: Row | None
+        if names := [column for column in columns if isinstance(column, str)]:
+            self.delimiter, header = self._find_by_name(names[0])
+        else:
+            self.delimiter = self._usual_delimiter(max(len(columns), 2))
+            header = self._find_by_look(is_header)
+        start = header.number - 1 if header else 0
+        if any(line.strip() and line[0] != "#" for line in self._head[:start]):
+            logger.info("the header of %s is in line %i; what stands above it is not read", name, start + 1)
+        self._head[:start] = ["\n"] * start
+        below = [row.cells for row in self._sample(self.delimiter)[bool(header) :]]
+        self.header = self._headings(header.cells, below) if header else []
+        self.width = len(self.header) or self._usual_width(below)[0]
+        # The header comes again where files were joined.
+        skipped = header.cells if header and len(header.cells) > 1 else None
+        rows = split_rows(chain(self._head, lines), name, self.delimiter, of_words, "".join(self._head))
+        self.rows = (row for row in islice(rows, start + bool(header), None) if row.cells != skipped)
+
+    def position_of(self, column: Column) -> int:
+        """A number counts the columns from 0, unless pandas or R have numbered them."""
+        is_listed = isinstance(column, str) or any(isinstance(heading, int) for heading in self.header)
+        return position_of(column, self.header if is_listed else range(self.width), self.name)
+
+    def select(self, columns: Sequence[Column]) -> Iterator[Row]:
+        """The cells of some columns, but for blank lines, comments and the empty rows that pad a sheet."""
+        positions = list(map(self.position_of, columns))
+        # A delimiter at the end of each line makes a column that has no name.
+        width = 1 + max(*positions, *(at for at, name in enumerate(self.header or range(self.width)) if name != ""))
+        for line, cells in self.rows:
+            is_filled = any(map(str.strip, cells)) or cells and self.delimiter == ONE_COLUMN
+            if not is_filled or self._of_words and is_comment(cells):
+                continue
+            if len(cells) != self.width and (len(cells) < width or any(map(str.strip, cells[width:]))):
+                raise ValueError(
+                    f"{self.name}: line {line} has {len(cells)} cells, but the table has {width} columns. "
+                    f"Put quotes around a cell that contains {self.delimiter!r} or a line break, or mend the line."
+                )
+            yield Row(line, [cells[at] for at in positions])
+
+    def _sample(self, delimiter: str, start: int = 0, n_rows: int | None = None) -> list[Row]:
+        rows: list[Row] = []
+        split = split_rows(["\n"] * start + self._head[start:], self.name, delimiter, self._of_words)
+        with suppress(ValueError):  # The delimiter may be the wrong one, or the last row cut short.
+            rows.extend(islice((row for row in split if any(map(str.strip, row.cells))), n_rows))
+        return rows
+
+    def _usual_width(self, rows: list[list[str]]) -> tuple[int, float]:
+        """With the share of the rows that have it. Titles stand in the first half."""
+        rows = [cells for cells in rows if not (self._of_words and cells[0].startswith(("#", ":")))] or rows
+        widths = Counter(map(len, later := rows[(len(rows) - 1) // 2 :]))
+        return next(((width, n_rows / len(later)) for width, n_rows in widths.most_common(1)), (0, 0))
+
+    def _usual_delimiter(self, n_needed: int) -> str:
+        if format_suffix(self.name) == ".tsv" and not self._of_words:
+            return "\t"
+        found = {mark: self._usual_width([row.cells for row in self._sample(mark)]) for mark in self._delimiters}
+        shares = {mark: share for mark, (width, share) in found.items() if width >= n_needed}
+        return max(shares, key=shares.__getitem__, default=" " if self._of_words else ",")
+
+    def _find_by_name(self, column: str) -> tuple[str, Row]:
+        """The header also tells the delimiter. A title may stand above it."""
+        for start in range(len(self._head)):
+            splits = [(mark, row) for mark in self._delimiters for row in self._sample(mark, start, 1)]
+            if named := [split for split in splits if column.casefold() in map(_plain_name, split[1].cells)]:
+                delimiter, header = max(named, key=lambda split: len(split[1].cells))
+                above = [row.cells for row in self._sample(delimiter) if row.number < header.number] if start else []
+                if any(_n_filled(cells) >= max(_n_filled(header.cells), 2) and cells[0][:1] != "#" for cells in above):
+                    break  # Below a row as full as itself, this is data that happens to hold the name.
+                return delimiter if len(header.cells) > 1 else ONE_COLUMN, header
+        top = [row.cells for row in self._sample(self._usual_delimiter(2), n_rows=5)]
+        cure = "If it has no header, give the column's number, counted from 0."
+        raise missing_column(column, max(top, key=_n_filled, default=[]), self.name, cure)
+
+    def _find_by_look(self, is_header: IsHeader) -> Row | None:
+        rows = self._sample(self.delimiter)
+        table = [row.cells for row in rows]
+        width = self._usual_width(table)[0]
+        for at, cells in enumerate(table):
+            if self._of_words and cells[0].startswith(":"):  # A section of analogies has begun.
                 break
-            if number:
-                logger.info("the header of %s is in line %i; what stands above it is not read", name, number + 1)
-            return number, delimiter if len(cells) > 1 else _NO_DELIMITER
-    n_above, delimiter = _find_layout(lines, ",")
-    table = [_cells(line, delimiter) for line in lines[n_above:]]
-    cure = "If it has no header, give the column's number, counted from 0."
-    raise missing_column(column, next((row for row in table[:5] if _n_filled(row) > 1), table[0]), name, cure)
+            below = table[at + 1 :]
+            is_wide = max(width - 1, 1) <= len(cells) and _n_filled(cells) >= min(width, 2)
+            if is_wide and below and (numbers_the_columns(cells, below[0]) or is_header(cells, below)):
+                return rows[at]
+            if not self._of_words or len(cells) == width and _n_filled(cells) > 1 and cells[0][:1] != "#":
+                break
+        return None
+
+    def _headings(self, cells: list[str], below: list[list[str]]) -> list[Column]:
+        names = [cell.strip() for cell in cells]
+        if self._of_words:
+            names = names[1:] if names[0] == "#" and self.delimiter == " " else [names[0].lstrip("# "), *names[1:]]
+        # R gives the names of its rows no heading. A comma in the text would be followed by a space.
+        is_short = all(len(row) == len(names) + 1 and not any(cell[:1] == " " for cell in row) for row in below)
+        if is_short and any(row[-1] for row in below) and len({row[0] for row in below}) == len(below):
+            names.insert(0, "")
+        if below and numbers_the_columns(names, below[0]):
+            return [*names[: names[0] == ""], *range(_n_filled(names))]
+        return list(names)
 
 
-def _find_layout(lines: list[str], usual: str) -> tuple[int, str]:
-    """Without a header, the delimiter is the one that gives all rows one width."""
-    n_above = next(number for number, line in enumerate(lines) if line.strip())
-    if (top := lines[n_above].rstrip("\r\n")).startswith("sep=") and len(top) == 5 and len(lines) > n_above + 1:
-        return n_above + 1, top[-1]
-    for delimiter in "\t" * (usual == "\t") or _DELIMITERS:
-        widths = [len(row) for row in csv.reader(lines[n_above:], delimiter=delimiter) if row]
-        if widths[0] > 1 and len(set(widths[:-1] or widths)) == 1:  # The last row may be cut short.
-            return n_above, delimiter
-    return n_above, usual
+def is_comment(cells: list[str]) -> bool:
+    """A hashtag, which may be a word, starts none."""
+    return cells[0].startswith("#") and not cells[0].lstrip("#")[:1].strip()
+
+
+def _plain_name(cell: str) -> str:
+    return cell.strip().removeprefix("# ").casefold()
 
 
 def _n_filled(cells: list[str]) -> int:
-    return sum(map(bool, cells))
-
-
-def _splits(line: str) -> Iterator[tuple[list[str], str]]:
-    return ((_cells(line, delimiter), delimiter) for delimiter in _DELIMITERS)
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    rows = csv.reader(io.StringIO(line, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return [cell.strip() for cell in next(rows, [])]
-
-
-def _rows(lines: Iterable[str], name: str, delimiter: str, n_above: int) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the number of its first line, but for blank lines and the empty rows that pad a sheet."""
-    reader = _TabReader(lines) if delimiter == "\t" else _strict_reader(lines, delimiter)
-    line = n_above + 1
-    try:
-        for cells in reader:
-            if len(cells) == 1 and delimiter == _NO_DELIMITER or any(map(str.strip, cells)):
-                yield line, cells
-            line = n_above + reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(
-            f"{name}: the row that starts in line {line} cannot be read ({error}). "
-            "A cell that starts with a quotation mark must end with one, and any inside it must be doubled."
-        ) from None
-
-
-def _strict_reader(lines: Iterable[str], delimiter: str) -> Any:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-
-
-class _TabReader:
-    """Spreadsheets quote the cells of a TSV file as in CSV, while most programs write quotation marks as they are.
-
-    A line is a whole row, whatever its marks, if it and the next one both have a row's number of tabs.
-    """
-
-    def __init__(self, lines: Iterable[str]) -> None:
-        self._pairs, self.line_num = pairwise(chain(lines, [""])), 0
-
-    def __iter__(self) -> Iterator[list[str]]:
-        n_tabs = 0
-        for line, following in self._pairs:
-            self.line_num += 1
-            cells = line.rstrip("\r\n").split("\t")
-            if any(cell.startswith('"') for cell in cells):
-                n_own = len(cells) - 1
-                is_whole = 0 < n_own == (n_tabs or n_own) and (not following or following.count("\t") == n_own)
-                try:
-                    quoted = next(_strict_reader([line] if is_whole else chain([line], self._more()), "\t"))
-                    cells = cells if is_whole and n_tabs and len(quoted) != len(cells) else quoted
-                except csv.Error:
-                    if not is_whole:
-                        raise
-            n_tabs = n_tabs or len(cells) - 1
-            yield cells
-
-    def _more(self) -> Iterator[str]:
-        for line, _ in self._pairs:
-            self.line_num += 1
-            yield line
+    return sum(bool(cell.strip()) for cell in cells)

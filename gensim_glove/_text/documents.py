@@ -10,18 +10,19 @@ from numbers import Integral
 from pathlib import PurePath
 from typing import Any
 
-from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
-from gensim_glove._text.columns import Column, missing_column
+from gensim_glove._base.files import DEFAULT_ENCODING, Stream, check_encoding
+from gensim_glove._base.streams import ARCHIVE_SUFFIXES, Pipe, streams_in
+from gensim_glove._text.columns import Column, missing_column, text_in
+from gensim_glove._text.kinds import TABLE_SUFFIXES, plain_text
 from gensim_glove._text.listing import Listed, list_files, require_existing
 from gensim_glove._text.phrases import join_phrases, learn_phrases
-from gensim_glove._text.pipes import Pipe
-from gensim_glove._text.streams import ARCHIVE_SUFFIXES, TABLE_SUFFIXES, Stream, streams_in, suffixes_of
-from gensim_glove._text.tables import Rows, is_frame, read_in_memory, read_table
+from gensim_glove._text.tables import Rows, is_frame, read_in_memory, read_table, values_of
 from gensim_glove._text.words import tokenize
 
 logger = logging.getLogger(__name__)
 
 Tokenizer = Callable[[str], Iterable[Any]]
+Entries = Iterator[list[Any]]  # The text of each document, and perhaps its label.
 _USUAL_COLUMN = "text"
 
 
@@ -127,6 +128,11 @@ def _columns(text: Column | None, labels: Column | None) -> Sequence[Column]:
     return [_USUAL_COLUMN if text is None else text, *([] if labels is None else [labels])]
 
 
+def _entries(rows: Rows, place: str) -> Entries:
+    for number, (cell, *labels) in rows:
+        yield [text_in(cell, place, number), *(label.strip() if isinstance(label, str) else label for label in labels)]
+
+
 class _InMemory:
     def __init__(self, source: Any) -> None:
         if isinstance(source, Iterator):
@@ -137,13 +143,13 @@ class _InMemory:
             raise TypeError(f"source must be a path, a sequence of strings or a table, not {source!r:.60}.")
         self._source = source
 
-    def rows(self, text: Column | None, labels: Column | None) -> Rows:
+    def rows(self, text: Column | None, labels: Column | None) -> Entries:
         first: Any = None if is_frame(self._source) else next(iter(self._source), {})
         if is_frame(self._source) or isinstance(first, Mapping):
-            return read_in_memory(self._source, _columns(text, labels))
+            return _entries(read_in_memory(self._source, _columns(text, labels)), "Row")
         if text is not None or labels is not None:
             raise TypeError("A sequence of strings has no columns. Pass the whole table, or leave out text and labels.")
-        return read_in_memory(self._source, None)
+        return ([text_in(cell, "Item", number)] for number, cell in enumerate(values_of(self._source)))
 
 
 class _Files:
@@ -158,16 +164,17 @@ class _Files:
             is_named = isinstance(name, Pipe) or not os.path.isdir(os.path.expanduser(name))
             self._files += [(file, is_named) for file in list_files([name])]
 
-    def rows(self, text: Column | None, labels: Column | None) -> Rows:
+    def rows(self, text: Column | None, labels: Column | None) -> Entries:
         n_read, odd_ones = 0, self._odd_ones if text is None else ()
         for file, is_named in self._files:
             if file in odd_ones:
                 self._skip(str(file), "is unlike most files of its folder")
                 continue
             for stream in streams_in(file):
-                is_given = is_named and not stream.is_member
+                is_given = is_named and stream.name == (file.name if isinstance(file, Pipe) else str(file))
                 if stream.suffix in TABLE_SUFFIXES or text is not None and is_given:
-                    yield from read_table(stream, _columns(text, labels), self._encoding)
+                    rows = read_table(stream, _columns(text, labels), self._encoding)
+                    yield from _entries(rows, f"{stream.name}: line")
                 elif text is None:
                     yield from self._read_text(stream, labels, by_line=is_given and self._is_single)
                 else:
@@ -180,7 +187,7 @@ class _Files:
         if not n_read:
             raise ValueError(f"{self._name} holds no files, or only hidden ones. Check its name.")
 
-    def _read_text(self, stream: Stream, labels: Column | None, by_line: bool) -> Rows:
+    def _read_text(self, stream: Stream, labels: Column | None, by_line: bool) -> Entries:
         label = []
         if labels is not None:
             path = PurePath(os.path.abspath(stream.name))
@@ -188,14 +195,14 @@ class _Files:
             if labels not in names:
                 raise missing_column(labels, names, f"{stream.name}, which is plain text,")
             label = [names[labels]]
-        with stream.open_text(self._encoding) as lines:
+        with plain_text(stream, self._encoding) as lines:
             for document in (line.removesuffix("\n") for line in lines) if by_line else [lines.read()]:
                 yield [document, *label]
 
     @cached_property
     def _odd_ones(self) -> set[Listed]:
         """Of the files found in folders: notes beside tables, or a table of details beside texts."""
-        suffixes = {file: suffixes_of(str(file)).format for file, is_named in self._files if not is_named}
+        suffixes = {file: Stream(str(file)).suffix for file, is_named in self._files if not is_named}
         tables = {file for file, suffix in suffixes.items() if suffix in TABLE_SUFFIXES}
         texts = {file for file, suffix in suffixes.items() if suffix not in TABLE_SUFFIXES + ARCHIVE_SUFFIXES}
         return min(texts, tables, key=len)

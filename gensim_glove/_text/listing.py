@@ -8,12 +8,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import IO
 
 from gensim_glove._base.archive import MAGIC
 from gensim_glove._base.files import PathLike
 from gensim_glove._base.locks import CHECKPOINT_LOCK
-from gensim_glove._text.pipes import Pipe
+from gensim_glove._base.streams import Pipe, is_hidden
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +34,7 @@ def list_files(corpus_file: CorpusFiles, temp_dir: PathLike | None = None) -> li
         elif os.path.isdir(path):
             files += _files_below(Path(path))
         elif os.path.exists(path):
-            files.append(pipes.setdefault(path, Pipe(path, partial(_open, path), temp_dir)))
+            files.append(pipes.setdefault(path, Pipe(path, partial(io.FileIO, path), temp_dir)))
         else:
             raise TypeError(f"corpus_file must name a file or a folder, but there is no {path or name!r}.")
     return files
@@ -53,14 +52,6 @@ def is_saved_counts(name: PathLike) -> bool:
         return False
     with open(path, "rb") as file:
         return file.read(len(MAGIC)) == MAGIC
-
-
-def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
-
-
-def _open(path: str) -> IO[bytes]:
-    return open(path, "rb")
 
 
 def _as_names(corpus_file: CorpusFiles) -> Iterable[object]:

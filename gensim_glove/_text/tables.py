@@ -1,73 +1,62 @@
-"""The rows of a table, in a file or in memory, as [text] or [text, label]."""
+"""The one reader of tables, in a file or in memory: the cells of some columns, with the number of each row."""
 
 import json
-import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import IO, Any
 
-from gensim_glove._text.columns import Column, missing_column, position_of, text_in
-from gensim_glove._text.delimited import read_delimited
-from gensim_glove._text.streams import PARQUET_START, TABLE_SUFFIXES, Stream, decoded, refuse_by_start
+from gensim_glove._base.files import Stream, decoded
+from gensim_glove._text.columns import Column, Row, missing_column, position_of
+from gensim_glove._text.delimited import Sheet
+from gensim_glove._text.kinds import JSON_START, PARQUET_START, refuse_by_start
 
-Rows = Iterator[list[Any]]
+Rows = Iterator[Row]
 
-_JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"')
 _RECORDS_TO_FIND_A_COLUMN = 1000
 _PARQUET_ROWS, _PARQUET_BUFFER = 256, 1 << 20
 
 
-def read_table(stream: Stream, columns: Sequence[Column], encoding: str) -> Rows:
-    """Only where the suffix is no table's, as with a pipe, do the first bytes pick the reader."""
+def read_table(stream: Stream, columns: Sequence[Column], encoding: str, of_words: bool = False) -> Rows:
+    """Cells of CSV and TSV are strings. A table `of_words`, such as a list of edges, may be split at spaces."""
     with stream.open(encoding) as opened:
         suffix, start = stream.suffix, opened.peek()
-        if suffix not in TABLE_SUFFIXES:
-            suffix = ".parquet" if re.match(PARQUET_START, start) else ".json" if _JSON_START.match(start) else ".csv"
-        if suffix == ".parquet":
+        if suffix == ".parquet" or PARQUET_START.match(start):
             with stream.seekable(opened) as file:
                 yield from _read_parquet(file, stream.name, columns)
-            return
-        refuse_by_start(stream.name, start, allow_json=True)
-        if suffix in (".csv", ".tsv"):
-            usual = "\t" if suffix == ".tsv" else ","
-            yield from read_delimited(decoded(opened, encoding, newline=""), stream.name, columns, usual)
+        elif JSON_START.match(start):
+            yield from _read_json(decoded(opened, encoding), stream.name, columns)
         else:
-            yield from _read_json(decoded(opened, encoding), stream.name, columns, may_be_whole=suffix == ".json")
+            refuse_by_start(stream.name, start)
+            if suffix in (".json", ".jsonl", ".ndjson"):
+                yield from _read_json(decoded(opened, encoding), stream.name, columns)
+            else:
+                yield from Sheet(decoded(opened, encoding, newline=""), stream.name, columns, of_words).select(columns)
 
 
-def read_in_memory(source: Any, columns: Sequence[Column] | None) -> Rows:
-    """From a data frame, a dict of columns, or a sequence of dicts; without `columns`, from one of strings."""
-    if columns is None:
-        return _with_text(enumerate([cell] for cell in _values(source)), "Item")
+def read_in_memory(source: Any, columns: Sequence[Column]) -> Rows:
+    """From a data frame, a dict of columns, or a sequence of dicts."""
     if not is_frame(source):
         return _read_records(enumerate(source), "The source", "item", columns)
     names = list(getattr(source, "column_names", getattr(source, "columns", source)))
-    for column in columns:
-        position_of(column, names, "The table")
-    return _with_text(enumerate(map(list, zip(*(_values(source[column]) for column in columns), strict=True))), "Row")
+    cells = [values_of(source[names[position_of(column, names, "The table")]]) for column in columns]
+    return starmap(Row, enumerate(map(list, zip(*cells, strict=True))))
 
 
 def is_frame(source: Any) -> bool:
     return isinstance(source, Mapping) or hasattr(type(source), "columns")
 
 
-def _values(column: Any) -> Iterable[Any]:
+def values_of(column: Any) -> Iterable[Any]:
     return (cell.as_py() for cell in column) if hasattr(column, "to_pylist") else column  # Arrow wraps its values.
 
 
-def _with_text(rows: Iterable[tuple[int, list[Any]]], place: str) -> Rows:
-    for number, row in rows:
-        row[0] = text_in(row[0], place, number)
-        yield row
-
-
-def _read_json(text: IO[str], name: str, columns: Sequence[Column], may_be_whole: bool) -> Rows:
+def _read_json(text: IO[str], name: str, columns: Sequence[Column]) -> Rows:
     lines = ((number, line) for number, line in enumerate(text, 1) if not line.isspace())
     if (first := next(lines, None)) is None:
         return iter(())
     number, line = first
-    if line.lstrip().startswith("[") or (may_be_whole and not line.rstrip().endswith("}")):
+    if line.lstrip().startswith("[") or line.strip() == "{":
         whole = _parse(line + text.read(), name, number)
         return _read_records(enumerate(whole if isinstance(whole, list) else [whole], 1), name, "record", columns)
     records = ((number, _parse(line.rstrip(), name, number)) for number, line in chain([first], lines))
@@ -84,14 +73,13 @@ def _parse(text: str, name: str, line: int) -> Any:
 
 def _read_records(records: Iterable[tuple[int, Any]], name: str, unit: str, columns: Sequence[Column]) -> Rows:
     """Many programs leave an empty field out, so only a column that no early record has is an error."""
-    held: list[list[Any]] = []
+    held: list[Row] = []
     names: dict[Any, None] = {}
     is_found, lacking, place = False, None, f"{name}: {unit}"
     for number, record in records:
         if not isinstance(record, Mapping):
             raise ValueError(f"{place} {number} is not a record with named fields, but {record!r:.60}. Mend it.")
-        row = [record.get(column) for column in columns]
-        row[0] = text_in(row[0], place, number)
+        row = Row(number, [record.get(column) for column in columns])
         if lacking is None and columns[0] not in record:
             lacking = number
         if is_found:
@@ -117,10 +105,10 @@ def _read_parquet(file: IO[bytes], name: str, columns: Sequence[Column]) -> Rows
     try:
         # By default a whole row group would be held, and that is often the whole file.
         table = parquet.ParquetFile(file, buffer_size=_PARQUET_BUFFER, pre_buffer=False)
-        for column in columns:
-            position_of(column, table.schema_arrow.names, name)
+        names = table.schema_arrow.names
+        columns = [names[position_of(column, names, name)] for column in columns]
         batches = table.iter_batches(_PARQUET_ROWS, columns=list(dict.fromkeys(columns)), use_threads=False)
         rows = chain.from_iterable(zip(*(batch[column].to_pylist() for column in columns)) for batch in batches)
-        yield from _with_text(enumerate(map(list, rows), 1), f"{name}: row")
+        yield from starmap(Row, enumerate(map(list, rows), 1))
     except (ArrowException, OSError) as error:
         raise ValueError(f"{name} cannot be read as Parquet ({str(error).strip()}). Fetch it again.") from error

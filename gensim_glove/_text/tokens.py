@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import undecodable
+from gensim_glove._base.files import Stream
 from gensim_glove._base.keyed import plain_key
 from gensim_glove._base.progress import Stage
 from gensim_glove._base.resources import Resources
@@ -105,6 +105,7 @@ def _tokenize(block: Block) -> tuple[WordTable, NDArray[np.int32]]:
         try:
             table.check_utf8()
         except UnicodeError as error:
-            culprit = next((part for part in block.sources[:-1] if not part.decodes()), block.sources[-1])
-            raise undecodable(culprit.path, culprit.encoding) from error
+            files = [Stream(str(path)) for path in dict.fromkeys(part.path for part in block.sources if part.is_plain)]
+            culprit = next((file for file in files[:-1] if file.find_undecodable_line("utf-8")), files[-1])
+            raise culprit.undecodable("utf-8") from error
     return table, ids

@@ -13,7 +13,7 @@ from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._lookup import Lookup
 from gensim_glove.evaluate._questions import Question, read_questions
-from gensim_glove.evaluate._table import Columns
+from gensim_glove.evaluate._sets import Columns
 
 Method = Literal["3CosAdd", "3CosMul"]
 METHODS: tuple[Method, ...] = ("3CosAdd", "3CosMul")

@@ -18,7 +18,7 @@ from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._conll import Sentence, find_entities, iob2_tags, read_conll
 from gensim_glove.evaluate._lookup import Lookup
-from gensim_glove.evaluate._table import Columns
+from gensim_glove.evaluate._sets import Columns
 
 logger = logging.getLogger(__name__)
 

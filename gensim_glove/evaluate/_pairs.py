@@ -1,30 +1,26 @@
 """Reading a set of word pairs with scores."""
 
-import logging
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gensim.test.utils import datapath
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove.evaluate._rows import read_rows
-from gensim_glove.evaluate._table import (
-    SCORE_HEADING,
-    WORD_HEADING,
-    Columns,
-    Table,
-    check_columns,
-    number_in,
-    positions_of,
-    to_table,
-)
-
-logger = logging.getLogger(__name__)
+from gensim_glove._text.delimited import is_comment
+from gensim_glove.evaluate._sets import WORD_HEADING, Columns, TestSet, headed, pick, shown
 
 SHIPPED_SETS = {"wordsim353": "wordsim353.tsv", "simlex999": "simlex999.txt"}
-_MEANING = "the two words and the score"
-_NO_MEANING = re.compile(r"(\W|\d|standard|value)*")
-_MEAN_HEADING = re.compile(r"\b(mean|average|avg)\b")
+_SCORE_HEADING = r"((sim ?lex ?\d*|sim|similarity|score|relatedness|rating|gold\w*|human|mean|average|avg|value) ?)+"
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?")
+# Without a header, by the first row's words (w), whole numbers (i) and fractions (f).
+_LAYOUTS = {
+    "fww": (1, 2, 0),
+    ".{,3}": (0, 1, 2),
+    "iww[if]": (1, 2, 3),
+    "wwfi{4,}": (0, 1, 2),  # Rare Words, with its single ratings
+    "www[if]w": (0, 1, 3),  # SimVerb
+}
 
 
 class Pair(NamedTuple):
@@ -33,74 +29,40 @@ class Pair(NamedTuple):
 
 
 def read_pairs(path: PathLike, encoding: str, columns: Columns | None = None) -> list[Pair]:
-    check_columns(columns, 3, _MEANING)
     if path in SHIPPED_SETS:
         path, encoding = datapath(SHIPPED_SETS[str(path)]), DEFAULT_ENCODING
-    table = to_table(path, [row for row in read_rows(path, encoding, 3) if row.cells], 3, columns)
-    if not table.rows:
+    table = TestSet(path, encoding, columns, 3, "the two words and the score", _is_header)
+    rows = [row for row in table.rows if row.cells and not is_comment(row.cells)]
+    if not rows:
         raise ValueError(f"{path} holds no word pairs. Write two words and a score on each line.")
-    positions = _find_columns(table) if columns is None else positions_of(columns, table.header, path)
+    top = next((row for row in rows if not row.cells[0].startswith("#")), rows[0])
+    positions = table.positions(_by_heading(table.header[: table.width]) or _by_layout(top.cells), top)
     pairs = []
-    for row in table.rows:
-        first, second, text = map(row.cell, positions)
-        fits = len(row.cells) == 3 or table.width > 3 or columns is not None
-        if fits and first and second and (score := number_in(text)) is not None:
-            pairs.append(Pair((first, second), score))
+    for row in rows:
+        first, second, score = pick(row, positions)
+        fits = len(row.cells) <= max(len(top.cells), table.width) or len(top.cells) > 6  # Raters may differ in number.
+        if fits and first and second and _NUMBER.fullmatch(score):
+            pairs.append(Pair((first, second), float(score.replace(",", "."))))
         elif not row.cells[0].startswith("#"):
             raise ValueError(
-                f"{path}, line {row.number}: expected two words and a number in the columns {tuple(positions)} of "
-                f"{table.width}, found {row}. Correct the line, or start it with '# ' to skip it."
+                f"{path}, line {row.number}: expected two words and a number in the columns {tuple(positions)}, found "
+                f"{shown(row)}. Correct it, start it with '# ' to skip it or, if it is a header, name the columns."
             )
     return pairs
 
 
-def _find_columns(table: Table) -> list[int]:
-    filled = table.filled_columns() if table.width > 3 or not table.is_numeric(2) else [0, 1, 2]
-    numeric = [position for position in filled if table.is_numeric(position)]
-    if table.width == 3 and not numeric and filled == [0, 1, 2]:
-        return filled  # The first row that lacks its score is reported.
-    words = _word_columns(table, filled, numeric)
-    scores = _score_columns(table, [position for position in numeric if position not in words])
-    if len(words) != 2 or len(scores) != 1:
-        raise table.in_doubt(_MEANING, (0, 1, max(table.width - 1, 2)))
-    if table.width > 3:
-        logger.info("%s: taking the words from columns %d and %d and the score from %d", table.path, *words, *scores)
-    return words + scores
+def _is_header(cells: list[str], below: list[list[str]]) -> bool:
+    has_words, has_score = len(headed(cells, WORD_HEADING)) > 1, bool(headed(cells, _SCORE_HEADING))
+    return has_words and has_score or (has_words or has_score) and not any(map(_NUMBER.fullmatch, cells))
 
 
-def _word_columns(table: Table, filled: list[int], numeric: list[int]) -> list[int]:
-    named = [position for position in range(table.width) if WORD_HEADING.fullmatch(table.heading(position))]
-    text = [position for position in filled if position not in numeric]
-    if len(named) == 2:
-        return named
-    if len(text) < 2:  # The keys are numbers.
-        keys = [at for at in filled if not _names_score(table, at) and all(map(_is_whole, table.column(at)))][:2]
-        return keys if len(filled) == 3 and keys in (filled[:2], filled[1:]) else []
-    # Later text may label the pairs, as a part of speech does, and then has few values.
-    variety = [len(set(table.column(position))) for position in text]
-    return text[:2] if 2 * max(variety[2:], default=0) <= min(variety[:2]) else []
+def _by_heading(header: list[str]) -> list[int]:
+    scores, words = headed(header, _SCORE_HEADING), headed(header, WORD_HEADING)
+    scores = [at for at in headed(header, ".*(mean|average|avg).*") if at in scores] or scores
+    others = [at for at, name in enumerate(header) if name and at not in scores]
+    return (words if len(words) == 2 else others) + scores if len(scores) == 1 else []
 
 
-def _score_columns(table: Table, numeric: list[int]) -> list[int]:
-    if len(numeric) < 2:
-        return numeric
-    if named := [position for position in numeric if _names_score(table, position)]:
-        return [at for at in named if _MEAN_HEADING.search(table.heading(at).replace("_", " "))] or named
-    return numeric[:1] if len(numeric) > 3 and _is_mean(table, numeric[0], numeric[1:]) else []
-
-
-def _names_score(table: Table, position: int) -> bool:
-    """With any further word, as in avg_frequency or SD(SimLex), it names something else."""
-    heading = table.heading(position).replace("_", " ")
-    return any(map(str.isalpha, heading)) and bool(_NO_MEANING.fullmatch(SCORE_HEADING.sub("", heading)))
-
-
-def _is_whole(cell: str) -> bool:
-    return not (number_in(cell) or 0) % 1
-
-
-def _is_mean(table: Table, position: int, others: list[int]) -> bool:
-    """Whether a column has fractions that lie among the single ratings after it, as in Stanford's Rare Words."""
-    numbers = [[x for at in (position, *others) if (x := number_in(row.cell(at))) is not None] for row in table.rows]
-    n_within = sum(min(row[1:]) <= row[0] <= max(row[1:]) for row in numbers if len(row) > 1)
-    return n_within >= 0.95 * len(numbers) and any(row[0] % 1 for row in numbers if row)
+def _by_layout(cells: list[str]) -> Sequence[int] | None:
+    kinds = "".join("i" if cell.isdigit() else "f" if _NUMBER.fullmatch(cell) else "w" for cell in cells)
+    return next((positions for layout, positions in _LAYOUTS.items() if re.fullmatch(layout, kinds)), None)

@@ -16,8 +16,8 @@ from gensim_glove.evaluate._lookup import Lookup, check_restrict_vocab
 from gensim_glove.evaluate._ner import NerResult, evaluate_ner
 from gensim_glove.evaluate._pairs import SHIPPED_SETS, read_pairs
 from gensim_glove.evaluate._questions import read_questions
+from gensim_glove.evaluate._sets import Columns
 from gensim_glove.evaluate._similarity import SimilarityResult, score_pairs
-from gensim_glove.evaluate._table import Columns
 
 GROUPS = ("semantic", "syntactic", "total")
 _COLUMNS_RULE = "Name four for the questions, three for all files of pairs, or two for the tagged text."

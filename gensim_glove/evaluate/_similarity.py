@@ -10,7 +10,7 @@ from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._lookup import Lookup
 from gensim_glove.evaluate._pairs import Pair, read_pairs
-from gensim_glove.evaluate._table import Columns
+from gensim_glove.evaluate._sets import Columns
 
 
 @dataclass(frozen=True)

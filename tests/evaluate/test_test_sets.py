@@ -52,8 +52,11 @@ def lines(template, items):
         ("sep=|\n", "{}|{}|{}", ""),
         ("sep=;\nMy ratings;;\n;;\nWort1;Wort2;Wert\n", "{};{};{};", ""),
         ("Word pairs 2019\n\n", "{}\t{}\t{}", ""),
-        ("Ratings, collected in May\n", "{},{},{}", ""),
-        ("My own word pairs\n#comment\n", "{} {} {}", "#the end\n"),
+        ("Ratings, collected in May\nword1,word2,score\n", "{},{},{}", ""),
+        ("My own word pairs\n#comment\nw1 w2 score\n", "{} {} {}", "#the end\n"),
+        ('"V1" "V2" "V3"\n', '"{m}" "{}" "{}" {}', ""),  # R's write.table
+        ('"","Word.1","Word.2","Human..mean."\n', '"{m}","{}","{}",{}', ""),
+        ("# Ratings\n# Word 1\tWord 2\tHuman (mean)\n", "{}\t{}\t{}", ""),  # gensim's
     ],
 )
 def test_pairs(write, top, template, bottom):
@@ -89,10 +92,17 @@ def test_columns_in_doubt_must_be_named(write, top, template, columns):
     assert [(*pair.words, pair.score) for pair in read_pairs(path, "utf-8", columns)] == PAIRS
 
 
-@pytest.mark.parametrize("top", ["", "word1,word2,POS,score\n"])
-def test_a_first_row_without_its_score_is_no_header(write, top):
+@pytest.mark.parametrize(("top", "columns"), [("", (0, 1, 3)), ("word1,word2,POS,score\n", None)])
+def test_a_first_row_without_its_score_is_no_header(write, top, columns):
     with pytest.raises(ValueError, match="expected two words and a number.*'old new A NA'"):
-        read_pairs(write(top + "old,new,A,NA\n" + lines("{},{},A,{}", PAIRS)), "utf-8")
+        read_pairs(write(top + "old,new,A,NA\n" + lines("{},{},A,{}", PAIRS)), "utf-8", columns)
+
+
+def test_a_title_that_may_be_a_broken_item_is_not_skipped(write):
+    with pytest.raises(ValueError, match="line 1.*start it with '# '"):
+        read_pairs(write("Ratings, collected in May\n" + lines("{},{},{}", PAIRS)), "utf-8")
+    with pytest.raises(ValueError, match="line 1"):
+        read_questions(write("A title of five words\n" + lines("{} {} {} {}", QUESTIONS)), "utf-8")
 
 
 def test_numbers_as_keys_are_told_from_the_score(write):
@@ -107,7 +117,7 @@ def test_a_first_row_with_a_remark_for_its_score_is_no_title(write):
 
 
 def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
-    with pytest.raises(ValueError, match="cannot tell"):
+    with pytest.raises(ValueError, match="line 1: expected two words and a number"):
         read_pairs(write(lines("{m},{},{}", PAIRS)), "utf-8")
     with pytest.raises(ValueError, match="line 5"):
         read_pairs(write(lines("{},{},{}", PAIRS) + "cat,dog,7,5"), "utf-8")
@@ -118,7 +128,9 @@ def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
     [
         ("# only three words\n#four words in all\n: family\n", "{} {} {} {}", "family"),
         ("Google analogy test set\n: family\n", "{} {} {} {}", "family"),
-        ("A title of five words\n", "{} {} {} {}", "questions"),
+        ("A title of five words\n", "{}\t{}\t{}\t{}", "questions"),
+        ('"V1" "V2" "V3" "V4"\n', '"{m}" "{}" "{}" "{}" "{}"', "questions"),
+        ('"","X1","X2","X3","X4"\n', '"{m}","{}","{}","{}","{}"', "questions"),
         ("sep=;\n: family;;;\n;;;\n", "{};{};{};{}", "family"),
         (",type,word1,word2,word3,target\n", "{n},gram1,{},{},{},{}", "gram1"),
         ("target,word1,word2,word3\n", "{3},{0},{1},{2}", "questions"),
@@ -127,7 +139,7 @@ def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
         ("word_a,word_a_star,word_b,word_b_star\n", "{},{},{},{}", "questions"),
         ("a\tb\tc\td\n", "{}\t{}\t{}\t{}", "questions"),
         ("", "{m} {} {} {} {}", "questions"),
-        ("", "family {} {} {} {}", "family"),
+        ("section a b c d\n", "family {} {} {} {}", "family"),
     ],
 )
 def test_questions(write, top, template, section):
@@ -161,7 +173,7 @@ def tagged(template, before="", after="\n"):
         tagged("{1}\t{0}"),  # MIT's sets
         tagged("news/01 0 {n} {} {}"),
         tagged("{}\t{n}\t{m}\t{}"),
-        "Tagged corpus\n" + tagged("{} {}"),
+        "A tagged corpus\nword tag\n" + tagged("{} {}"),
         "sep=,\ntag,pos,word\n" + tagged("{1},p{n},{0}", after=",,\n"),
         "0,1\n" + tagged("{},{}", after=",\n"),
         "Sentence #,Word,Tag\n" + "".join(f"s{n}" + lines(",{},{}", s) for n, s in enumerate(SENTENCES * 2)),
@@ -173,14 +185,18 @@ def test_tagged_text(write, text):
     assert [(sentence.words, sentence.entities) for sentence in read_conll(write(text), "utf-8")] == expected
 
 
-def test_doubtful_columns_of_tagged_text_are_reported(write, caplog):
-    path = write(tagged("{1:.1}P {0}{n}{n} {1}") + tagged("{1:.1}P {0} {1}"))
-    with pytest.raises(ValueError, match=r"cannot tell which hold the word and the tag.*columns=\(1, 2\)"):
-        read_conll(path, "utf-8")
+def test_two_columns_of_tags_are_in_doubt(write):
     path = write(tagged("{0} {1} {1}x").replace("Ox", "O"))
-    assert read_conll(path, "utf-8")[0].entities == [(2, 3, "LOCx")]
-    assert "tags in the columns [1, 2]; taking 2" in caplog.text
+    with pytest.raises(ValueError, match="cannot tell which hold the word and the tag"):
+        read_conll(path, "utf-8")
     assert read_conll(path, "utf-8", (0, 1))[0].entities == [(2, 3, "LOC")]
+    assert read_conll(path, "utf-8", (0, 2))[0].entities == [(2, 3, "LOCx")]
+
+
+@pytest.mark.parametrize("template", ["{} {}", '{} " B-NP {}', "{m}\t{0}\t{0}\t{1}"])
+def test_a_quotation_mark_is_a_token(write, template):
+    tokens = [('"', "O"), ('"', "O"), ("Ann", "B-PER"), ('"', "O")]
+    assert read_conll(write(lines(template, tokens)), "utf-8")[0].words == ['"', '"', "Ann", '"']
 
 
 @pytest.fixture
@@ -214,7 +230,7 @@ def test_the_command_takes_columns_an_encoding_and_pipes(vectors, write, tmp_pat
         ([(0, 1, 2), (0, 1, 3)], "named twice"),
         ((0, 1, -1), "from 0"),
         ((0, 1, "mean"), "no column 'mean'"),
-        ((0, 1, 7), "line 1"),
+        ((0, 1, 7), "no column 7"),
     ],
 )
 def test_wrong_columns_are_explained(vectors, write, columns, message):

@@ -168,7 +168,7 @@ def test_a_field_that_some_records_leave_out(tmp_path):
         ("a.csv", 'id,body\n1,"a\nb"\n2,c,d\n', "line 4 has 3 cells"),
         ("a.csv", "id,body\n1,a\nb\n", "line 3 has 1 cells"),
         ("a.csv", 'Title\nid,body\n1,a\n2,"b\n3,c\n', "starts in line 4"),
-        ("a.tsv", 'id\tbody\n1\t"a\nb"\n2\t"b\nc\n', "starts in line 4"),
+        ("a.tsv", 'id\tbody\n1\t"a\nb"\n2\t"b\nc\n', "line 5 has 1 cells"),
         ("a.csv", b"id,body\n1,a\n2,caf\xe9\n", "not UTF-8 text: see line 3"),
         ("a.csv", "", "is empty"),
         ("a.jsonl", '{"body": "a"}\n\n{"body": "b\n', "line 3, column 10 is not valid JSON"),
@@ -177,7 +177,7 @@ def test_a_field_that_some_records_leave_out(tmp_path):
         ("a.xlsx", b"PK\x03\x04", "Office file"),
         ("a.csv", gzip.compress(b"body\na"), "it is compressed"),
         ("a.csv.gz", gzip.compress(b"body\n" + b"a\n" * 99)[:-9], "ends early"),
-        ("a.zip", b"PK\x03\x04", "archive cannot be read"),
+        ("a.zip", b"PK\x03\x04", "cannot be read as a zip archive"),
     ],
     ids=range(17),
 )

@@ -1,0 +1,67 @@
+"""Splitting lines into cells, with or without the quotes that spreadsheets, pandas and R write."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec, module_from_spec
+from itertools import islice
+from typing import Any
+
+from gensim_glove._text.columns import Row
+
+ONE_COLUMN = "\x1f"  # As a delimiter: such a table does not say which marks it would have quoted.
+_MAX_LINES_IN_ROW = 1_000_000
+_STRAY_QUOTE = re.compile(r'[^\t"\\\r\n]"[^\t"\r\n]')  # No program that quotes the cells of a TSV file writes one.
+
+# The limit on a cell belongs to the module, so raising that of `csv` itself would change it for the whole process.
+_SPEC: Any = find_spec("_csv")
+_csv = module_from_spec(_SPEC)
+_SPEC.loader.exec_module(_csv)
+_csv.field_size_limit(2**31 - 1)
+
+
+def split_rows(lines: Iterable[str], name: str, delimiter: str, of_words: bool, head: str = "") -> Iterator[Row]:
+    """A blank line has no cells. `head` is the start of the text, which may show that it does not quote its cells.
+
+    Between tabs, and in tables `of_words`, quotation marks that do not enclose a cell are part of it.
+    """
+    unread, ahead, number, width = iter(lines), deque[str](), 1, 0
+    has_strays = delimiter == "\t" and bool(_STRAY_QUOTE.search(head))
+
+    def lines_from(line: str) -> Iterator[str]:
+        yield line
+        if not (of_words and delimiter.isspace()):
+            yield from ahead
+            for later in islice(unread, _MAX_LINES_IN_ROW):
+                ahead.append(later)
+                yield later
+
+    def unquoted(line: str, plain: list[str]) -> tuple[list[str], int]:
+        for escape in None, "\\":  # R and Spark put a backslash before an inner mark, where others double it.
+            options = {"delimiter": delimiter, "escapechar": escape, "skipinitialspace": True, "strict": True}
+            reader = _csv.reader(lines_from(line.strip() if delimiter == " " and of_words else line), **options)
+            try:
+                cells = next(reader)
+            except _csv.Error:
+                continue
+            later = [more.split("\t") for more in islice(ahead, reader.line_num - 1)]
+            if delimiter == "\t" and all(len(row) == width for row in [plain, *later]):
+                is_listed = all(row[0].isdigit() for row in [plain, *later])
+                if len(cells) != width or later and (has_strays or is_listed):
+                    break  # Each line is a whole row.
+            return cells, reader.line_num
+        if delimiter != "\t" and not of_words:
+            raise ValueError(
+                f"{name}: the row that starts in line {number} cannot be read. "
+                "A cell that starts with a quotation mark must end with one, and any inside it must be doubled."
+            )
+        return plain, 1
+
+    while line := ahead.popleft() if ahead else next(unread, ""):
+        cells, n_lines = line.split() if delimiter == " " else line.rstrip("\r\n").split(delimiter), 1
+        if '"' in line and not (of_words and '"' in cells):
+            cells, n_lines = unquoted(line, cells)
+        yield Row(number, [] if line.isspace() else cells)
+        for _ in range(1, n_lines):
+            ahead.popleft()
+        number, width = number + n_lines, width if width > 1 else len(cells)

@@ -1,0 +1,68 @@
+"""The one reader of tables, against what the csv module, pandas and R write."""
+
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gensim_glove._base.files import Stream
+from gensim_glove._text.tables import read_table
+
+
+def read(text, columns, name="a.csv", **options):
+    return list(read_table(Stream(name, lambda: io.BytesIO(text.encode())), columns, "utf-8", **options))
+
+
+def cells(*arguments, **options):
+    return [row.cells for row in read(*arguments, **options)]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(st.lists(st.text('a"\t\n', min_size=1).map("{}b".format), min_size=2, max_size=2), max_size=4))
+def test_quoted_cells_may_hold_tabs_and_line_breaks(rows):
+    csv.writer(text := io.StringIO(), delimiter="\t").writerows([["x", "y"], *rows])
+    assert cells(text.getvalue(), ["x", "y"], "a.tsv") == rows
+
+
+def test_a_quotation_that_spans_the_rows_of_a_plain_tsv_file():
+    assert cells('id\ttext\n1\t"Come in.\n2\tSit down."\n', ["text"]) == [['"Come in.'], ['Sit down."']]
+    text = 'who\ttext\nann\t"Come in.\nann\tSit."\nbo\tSay "no" now\n'
+    assert cells(text, ["text"]) == [['"Come in.'], ['Sit."'], ['Say "no" now']]
+
+
+@pytest.mark.parametrize("mark", " \t,;")
+@pytest.mark.parametrize(("header", "columns"), [('"topic"|"text"', ["topic", "text"]), ('"V1"|"V2"', [0, 1])])
+@pytest.mark.parametrize("corner", ["", '""|'])
+def test_what_r_writes(mark, header, columns, corner):
+    text = f'{corner}{header}\n"1"|"x"|"Say \\"no\\" twice"\n"2"|"y"|"Two\nlines"\n'.replace("|", mark)
+    assert cells(text, columns) == [["x", 'Say "no" twice'], ["y", "Two\nlines"]]
+
+
+def test_a_comma_in_every_text_is_no_name_of_a_row():
+    with pytest.raises(ValueError, match="line 2 has 3 cells"):
+        read("id,text\n1,Yes, sir\n2,No, sir\n", ["text"])
+
+
+def test_no_header_is_read_as_a_row():
+    assert cells("ID,Text\n1,a\nID,Text\n2,b\n", ["text"]) == [["a"], ["b"]]
+    assert cells("id,text\n1,a\n2,b\n", [1]) == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("# A graph\n0 1 2\n\n0  2 5\n", [0, 1, 2]),
+        ("weight;from;to\n2;0;1\n;;\n5;0;2\n", ["from", "to", "weight"]),
+        ("source,target,weight\n0,1,2\n\n0,2,5\n", [0, 1, 2]),
+        (",0,1,2\n0,0,1,2\n\n1,0,2,5\n", [0, 1, 2]),
+    ],
+)
+def test_a_list_of_edges_comes_with_its_line_numbers(text, columns):
+    assert read(text, columns, "a.edges", of_words=True) == [(2, ["0", "1", "2"]), (4, ["0", "2", "5"])]
+
+
+def test_the_limit_of_the_csv_module_is_left_alone():
+    assert cells(f'text\n"{"a" * 200_000}"\n', ["text"]) == [["a" * 200_000]]
+    assert csv.field_size_limit() == 128 * 1024
