@@ -1,7 +1,7 @@
 """GloVe's count-based relatives. Each reweights a matrix of counts, takes one SVD and returns ``KeyedVectors``."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from scipy.sparse.linalg import LinearOperator, svds
 from gensim_glove._base import checks
 from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._text.corpus import open_corpus
+from gensim_glove._text.values import values_of
 from gensim_glove._text.vocabulary import numbered
 
 if TYPE_CHECKING:
@@ -184,6 +185,7 @@ def lsa(
     KeyedVectors
     """
     checks.choice("weighting", weighting, ("log-entropy", "raw"))
+    keys = list(keys if isinstance(keys, Mapping) else values_of(keys, "keys"))
     matrix = _document_term_matrix(documents, keys)
     _check_svd(matrix, vector_size, singular_power)
     frequencies = _sums(matrix, axis=0)
@@ -221,7 +223,8 @@ def _contexts(counts: "Cooccurrence", max_contexts: int | None, stopwords: Itera
         max_contexts = checks.integer("max_contexts", max_contexts)
     if isinstance(stopwords, str):
         raise TypeError(f"stopwords must be a list of words, not the string {stopwords!r}. Try gensim's STOPWORDS.")
-    dropped = [counts.key_to_index[word] for word in stopwords if word in counts]
+    words = stopwords if isinstance(stopwords, Mapping) else values_of(stopwords, "stopwords")
+    dropped = [counts.key_to_index[word] for word in words if word in counts]
     by_frequency = np.argsort(-counts.frequencies, kind="stable")
     return np.sort(by_frequency[~np.isin(by_frequency, dropped)][:max_contexts])
 

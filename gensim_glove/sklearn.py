@@ -16,9 +16,8 @@ from gensim_glove._base.files import PathLike
 from gensim_glove._base.keyed import check_vectors
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._model.glove import GloVe
-from gensim_glove._text.columns import text_in
 from gensim_glove._text.documents import Tokenizer, check_tokenizer, tokens_of
-from gensim_glove._text.tables import is_frame
+from gensim_glove._text.values import content_of, is_frame, refuse_texts_as_tokens
 from gensim_glove._text.words import tokenize
 
 try:
@@ -88,8 +87,9 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def fit(self, X: Iterable[Any], y: Any = None) -> "GloVeVectorizer":
         """Learn from the documents `X`. `y` is not used."""
         checks.choice("pooling", self.pooling, ("mean", "sif"))
-        documents = self._documents(list(X) if isinstance(X, Iterator) else X)
-        vectors = self._train(documents) if self.vectors is None else self._given_vectors()
+        given = None if self.vectors is None else self._given_vectors()
+        documents = self._documents(list(X) if isinstance(X, Iterator) else X, given)
+        vectors = self._train(documents) if given is None else given
         weights = common = None
         if self.pooling == "sif":
             weights, common = _fit_sif(documents, vectors)
@@ -99,7 +99,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def transform(self, X: Iterable[Any]) -> NDArray[np.float32]:
         """The vectors of the documents `X`, of shape (n_documents, vector_size)."""
         check_is_fitted(self)
-        parts = _pooled(self._documents(X), self.vectors_, self._weights)
+        parts = _pooled(self._documents(X, self.vectors_), self.vectors_, self._weights)
         pooled = np.concatenate([np.empty((0, self._n_features_out), np.float32), *parts], dtype=np.float32)
         if self._common is not None:
             pooled -= np.outer(pooled @ self._common, self._common)
@@ -120,7 +120,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def _n_features_out(self) -> int:
         return self.vectors_.vector_size
 
-    def _documents(self, X: Any) -> "_TokenLists":
+    def _documents(self, X: Any, vectors: KeyedVectors | None) -> "_TokenLists":
         check_tokenizer(self.tokenizer)
         if isinstance(X, str | bytes | os.PathLike) or sparse.issparse(X):
             raise ValueError(f"Expected many documents, not one {type(X).__name__}. Pass a list, or Documents(path).")
@@ -128,7 +128,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
             if np.shape(X)[1:] != (1,):
                 raise ValueError("Expected one column of documents, not a table. Select it, as in table['body'].")
             X = np.asarray(X)[:, 0]
-        return _TokenLists(X, self.tokenizer or tokenize)
+        return _TokenLists(X, self.tokenizer or tokenize, vectors)
 
     def _train(self, documents: "_TokenLists") -> KeyedVectors:
         given = {name: value for name in _TRAINING if (value := getattr(self, name)) is not None}
@@ -144,13 +144,18 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 class _TokenLists:
     documents: Iterable[Any]
     tokenizer: Tokenizer
+    vectors: KeyedVectors | None
 
     def __iter__(self) -> Iterator[list[Hashable]]:
-        for number, document in enumerate(self.documents):
-            if isinstance(document, Iterable) and not isinstance(document, str | bytes | Mapping):
-                yield document if isinstance(document, list) else list(document)
-            else:
-                yield tokens_of(text_in(document, "Document", number), self.tokenizer)
+        contents = (content_of(document, "Document", number) for number, document in enumerate(self.documents))
+        first = list(islice(contents, _DOCUMENTS_AT_ONCE))
+        lists = [content for content in first if isinstance(content, list)]
+        has_spaces = any(isinstance(token, str) and " " in token for token in chain.from_iterable(lists))
+        if has_spaces and self.vectors is None:  # The rows of a table have one length.
+            refuse_texts_as_tokens(lists, may_be_names=len(set(map(len, lists))) > 1)
+        elif has_spaces and self.vectors is not None and not any(" " in str(key) for key in self.vectors.index_to_key):
+            refuse_texts_as_tokens(lists, may_be_names=False)
+        return (tokens_of(content, self.tokenizer) for content in chain(first, contents))
 
 
 def _word_counts(documents: Iterable[list[Hashable]], vectors: KeyedVectors) -> Iterator[sparse.csr_matrix]:

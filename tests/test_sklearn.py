@@ -91,6 +91,27 @@ def test_data_frames_in_and_out(vectors):
         vectorizer.fit(frame)
 
 
+@pytest.mark.parametrize("rows", [[["W1 w2"], ["w3 w4"]], np.array([["w1", "w2 w3"], ["w4", "w5 w6"]], object)])
+def test_rows_of_text_are_not_tokens(vectors, rows):
+    for use in GloVeVectorizer(vectors).fit(TEXTS).transform, GloVeVectorizer(min_count=1).fit:
+        with pytest.raises(ValueError, match="lists of texts"):
+            use(rows)
+
+
+def test_tokens_may_have_spaces():
+    baskets = [["red mug", "tea cup"], ["tea cup", "red mug", "jam jar"]] * 5
+    vectorizer = GloVeVectorizer(**SMALL).fit(baskets)
+    assert_array_equal(vectorizer.transform([["jam jar"]]), vectorizer.vectors_[["jam jar"]])
+
+
+def test_arrow_columns_give_their_values_and_records_an_error(vectors):
+    pyarrow, vectorizer = pytest.importorskip("pyarrow"), GloVeVectorizer(vectors).fit(TEXTS)
+    for documents in pyarrow.array(TEXTS), pyarrow.array(map(tokenize, TEXTS)), pyarrow.table({"body": TEXTS}):
+        assert_array_equal(vectorizer.transform(documents), vectorizer.transform(TEXTS))
+    with pytest.raises(TypeError, match="holds a dict"):
+        vectorizer.transform([{"w1": "w2"}])
+
+
 def test_a_grid_search_in_two_processes():
     pipeline = make_pipeline(GloVeVectorizer(**SMALL), LogisticRegression())
     search = GridSearchCV(pipeline, {"glovevectorizer__pooling": ["mean", "sif"]}, cv=2, n_jobs=2, error_score="raise")

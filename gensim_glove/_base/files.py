@@ -21,6 +21,7 @@ from smart_open.compression import compression_wrapper, get_supported_extensions
 PathLike = str | os.PathLike[str]
 Opener = Callable[[], IO[bytes]]
 DEFAULT_ENCODING = "utf-8-sig"
+MAX_RECORD = 128_000_000  # Characters in a line, row or document that is held whole. text8 is a line of 100 million.
 STAGING_PREFIX = ".gensim_glove-partial-"
 _PLAIN_TEXT = "plain text"
 _PACKED_TAR = {".tgz": ".gz", ".tbz": ".bz2", ".tbz2": ".bz2", ".txz": ".xz"}
@@ -82,6 +83,10 @@ class Stream(NamedTuple):
         except (tarfile.TarError, zipfile.BadZipFile) as error:
             cause = f"cannot be read as a {'tar' if isinstance(error, tarfile.TarError) else 'zip'} archive ({error})"
             raise ValueError(f"{self.name} {cause}. Fetch it again, or unpack it.") from error
+        except ImportError as error:
+            if error.name is None or not self.compression:
+                raise
+            raise ImportError(f"Reading {self.name} needs the module {error.name}. Install it.") from error
         except Exception as error:
             if not (self.compression or self.opener) or not _is_bad_compression(error):
                 raise
@@ -110,7 +115,7 @@ class Stream(NamedTuple):
     def find_undecodable_line(self, encoding: str) -> str:
         try:
             with self._decompressed() as stream:
-                lines = io.TextIOWrapper(stream, encoding, "gensim_glove.mark")
+                lines = _Lines(stream, self.name, encoding, "gensim_glove.mark")
                 return next((f": see line {n}" for n, line in enumerate(lines, 1) if _UNDECODABLE in line), "")
         except UnicodeError:  # UTF-16 without its byte order mark fails before any handler is asked.
             return ": see line 1"
@@ -123,14 +128,34 @@ def reading(path: PathLike) -> AbstractContextManager[io.BufferedReader]:
 @contextmanager
 def reading_text(path: PathLike, encoding: str = DEFAULT_ENCODING, expected: str = _PLAIN_TEXT) -> Iterator[IO[str]]:
     with Stream(expand_home(path)).open(encoding, expected) as stream:
-        yield decoded(stream, encoding)
+        yield decoded(stream, str(path), encoding)
 
 
-def decoded(stream: io.BufferedReader, encoding: str, newline: str | None = None) -> IO[str]:
-    """Text in which LF, CRLF and CR all end a line. Codecs such as utf-8 would leave a byte order mark in."""
+def decoded(
+    stream: io.BufferedReader, name: str, encoding: str, errors: str = "strict", newline: str | None = None
+) -> IO[str]:
+    """Text that refuses an endless line as it is iterated. Codecs such as utf-8 would leave a byte order mark in."""
     if (mark := "\ufeff".encode(encoding, "ignore")) and stream.peek().startswith(mark):
         stream.read(len(mark))
-    return io.TextIOWrapper(stream, encoding, newline=newline)
+    return _Lines(stream, name, encoding, errors, newline)
+
+
+class _Lines(io.TextIOWrapper):
+    def __init__(self, stream: Any, name: str, encoding: str, errors: str, newline: str | None = None) -> None:
+        super().__init__(stream, encoding, errors, newline)
+        self._name, self._n_lines = name, 0
+
+    def __next__(self) -> str:  # type: ignore[override]
+        if not (line := self.readline(MAX_RECORD + 1)):
+            raise StopIteration
+        self._n_lines += 1
+        if len(line) > MAX_RECORD:
+            raise too_long(f"{self._name}: line {self._n_lines}")
+        return line
+
+
+def too_long(place: str) -> ValueError:
+    return ValueError(f"{place} is longer than the limit of {MAX_RECORD:,} characters. Split it, or check the file.")
 
 
 def seekable(stream: IO[bytes]) -> IO[bytes]:

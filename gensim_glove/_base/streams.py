@@ -1,7 +1,6 @@
 """The streams that pipes and zip or tar archives give."""
 
 import io
-import logging
 import tarfile
 import weakref
 import zipfile
@@ -13,8 +12,6 @@ from pathlib import Path
 from typing import IO, Any
 
 from gensim_glove._base.files import Opener, PathLike, Stream, copy_of
-
-logger = logging.getLogger(__name__)
 
 ARCHIVE_SUFFIXES = ".zip", ".tar"
 
@@ -77,7 +74,7 @@ def _tar_members(stream: Stream) -> Iterator[Stream]:
                 opener = partial(io.BufferedReader, _Forward(archive.extractfile(member)))
                 yield Stream(f"{stream.name}/{member.name.removeprefix('./')}", opener, is_once=True)
             elif not member.isdir() and not is_hidden(member.name):
-                logger.warning("skipping %s in %s, which is a link or a device", member.name, stream.name)
+                raise ValueError(f"{member.name} in {stream.name} is a link or a device. Unpack the archive.")
         # Only at its end is a compressed file compared with its checksum.
         if any(rest.strip(b"\0") for rest in iter(partial(opened.read, 1 << 16), b"")):
             raise tarfile.ReadError("more follows its end")

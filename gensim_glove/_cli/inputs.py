@@ -13,6 +13,7 @@ from gensim_glove._text.corpus import FileCorpus
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.listing import Listed, is_saved_counts, list_files, require_existing
 from gensim_glove._text.phrases import Phrased, learn_phrases
+from gensim_glove._text.words import words_in
 
 __all__ = ["STDIN", "Text", "is_saved_counts", "refuse_overwriting"]
 
@@ -25,7 +26,7 @@ class Text:
 
     names: list[str]
     tokenize: bool
-    text_column: str | None
+    text_column: str | list[str] | None
     phrases: bool
     encoding: str
     temp_dir: PathLike | None
@@ -47,6 +48,11 @@ class Text:
         return [name for name in ("tokenize", "text_column", "phrases") if getattr(self, name)]
 
     @property
+    def columns(self) -> list[str | int] | None:
+        names = [self.text_column] if isinstance(self.text_column, str) else self.text_column
+        return None if names is None else [int(name) if name.isdecimal() else name for name in names]
+
+    @property
     def paths(self) -> list[Path]:
         return [file for file in self.files if isinstance(file, Path)]
 
@@ -58,10 +64,9 @@ class Text:
 
     def sentences(self, one_pass: bool = False) -> Any:
         """With `one_pass`, a pipe is not copied unless the options need that."""
-        if (column := self.text_column) is not None:
-            text = int(column) if column.isdecimal() else column
-            return Documents(self._named, text, phrases=self.phrases, encoding=self.encoding)
-        sentences = FileCorpus.of_files(self.files, self.encoding, self.tokenize, one_pass)
+        if self.text_column is not None:
+            return Documents(self._named, self.columns, phrases=self.phrases, encoding=self.encoding)
+        sentences = FileCorpus.of_files(self.files, self.encoding, words_in if self.tokenize else None, one_pass)
         return Phrased(sentences, learn_phrases(sentences, True)) if self.phrases else sentences
 
 

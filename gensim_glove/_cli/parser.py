@@ -11,9 +11,34 @@ from gensim_glove._cli.vector_commands import add_convert, add_evaluate, add_plo
 from gensim_glove._stanford.flags import TOOLS
 
 
+class _Once(argparse.Action):
+    """argparse lets the last use of a flag replace the others. Here lists add up, and other values must agree."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
+        if self.dest in parser.given:
+            earlier = getattr(namespace, self.dest)
+            if self.nargs in ("+", "*"):
+                values = earlier + values
+            elif values != earlier:
+                raise argparse.ArgumentError(self, f"given twice, as {earlier} and as {values}; keep one")
+        parser.given.add(self.dest)
+        setattr(namespace, self.dest, values)
+
+
+class _OnceBoolean(argparse.BooleanOptionalAction, _Once):
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
+        _Once.__call__(self, parser, namespace, not str(option_string).startswith("--no-"))
+
+
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False, **kwargs)
+        self.register("action", None, _Once)
+        self.register("action", argparse.BooleanOptionalAction, _OnceBoolean)
+
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        self.given: set[str] = set()
+        return super().parse_known_args(args, namespace)
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{PROGRAM}: error: {message}. See {self.prog} --help.\n")

@@ -59,7 +59,8 @@ def _add_corpus(parser: argparse.ArgumentParser, meaning: str) -> None:
     parser.add_argument("--tokenize", action="store_true", help="for raw prose: split it into lower-case words")
     parser.add_argument(
         "--text-column",
+        action="append",
         metavar="NAME",
-        help="read and tokenise this column of CSV, TSV, JSONL or Parquet; without a header, its number from 0",
+        help="tokenise this column of a table (without a header, its number from 0); repeat it to join several",
     )
     parser.add_argument("--phrases", action="store_true", help="join frequent pairs of words, as in new_york")

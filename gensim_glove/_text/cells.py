@@ -7,11 +7,13 @@ from importlib.util import find_spec, module_from_spec
 from itertools import islice
 from typing import Any
 
+from gensim_glove._base.files import MAX_RECORD, too_long
 from gensim_glove._text.columns import Row
 
 ONE_COLUMN = "\x1f"  # As a delimiter: such a table does not say which marks it would have quoted.
 _MAX_LINES_IN_ROW = 1_000_000
 _STRAY_QUOTE = re.compile(r'[^\t"\\\r\n]"[^\t"\r\n]')  # No program that quotes the cells of a TSV file writes one.
+_ALL_QUOTED = re.compile(r'("[^"\n]*"[\t;, ])+"[^"\n]*"\r?\n')  # R's header: there, NA without quotes is missing.
 
 # The limit on a cell belongs to the module, so raising that of `csv` itself would change it for the whole process.
 _SPEC: Any = find_spec("_csv")
@@ -27,13 +29,17 @@ def split_rows(lines: Iterable[str], name: str, delimiter: str, of_words: bool, 
     """
     unread, ahead, number, width = iter(lines), deque[str](), 1, 0
     has_strays = delimiter == "\t" and bool(_STRAY_QUOTE.search(head))
+    is_from_r = bool(_ALL_QUOTED.match(head))
 
     def lines_from(line: str) -> Iterator[str]:
         yield line
         if not (of_words and delimiter.isspace()):
             yield from ahead
-            for later in islice(unread, _MAX_LINES_IN_ROW):
+            size = len(line) + sum(map(len, ahead))
+            for later in islice(unread, max(_MAX_LINES_IN_ROW - len(ahead), 0)):
                 ahead.append(later)
+                if (size := size + len(later)) > MAX_RECORD:
+                    raise too_long(f"{name}: the quoted row that starts in line {number}")
                 yield later
 
     def unquoted(line: str, plain: list[str]) -> tuple[list[str], int]:
@@ -53,7 +59,8 @@ def split_rows(lines: Iterable[str], name: str, delimiter: str, of_words: bool, 
         if delimiter != "\t" and not of_words:
             raise ValueError(
                 f"{name}: the row that starts in line {number} cannot be read. "
-                "A cell that starts with a quotation mark must end with one, and any inside it must be doubled."
+                "A cell that starts with a quotation mark must end with one within a million lines, "
+                "and any inside it must be doubled."
             )
         return plain, 1
 
@@ -61,6 +68,8 @@ def split_rows(lines: Iterable[str], name: str, delimiter: str, of_words: bool, 
         cells, n_lines = line.split() if delimiter == " " else line.rstrip("\r\n").split(delimiter), 1
         if '"' in line and not (of_words and '"' in cells):
             cells, n_lines = unquoted(line, cells)
+        if is_from_r and "NA" in cells and '"NA"' not in line:
+            cells = ["" if cell == "NA" else cell for cell in cells]
         yield Row(number, [] if line.isspace() else cells)
         for _ in range(1, n_lines):
             ahead.popleft()

@@ -15,7 +15,8 @@ from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
 from gensim_glove._text.documents import raw_texts
 from gensim_glove._text.kinds import refuse_table
 from gensim_glove._text.listing import CorpusFiles, Listed, list_files
-from gensim_glove._text.words import as_utf8, words_in
+from gensim_glove._text.values import is_frame, is_record, unwrapped
+from gensim_glove._text.words import Rewrite, as_utf8, words_in
 from gensim_glove._tokens import Packer
 
 logger = logging.getLogger(__name__)
@@ -43,10 +44,12 @@ class FileCorpus:
     parts: list[FilePart]
 
     @classmethod
-    def of_files(cls, files: Iterable[Listed], encoding: str, is_raw: bool, one_pass: bool) -> "FileCorpus":
+    def of_files(
+        cls, files: Iterable[Listed], encoding: str, find_words: Rewrite | None, one_pass: bool
+    ) -> "FileCorpus":
         """With `one_pass`, a pipe is read without a copy, unless it is named twice."""
         check_encoding(encoding)
-        parts = [FilePart.of(file, encoding, is_raw) for file in files]
+        parts = [FilePart.of(file, encoding, find_words) for file in files]
         for part in parts:
             refuse_table(str(part.path))
         for pipe, n_uses in Counter(part.pipe for part in parts if part.pipe and one_pass).items():
@@ -127,6 +130,11 @@ class IterableCorpus:
         warned, bags = False, list[Any]()
         for sentence in self._start():
             self.n_sentences += 1
+            if type(sentence) is not list and is_record(sentence := unwrapped(sentence)):
+                raise TypeError(
+                    f"Sentence {self.n_sentences} is a row of a table, not a list of tokens: {sentence!r:.60}. "
+                    "Name the column, as in Documents(rows, text='tokens')."
+                )
             if isinstance(sentence, str | bytes) and not warned:
                 self._object_to_string()
                 warned = True
@@ -183,9 +191,14 @@ def open_corpus(
     if (sentences is None) == (corpus_file is None):
         raise TypeError("Give exactly one corpus: either an iterable of token lists or corpus_file.")
     if corpus_file is not None:
-        return FileCorpus.of_files(list_files(corpus_file), encoding, is_raw=False, one_pass=not keep_pipes)
+        return FileCorpus.of_files(list_files(corpus_file), encoding, None, one_pass=not keep_pipes)
     if isinstance(sentences, FileCorpus):  # From the command line.
         return sentences
+    if is_frame(sentences):
+        raise TypeError(
+            f"The corpus must be an iterable of token lists, not a {type(sentences).__name__}. "
+            "Name its column, as in Documents(table, text='body'), or pass a dict's values()."
+        )
     if not isinstance(sentences, Iterable) and not hasattr(sentences, "get_texts"):
         raise TypeError(f"The corpus must be an iterable of token lists, not {sentences!r}. A path is a corpus_file.")
     if isinstance(sentences, Iterator) and not one_pass:

@@ -3,6 +3,8 @@
 import codecs
 import os
 import re
+import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,9 +13,9 @@ from typing import IO, NamedTuple
 
 from gensim_glove._base.files import Stream, is_utf8
 from gensim_glove._base.streams import ARCHIVE_SUFFIXES, Pipe, streams_in
-from gensim_glove._text.kinds import plain_text, refuse_by_start
+from gensim_glove._text.kinds import plain_text, refuse_unless_text
 from gensim_glove._text.listing import CorpusFiles, Listed
-from gensim_glove._text.words import tokenize, words_in
+from gensim_glove._text.words import MAX_WORD_BYTES, Rewrite, long_word, refuse_long_words, tokenize_by
 
 __all__ = ["CorpusFiles", "FilePart", "cut_between_words"]
 
@@ -38,13 +40,13 @@ class FilePart:
     encoding: str
     start: int = 0
     stop: int | None = None
-    is_raw: bool = False  # Whether its words are those of `tokenize`.
+    find_words: Rewrite | None = None  # For raw text, such as `words_in`. It must pickle.
     pipe: Pipe | None = None
 
     @classmethod
-    def of(cls, file: Listed, encoding: str, is_raw: bool = False) -> "FilePart":
+    def of(cls, file: Listed, encoding: str, find_words: Rewrite | None = None) -> "FilePart":
         path, pipe = (Path(file.name), file) if isinstance(file, Pipe) else (file, None)
-        return cls(path, encoding, is_raw=is_raw, pipe=pipe)
+        return cls(path, encoding, find_words=find_words, pipe=pipe)
 
     @property
     def n_bytes(self) -> int:
@@ -67,67 +69,80 @@ class FilePart:
 
     def readers(self, size: int) -> Iterator[Reader]:
         for read, n_bytes in self._plain_readers(size) if self.is_plain else self._stream_readers(size):
-            yield Reader(partial(self._tokenized, read) if self.is_raw else read, n_bytes)
+            yield Reader(partial(self._tokenized, read, self.find_words) if self.find_words else read, n_bytes)
 
     def sentences(self) -> Iterator[list[str]]:
         """Lines without words are left out."""
         for stream in streams_in(self.pipe or self.path):
             with plain_text(stream, self.encoding) as lines:
-                yield from filter(None, map(tokenize if self.is_raw else str.split, lines))
+                place = f"{stream.name}: line"
+                for number, line in enumerate(lines, 1):
+                    refuse_long_words(line, place, number)
+                    if words := tokenize_by(self.find_words, line) if self.find_words else line.split():
+                        yield words
 
     def _plain_readers(self, size: int) -> Iterator[tuple[Callable[[], bytes], int]]:
         start, stop = 0, self.start + self.n_bytes
         if self.start or self.stop is not None:
             with open(self.path, "rb") as file:
-                start, stop = self.start and _next(_LINE_END, file, self.start), _next(_LINE_END, file, stop)
+                start = self.start and _next(_LINE_END, file, self.start, stop)
+                stop = _next(_LINE_END, file, stop) if start < stop else start
         for at in range(start, stop, size):
             end = min(at + size, stop)
-            yield partial(_read_words, self.path, at, end, at == start, end == stop), end - at
+            yield partial(self._read_words, at, end, at == start, end == stop), end - at
 
     def _stream_readers(self, size: int) -> Iterator[tuple[Callable[[], bytes], int]]:
         for stream in streams_in(self.pipe or self.path):
             with plain_text(stream, self.encoding) as text:
-                for words in cut_between_words(map(str.encode, iter(partial(text.read, size), ""))):
+                for words in cut_between_words(map(str.encode, iter(partial(text.read, size), "")), stream.name):
                     yield partial(bytes, words), len(words)
 
-    def _tokenized(self, read: Callable[[], bytes]) -> bytes:
+    def _tokenized(self, read: Callable[[], bytes], find_words: Rewrite) -> bytes:
         try:
             (text := read()).decode()  # Afterwards the bad bytes would be gone.
         except UnicodeError as error:
             raise Stream(str(self.path)).undecodable(self.encoding) from error
-        return words_in(text)
+        return find_words(text)
+
+    def _read_words(self, start: int, stop: int, is_first: bool, is_last: bool) -> bytes:
+        """Move both ends to the next word end, except those of the whole part."""
+        with open(self.path, "rb") as file:
+            start = start if is_first else _next(_WORD_END, file, start, stop)
+            if start < stop and not is_last:
+                stop = _next(_WORD_END, file, stop, stop + MAX_WORD_BYTES + 1)
+            file.seek(start)
+            text = file.read(stop - start)
+        if not start:
+            refuse_unless_text(str(self.path), text)
+            text = text.removeprefix(codecs.BOM_UTF8)
+        if len(text) > MAX_WORD_BYTES and len(text) - _after_last_space(text) > MAX_WORD_BYTES:
+            deque(self._stream_readers(1 << 20), 0)  # Reading from the start gives the error its line.
+        return text + b"\n" * is_last
 
 
-def _read_words(path: Path, start: int, stop: int, is_first: bool, is_last: bool) -> bytes:
-    """Move both ends to the next word end, except those of the whole part."""
-    with open(path, "rb") as file:
-        start = start if is_first else _next(_WORD_END, file, start)
-        stop = stop if is_last else _next(_WORD_END, file, stop)
-        file.seek(start)
-        text = file.read(stop - start)
-    if not start:
-        refuse_by_start(str(path), text)
-        text = text.removeprefix(codecs.BOM_UTF8)
-    return text + b"\n" * is_last
-
-
-def _next(pattern: re.Pattern[bytes], file: IO[bytes], offset: int) -> int:
-    """Where the pattern is next found, or else the file ends."""
+def _next(pattern: re.Pattern[bytes], file: IO[bytes], offset: int, limit: int = sys.maxsize) -> int:
+    """Where the pattern is next found, or else the limit or the file ends."""
     file.seek(offset)
-    while chunk := file.read(1 << 12):
+    while chunk := file.read(min(1 << 12, limit - offset)):
         if found := pattern.search(chunk):
             return offset + found.start()
         offset += len(chunk)
     return offset
 
 
-def cut_between_words(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def _after_last_space(text: bytes) -> int:
+    return max(map(text.rfind, b"\r\n \t")) + 1
+
+
+def cut_between_words(chunks: Iterable[bytes], name: str = "The corpus") -> Iterator[bytes]:
     """Move the cuts in a text so that none splits a word. The last block ends the last line."""
-    unfinished: list[bytes] = []
+    unfinished, line = bytearray(), 1
     for chunk in chunks:
-        cut = max(chunk.rfind(space) for space in (b"\n", b" ")) + 1 or max(map(chunk.rfind, b"\r\t")) + 1
-        if cut:
-            yield b"".join([*unfinished, memoryview(chunk)[:cut]])
-            unfinished = []
-        unfinished.append(chunk[cut:])
-    yield b"".join([*unfinished, b"\n"])
+        first_end = _WORD_END.search(chunk)
+        if len(unfinished) + (first_end.start() if first_end else len(chunk)) > MAX_WORD_BYTES:
+            raise long_word(f"{name}: line", line)
+        if cut := _after_last_space(chunk):
+            yield b"".join([unfinished, memoryview(chunk)[:cut]])
+            unfinished, line = bytearray(), line + chunk.count(b"\n")
+        unfinished += chunk[cut:]
+    yield b"".join([unfinished, b"\n"])

@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 
 IsHeader = Callable[[list[str], list[list[str]]], bool]  # Of a row's cells, given those of the next rows.
 
-_FIRST_LINES = 100
+_FIRST_LINES, _FIRST_CHARACTERS = 100, 1 << 24
 _SEP_LINE = re.compile(r'"?sep=(.)"?[\t;, ]*\s*')  # Excel's way to name the delimiter.
 _NUMBER = re.compile(r"\s*-?[\d.,]+\s*")
 
@@ -40,7 +40,7 @@ class Sheet:
         of_words: bool = False,
         is_header: IsHeader = heads_numbers,
     ) -> None:
-        self.name, self._of_words, self._head = name, of_words, list(islice(lines, _FIRST_LINES))
+        self.name, self._of_words, self._head = name, of_words, _head_of(lines)
         if not any(map(str.strip, self._head)):
             raise ValueError(f"{name} is empty. Write or fetch it again.")
         has_spaces = of_words or '" "' in self._head[0]  # As from R's write.table.
@@ -84,7 +84,7 @@ class Sheet:
                     f"{self.name}: line {line} has {len(cells)} cells, but the table has {width} columns. "
                     f"Put quotes around a cell that contains {self.delimiter!r} or a line break, or mend the line."
                 )
-            yield Row(line, [cells[at] for at in positions])
+            yield Row(line, [cells[at].strip() if self._of_words else cells[at] for at in positions])
 
     def _sample(self, delimiter: str, start: int = 0, n_rows: int | None = None) -> list[Row]:
         rows: list[Row] = []
@@ -108,7 +108,7 @@ class Sheet:
 
     def _find_by_name(self, column: str) -> tuple[str, Row]:
         """The header also tells the delimiter. A title may stand above it."""
-        for start in range(len(self._head)):
+        for start in range(min(len(self._head), _FIRST_LINES)):
             splits = [(mark, row) for mark in self._delimiters for row in self._sample(mark, start, 1)]
             if named := [split for split in splits if column.casefold() in map(_plain_name, split[1].cells)]:
                 delimiter, header = max(named, key=lambda split: len(split[1].cells))
@@ -131,7 +131,8 @@ class Sheet:
             is_wide = max(width - 1, 1) <= len(cells) and _n_filled(cells) >= min(width, 2)
             if is_wide and below and (numbers_the_columns(cells, below[0]) or is_header(cells, below)):
                 return rows[at]
-            if not self._of_words or len(cells) == width and _n_filled(cells) > 1 and cells[0][:1] != "#":
+            is_full = len(cells) == width and all(cells[: max(_n_filled(cells), 2)])
+            if not self._of_words or is_full and cells[0][:1] != "#":
                 break
         return None
 
@@ -146,6 +147,17 @@ class Sheet:
         if below and numbers_the_columns(names, below[0]):
             return [*names[: names[0] == ""], *range(_n_filled(names))]
         return list(names)
+
+
+def _head_of(lines: Iterator[str]) -> list[str]:
+    """The first lines, up to the end of any quoted cell."""
+    head, size, n_quotes = [], 0, 0
+    for line in lines:
+        head.append(line)
+        size, n_quotes = size + len(line), n_quotes + line.count('"')
+        if size > _FIRST_CHARACTERS or len(head) >= _FIRST_LINES * (1000 if n_quotes % 2 else 1):
+            break
+    return head
 
 
 def is_comment(cells: list[str]) -> bool:

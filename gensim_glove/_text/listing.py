@@ -1,7 +1,6 @@
 """The files and pipes that the names of a corpus stand for."""
 
 import io
-import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -13,8 +12,6 @@ from gensim_glove._base.archive import MAGIC
 from gensim_glove._base.files import PathLike
 from gensim_glove._base.locks import CHECKPOINT_LOCK
 from gensim_glove._base.streams import Pipe, is_hidden
-
-logger = logging.getLogger(__name__)
 
 CorpusFiles = PathLike | Iterable[PathLike | Pipe]
 Listed = Path | Pipe
@@ -70,4 +67,6 @@ def _files_below(folder: Path) -> Iterator[Path]:
         elif entry.is_file() or not os.path.exists(entry):  # A broken link gives its error when it is read.
             yield folder / entry.name
         else:
-            logger.warning("skipping %s, a pipe or device that may never end; to read it, give its name", entry.path)
+            raise ValueError(
+                f"{entry.path} is a pipe or device that may never end. Move it, or name the files to read."
+            )

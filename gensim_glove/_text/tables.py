@@ -1,18 +1,21 @@
 """The one reader of tables, in a file or in memory: the cells of some columns, with the number of each row."""
 
 import json
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, starmap
 from typing import IO, Any
 
-from gensim_glove._base.files import Stream, decoded
+from gensim_glove._base.files import MAX_RECORD, Stream, decoded, too_long
 from gensim_glove._text.columns import Column, Row, missing_column, position_of
 from gensim_glove._text.delimited import Sheet
 from gensim_glove._text.kinds import JSON_START, PARQUET_START, refuse_by_start
+from gensim_glove._text.values import is_frame, values_of
 
 Rows = Iterator[Row]
 
+_BETWEEN_RECORDS, _JSON_BUFFER = re.compile(r"[\s,\[\]]*"), 1 << 18
 _RECORDS_TO_FIND_A_COLUMN = 1000
 _PARQUET_ROWS, _PARQUET_BUFFER = 256, 1 << 20
 
@@ -24,51 +27,56 @@ def read_table(stream: Stream, columns: Sequence[Column], encoding: str, of_word
         if suffix == ".parquet" or PARQUET_START.match(start):
             with stream.seekable(opened) as file:
                 yield from _read_parquet(file, stream.name, columns)
-        elif JSON_START.match(start):
-            yield from _read_json(decoded(opened, encoding), stream.name, columns)
-        else:
+            return
+        if not (is_json := JSON_START.match(start)):
             refuse_by_start(stream.name, start)
-            if suffix in (".json", ".jsonl", ".ndjson"):
-                yield from _read_json(decoded(opened, encoding), stream.name, columns)
-            else:
-                yield from Sheet(decoded(opened, encoding, newline=""), stream.name, columns, of_words).select(columns)
+        text = decoded(opened, stream.name, encoding, newline="")
+        if is_json or suffix in (".json", ".jsonl", ".ndjson"):
+            yield from _read_records(_json_values(text, stream.name), stream.name, "line", columns)
+        else:
+            yield from Sheet(text, stream.name, columns, of_words).select(columns)
 
 
 def read_in_memory(source: Any, columns: Sequence[Column]) -> Rows:
     """From a data frame, a dict of columns, or a sequence of dicts."""
     if not is_frame(source):
-        return _read_records(enumerate(source), "The source", "item", columns)
+        return _read_records(enumerate(values_of(source, "The source")), "The source", "item", columns)
     names = list(getattr(source, "column_names", getattr(source, "columns", source)))
-    cells = [values_of(source[names[position_of(column, names, "The table")]]) for column in columns]
+    found = [source[names[position_of(column, names, "The table")]] for column in columns]
+    if all(isinstance(values, Mapping) for values in found):  # As from pandas' to_dict, with the rows' names as keys.
+        found = [list(map(values.get, found[0])) for values in found]
+    for column, values in zip(columns, found):
+        if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+            raise TypeError(f"The column {column!r} is one {type(values).__name__}. Give it a value for each row.")
+    cells = [values_of(values, repr(column)) for column, values in zip(columns, found)]
     return starmap(Row, enumerate(map(list, zip(*cells, strict=True))))
 
 
-def is_frame(source: Any) -> bool:
-    return isinstance(source, Mapping) or hasattr(type(source), "columns")
-
-
-def values_of(column: Any) -> Iterable[Any]:
-    return (cell.as_py() for cell in column) if hasattr(column, "to_pylist") else column  # Arrow wraps its values.
-
-
-def _read_json(text: IO[str], name: str, columns: Sequence[Column]) -> Rows:
-    lines = ((number, line) for number, line in enumerate(text, 1) if not line.isspace())
-    if (first := next(lines, None)) is None:
-        return iter(())
-    number, line = first
-    if line.lstrip().startswith("[") or line.strip() == "{":
-        whole = _parse(line + text.read(), name, number)
-        return _read_records(enumerate(whole if isinstance(whole, list) else [whole], 1), name, "record", columns)
-    records = ((number, _parse(line.rstrip(), name, number)) for number, line in chain([first], lines))
-    return _read_records(records, name, "line", columns)
-
-
-def _parse(text: str, name: str, line: int) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        place = f"line {line + error.lineno - 1}, column {error.colno}"
-        raise ValueError(f"{name}: {place} is not valid JSON ({error.msg}). Mend or delete the record.") from None
+def _json_values(text: IO[str], name: str) -> Iterator[tuple[int, Any]]:
+    """Each with its first line. They may follow each other or stand in an array, which is never held whole."""
+    buffer, at, line, depth, decode = "", 0, 1, 0, json.JSONDecoder().raw_decode
+    while True:
+        gap = _BETWEEN_RECORDS.match(buffer, at)[0]  # type: ignore[index]
+        at, line, depth = at + len(gap), line + gap.count("\n"), depth + gap.count("[") - gap.count("]")
+        try:
+            value, end = decode(buffer, at)
+        except RecursionError:
+            raise ValueError(f"{name}: line {line} is nested too deeply. Mend or delete the record.") from None
+        except json.JSONDecodeError as error:
+            # Only an error in the last line may be one of a record that is not yet whole.
+            rest, is_broken = buffer[at:], buffer.find("\n", error.pos) >= 0
+            if not is_broken and len(rest) > MAX_RECORD:
+                raise too_long(f"{name}: the record that starts in line {line}") from None
+            if not is_broken and (more := text.read(min(len(rest) + _JSON_BUFFER, MAX_RECORD + 1 - len(rest)))):
+                buffer, at = rest + more, 0
+                continue
+            if not rest and not depth:
+                return
+            line += buffer.count("\n", at, error.pos)
+            cause = f"line {line} is not valid JSON ({error.msg.removesuffix(' at')})"
+            raise ValueError(f"{name}: {cause}. Mend or delete the record, or fetch the whole file.") from None
+        yield line, value
+        at, line = end, line + buffer.count("\n", at, end)
 
 
 def _read_records(records: Iterable[tuple[int, Any]], name: str, unit: str, columns: Sequence[Column]) -> Rows:

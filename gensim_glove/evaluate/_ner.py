@@ -103,7 +103,7 @@ def evaluate_ner(
     documents, unit_of = np.unique([sentence.document for sentence in sentences], return_inverse=True)
     split_by: Literal["document", "sentence"] = "document"
     if len(documents) == 1:
-        logger.warning("%s has no -DOCSTART- between sentences, so it is split by sentence", conll)
+        logger.info("%s has no -DOCSTART- between sentences, so it is split by sentence", conll)
         split_by, unit_of = "sentence", np.arange(len(sentences))
     n_units = unit_of[-1] + 1
     if n_units < folds:

@@ -56,7 +56,7 @@ def test_every_kind_of_table_prints_what_the_library_finds(run, wv):
     expected = compare_groups(TEXT, PARTIES, clusters=SPEAKERS, vectors=wv, permutations=50).table(5) + "\n"
     for name in "talks.csv", "saved.csv.gz", "talks.jsonl", "-":
         assert run(f"{name} {USUAL} --clusters speaker --topn 5") == expected
-    assert run(f"bare.tsv {USUAL} --text-column 0 --by 1 --clusters 2 --topn 5") == expected
+    assert run(f"bare.tsv {USUAL} --clusters 2 --topn 5".replace("body", "0").replace("party", "1")) == expected
 
 
 def test_folders_are_groups(run):
@@ -98,5 +98,6 @@ def test_words_stay_text_in_the_csv(wv, tmp_path):
 )
 def test_mistakes_are_named_and_write_nothing(run, line, message):
     Path("gap.csv").write_bytes(as_csv([*ROWS, ROWS[0] | {"party": ""}]))
-    assert message in run(f"{USUAL} {line}", status=1)
+    usual = USUAL.replace("--by party", "") if "--by" in line else USUAL
+    assert message in run(f"{usual} {line}", status=1)
     assert not Path("out.csv").exists() and Path("talks.csv").read_bytes() == as_csv(ROWS)

@@ -44,6 +44,7 @@ def lines(template, items):
         (",similarity,word1,word2,relation\n", "{n},{2},{0},{1},kind{n}", "4,,,,\n"),
         ('"left","right","score"\n', '"{m}","{}","{}",{}', ""),  # R
         ("0,1,2\n", "{},{},{}", ",,\n"),
+        ("Words,,Values\nword1,word2,score\n", "{},{},{}", ""),
         ("word1,word2,similarity,avg_frequency\n", "{},{},{},{n}", ""),
         ("word1,word2,rating_count,value\n", "{},{},{n},{}", ""),
         (",0,1,2\n", "{n},{},{},{}", ""),

@@ -11,7 +11,8 @@ from gensim.models.word2vec import LineSentence, PathLineSentences, Text8Corpus
 from gensim.test.utils import datapath
 from support import assert_same_model, write_corpus, zipf_sentences
 
-from gensim_glove import GloVe
+from gensim_glove import GloVe, relatives
+from gensim_glove.compare import compare
 
 SENTENCES = zipf_sentences()
 SMALL = {"vector_size": 8, "epochs": 2}
@@ -38,6 +39,32 @@ def test_arrays_tuples_and_columns(expected):
     column = pandas.DataFrame({"words": SENTENCES}, index=range(5, 405))["words"]
     for sentences in column, [np.array(sentence) for sentence in SENTENCES], tuple(map(tuple, SENTENCES)):
         assert_same_model(GloVe(sentences, **SMALL), expected)
+
+
+def test_arrow_columns_give_their_values(expected):
+    column = pytest.importorskip("pyarrow").chunked_array([SENTENCES[:9], SENTENCES[9:]])
+    assert_same_model(GloVe(column, **SMALL), expected)
+    keys = expected.wv.index_to_key
+    first, second = (relatives.lsa(source, keys, vector_size=4).vectors for source in (column, SENTENCES))
+    np.testing.assert_array_equal(first, second)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        GloVe,
+        GloVe().build_vocab,
+        lambda corpus: relatives.lsa(corpus, ["tokens"]),
+        lambda corpus: compare(corpus, methods="cbow"),
+    ],
+)
+def test_names_of_columns_and_rows_are_no_words(use):
+    frame = pytest.importorskip("pandas").DataFrame({"tokens": SENTENCES, "label": 0})
+    table = pytest.importorskip("pyarrow").Table.from_pandas(frame)
+    rows = frame.to_dict("records"), list(frame[["label"]].itertuples()), table.to_struct_array()
+    for corpus in frame, table, frame.to_dict(), *rows:
+        with pytest.raises(TypeError, match=r"Documents\((table|rows), text="):
+            use(corpus)
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,13 @@ import csv
 import gzip
 import io
 import os
+import pickle
 import shlex
 import sys
 import tarfile
 import threading
 import zipfile
+from functools import partial
 
 import numpy as np
 import pytest
@@ -16,6 +18,9 @@ from support import LEE, assert_same_model, write_corpus, zipf_sentences
 
 from gensim_glove import Documents, GloVe, load_vectors, save_vectors, tokenize
 from gensim_glove._cli import main
+from gensim_glove._cli.parser import build_parser
+from gensim_glove._text.corpus import FileCorpus
+from gensim_glove._text.words import words_in
 
 SENTENCES = zipf_sentences()
 SMALL = {"vector_size": 8, "epochs": 1}
@@ -130,9 +135,74 @@ def test_pipes_give_what_the_file_gives(folder, train, expected, line):
     assert_same_vectors(train(f"{feed(folder / 'fifo', content).name} {options}"), from_file)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'id,body\r\n1,"One, two\nthree"\r\n2,Four five\r\n',
+        b"sep=;\nid;body\n1;One two\n",
+        b'"body"\t"by"\n"1"\t"One two"\t"x"\n',
+        b"1790\tnone\tfellow citizens of the senate\n" * 3000,
+    ],
+    ids=range(4),
+)
+def test_a_table_on_a_pipe_is_not_prose(monkeypatch, capsys, content):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    assert main("train - --tokenize -o out.kv".split()) == 1
+    assert "Standard input is a table" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("line", ["Yes, sir", "yes\tsir", "\tYes sir", "yes , sir"])
+def test_even_lines_of_prose_on_a_pipe_are_no_table(train, line):
+    assert set(train("- --tokenize", f"{line}\n".encode() * 9).index_to_key) == {"yes", "sir"}
+
+
+def test_text_columns_add_up(train):
+    joined = GloVe([tokenize(f"{n} {text}") for n, text in enumerate(RAW)], min_count=1, **SMALL).wv
+    assert_same_vectors(train("raw.csv --text-column id --text-column body --min-count 1"), joined)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train a -o b.kv --output c.kv",
+        "train a -o b.kv --window 2 --window 3",
+        "count a -o b --symmetric --no-symmetric",
+        "evaluate a --questions b --questions c",
+        "plot a -o b.png --neighbors c --neighbors d",
+    ],
+)
+def test_no_flag_replaces_an_earlier_one(capsys, line):
+    with pytest.raises(SystemExit, match="2"):
+        main(line.split())
+    assert "given twice" in capsys.readouterr().err
+
+
+def test_repeated_lists_add_up():
+    options = build_parser().parse_args("similar v a --minus b c --negative d -n 3 -n 3".split())
+    assert (options.minus, options.topn) == (["b", "c", "d"], 3)
+
+
+def test_a_link_in_an_archive_is_not_dropped():
+    (link := tarfile.TarInfo("b.txt")).type = tarfile.LNKTYPE
+    with tarfile.open("c.tar", "w") as archive:
+        archive.addfile(link)
+    with pytest.raises(ValueError, match="b.txt in c.tar is a link"):
+        GloVe(corpus_file="c.tar")
+
+
+def test_a_file_may_carry_another_way_to_spell_words(folder):
+    (folder / "a.txt").write_text("İki İki.\n" * 5, encoding="utf-8")
+    corpus = FileCorpus.of_files([folder / "a.txt"], "utf-8", partial(words_in, fold=bytes), one_pass=True)
+    corpus = pickle.loads(pickle.dumps(corpus))
+    assert list(corpus) == [["İki", "İki"]] * 5
+    assert list(GloVe().count(corpus)) == ["İki"]
+
+
 def test_compare_reads_a_pipe_many_times(folder, capsys):
     fifo = feed(folder / "fifo", (folder / "raw.txt").read_bytes())
-    assert main(["compare", fifo.name, *"--tokenize --methods glove cbow lsa --vector-size 8 -q".split()]) == 0
+    (folder / "q.txt").write_text("he his they their")
+    options = "--tokenize --methods glove cbow lsa --vector-size 8 --questions q.txt --workers 1 -q"
+    assert main(["compare", fifo.name, *options.split()]) == 0
     assert "lsa" in capsys.readouterr().out
 
 

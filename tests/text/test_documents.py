@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from support import LEE, assert_same_model
 
 from gensim_glove import Documents, GloVe, tokenize
+from gensim_glove._text import tables
 
 TEXTS = ['She said: "Yes, no; maybe."', "Two\nlines\r\n\r\nand\ta tab", "", "Café H1N1"]
 TOKENS = [["she", "said", "yes", "no", "maybe"], ["two", "lines", "and", "a", "tab"], [], ["café", "h1n1"]]
@@ -116,7 +117,15 @@ def test_plain_files(tmp_path, monkeypatch):
 def test_tables_in_memory():
     pandas, pyarrow = pytest.importorskip("pandas"), pytest.importorskip("pyarrow")
     frame = pandas.DataFrame(RECORDS, index=[9, 8, 7, 6]).replace("", None)
-    for table in frame, frame.astype("string"), frame.to_dict("list"), RECORDS, pyarrow.Table.from_pylist(RECORDS):
+    for table in (
+        frame,
+        frame.astype("string"),
+        frame.to_dict("list"),
+        frame.to_dict(),
+        pyarrow.array(RECORDS),
+        RECORDS,
+        pyarrow.Table.from_pylist(RECORDS),
+    ):
         assert_all_there(Documents(table, text="body", labels="party"))
     for column in frame["body"], frame["body"].astype("string"), np.array(TEXTS), pyarrow.array(TEXTS), TEXTS:
         assert list(Documents(column)) == TOKENS
@@ -171,15 +180,19 @@ def test_a_field_that_some_records_leave_out(tmp_path):
         ("a.tsv", 'id\tbody\n1\t"a\nb"\n2\t"b\nc\n', "line 5 has 1 cells"),
         ("a.csv", b"id,body\n1,a\n2,caf\xe9\n", "not UTF-8 text: see line 3"),
         ("a.csv", "", "is empty"),
-        ("a.jsonl", '{"body": "a"}\n\n{"body": "b\n', "line 3, column 10 is not valid JSON"),
+        ("a.jsonl", '{"body": "a"}\n\n{"body": "b\n', "line 3 is not valid JSON"),
         ("a.jsonl", '{"body": "a"}\n[1]\n', "line 2 is not a record"),
-        ("a.jsonl", '{"body": "a"}\n{"body": ["b"]}\n', "line 2 holds a list"),
+        ("a.jsonl", '{"body": "a"}\n' * 9 + '{"body": ["b"]}\n', "line 10 holds a list"),
+        ("a.json", '{"body": {"0": "a", "1": "b"}}', "line 1 holds a dict"),
+        ("a.json", '{"body": ["one text", "another text"]}', "lists of texts"),
+        ("a.json", '[{"body": "a"},\n{"body": "b"}', "line 2 is not valid JSON"),
+        ("a.json", '{"body": ' + "[" * 200_000, "nested too deeply"),
         ("a.xlsx", b"PK\x03\x04", "Office file"),
         ("a.csv", gzip.compress(b"body\na"), "it is compressed"),
         ("a.csv.gz", gzip.compress(b"body\n" + b"a\n" * 99)[:-9], "ends early"),
         ("a.zip", b"PK\x03\x04", "cannot be read as a zip archive"),
     ],
-    ids=range(17),
+    ids=range(21),
 )
 def test_errors_name_the_place(tmp_path, name, content, message):
     with pytest.raises((ValueError, TypeError), match=message):
@@ -198,7 +211,9 @@ def test_parquet_errors(tmp_path):
     [
         ("missing.csv", {}, "no file or folder missing.csv"),
         (iter(TEXTS), {}, "only once"),
-        (TOKENS, {}, "Lists of tokens are a corpus as they are"),
+        ({"text": "One string"}, {}, "is one str"),
+        ([{"text": [{"token": "a"}]}], {}, "where a token should be"),
+        (TEXTS, {"text": []}, "text must be"),
         (TEXTS, {"labels": "party"}, "has no columns"),
         (TEXTS, {"labels": LABELS}, "name or number of one column"),
         (TEXTS, {"tokenizer": str.lower}, "must return a list"),
@@ -257,11 +272,70 @@ def test_headings_that_are_wrapped_or_numbered(tmp_path):
     assert list(Documents(write(tmp_path / "pandas.csv", delimited([["", 0, 1], *ROWS[1:]])), text=0)) == TOKENS
 
 
-def test_a_folder_holds_tables_or_texts(tmp_path, caplog):
-    write(tmp_path / "tables" / "a.csv", "text\nOne row\n")
-    write(tmp_path / "tables" / "README.md", "Notes")
-    for name in "a.txt", "b.txt", "meta.json", "run/train.lock":
-        write(tmp_path / "texts" / name, name)
-    assert list(Documents(tmp_path / "tables")) == [["one", "row"]]
-    assert list(Documents(tmp_path / "texts")) == [["a", "txt"], ["b", "txt"]]
-    assert "README.md" in caplog.text and "meta.json" in caplog.text
+@pytest.mark.parametrize("name", ["folder", "p.zip", "p.tgz"])
+@pytest.mark.parametrize("text", [None, "text"])
+def test_notes_beside_a_table_are_no_documents(tmp_path, name, text):
+    notes = {"README.md": "About", "LICENSE": "Free", "dataset_info.json": '{"a": 1}', "_SUCCESS": "", "none.csv": ""}
+    source = pack(tmp_path / name, notes | {"train.csv": "text\nOne row\n", "AA/wiki_00": '{"text": "Two"}\n'})
+    assert sorted(Documents(source, text)) == [["one", "row"], ["two"]]
+
+
+def test_tables_beside_texts(tmp_path):
+    texts = pack(tmp_path / "texts", {"a.txt": "One", "README": "Two", "meta.json": "{}", "run/train.lock": "-"})
+    assert list(Documents(texts)) == [["two"], ["one"]]
+    write(texts / "b.csv", "text\nThree\n")
+    with pytest.raises(ValueError, match="both tables, such as .*b.csv, and other files, such as .*a.txt"):
+        Documents(texts)
+    write(texts / "c.txt", "id\ttext\n1\tFour\n")
+    assert list(Documents(texts, "text")) == [["three"], ["four"]]
+
+
+@pytest.mark.parametrize("labels", ["topic", "year"])
+def test_a_folder_of_parquet_is_read_as_pyarrow_reads_it(tmp_path, labels):
+    pyarrow, dataset = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.dataset")
+    table = pyarrow.table({"body": list("abcde"), "topic": ["x", "x y/z", None, "7", "x"], "year": [1, 2, 1, 2, None]})
+    dataset.write_dataset(table, tmp_path, format="parquet", partitioning=["topic", "year"], partitioning_flavor="hive")
+    for marker in "_SUCCESS", "_metadata", "_temporary/0.parquet", "_log/0.json", ".0.parquet.crc":
+        write(tmp_path / marker, parquet())
+    expected = dataset.dataset(tmp_path, partitioning="hive").to_table().to_pydict()
+    documents = Documents(tmp_path, "body", labels=labels)
+    assert (list(map("".join, documents)), documents.labels) == (expected["body"], expected[labels])
+
+
+def test_zstd(tmp_path):
+    packed = pytest.importorskip("pyarrow").compress(JSONL.encode(), "zstd", asbytes=True)
+    assert_all_there(Documents(write(tmp_path / "a.jsonl.zst", packed), "body", labels="party"))
+    with pytest.raises(ValueError, match="cut.jsonl.zst.*ends early"):
+        Documents(write(tmp_path / "cut.jsonl.zst", packed[:-9]), "body")
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_json_is_read_across_the_ends_of_its_buffer(tmp_path, monkeypatch, indent):
+    monkeypatch.setattr(tables, "_JSON_BUFFER", 1)
+    path = write(tmp_path / "a.json", json.dumps([row | {"x": [True, -1.5e9]} for row in RECORDS], indent=indent))
+    assert_all_there(Documents(path, "body", labels="party"))
+
+
+def test_columns_are_joined_and_may_hold_tokens(tmp_path):
+    pyarrow = pytest.importorskip("pyarrow")
+    rows = [{"title": "A Title", "tokens": ["New York", "is", "Big"]}, {"title": None, "tokens": None}] * 9
+    path = write(tmp_path / "a.json", json.dumps(rows))
+    for source in rows, path, pyarrow.Table.from_pylist(rows), pyarrow.Table.from_pylist(rows).to_pandas():
+        documents = Documents(source, ["title", "tokens"])
+        assert list(documents) == [["a", "title", "New York", "is", "Big"], []] * 9
+        assert set(GloVe().count(documents)) == {"a", "title", "New York", "is", "Big"}
+    assert set(GloVe().count(Documents({"a": ["One"] * 5, "b": ["Two"] * 5}, ["a", "b"]))) == {"one", "two"}
+    assert list(Documents(TOKENS)) == TOKENS
+
+
+@pytest.mark.parametrize(
+    "source", [[("x", "the first text"), ("y", "another one")], [{"text": ["Yes, it is.", "No."]}]]
+)
+def test_texts_are_not_taken_for_tokens(source):
+    with pytest.raises(ValueError, match="lists of texts"):
+        Documents(source)
+
+
+def test_what_r_leaves_out_is_missing(tmp_path):
+    documents = Documents(write(tmp_path / "a.csv", '"","text","at"\n"1",NA,NA\n"2","Yes","NA"\n'), labels="at")
+    assert (list(documents), documents.labels) == ([[], ["yes"]], ["", "NA"])

@@ -23,7 +23,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:Some text is in a script")
 
 def by_definition(text):
     words = WORD.findall(text.replace("\xad", "").replace("\u2060", ""))
-    return [unicodedata.normalize("NFC", word.lower()) for word in words]
+    composed = (unicodedata.normalize("NFC", word.lower()) for word in words)
+    return [unicodedata.normalize("NFC", word.replace("i\u0307", "i")) for word in composed]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def by_definition(text):
         ("தமிழ் மொழி.", "தமிழ் மொழி"),
         ("كَتَبَ الوَلَدُ،", "كَتَبَ الوَلَدُ"),
         ("می\u200cخواهم", "می\u200cخواهم"),
-        ("İstanbul", "i\u0307stanbul"),
+        ("İki I\u0307Kİ i\u0307ki iki ırmak", "iki iki iki iki ırmak"),
         ("ΟΔΟΣ.ΣΟΦΙΑΣ", "οδος σοφιας"),
         ("CAFE\u0301 Straße", "caf\xe9 straße"),
         ("_very_ New_York ___", "very new_york"),
@@ -52,6 +53,12 @@ def test_words(text, words):
 @given(TEXTS)
 def test_any_text_is_split_by_the_definition(text):
     assert tokenize(text) == by_definition(text)
+
+
+@QUICK
+@given(st.text("\u0301\u0323\u0307\u0344\u0f73\u0f72\u0bc6\u0bbe\u200d", min_size=32, max_size=60))
+def test_many_marks_are_put_in_unicodes_order(marks):
+    assert tokenize(f"Ệ{marks}i") == by_definition(f"Ệ{marks}i")
 
 
 def test_every_character_is_classed_by_the_definition():

@@ -1,0 +1,138 @@
+"""The documents in files, folders and archives: which files are tables, which are texts, and which are neither."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from gensim_glove._base.files import MAX_RECORD, Stream, too_long
+from gensim_glove._base.streams import Pipe, streams_in
+from gensim_glove._text.columns import Column, missing_column
+from gensim_glove._text.kinds import TABLE_SUFFIXES, plain_text, refuse_by_start, starts_as_table
+from gensim_glove._text.listing import Listed, list_files, require_existing
+from gensim_glove._text.tables import read_table
+
+logger = logging.getLogger(__name__)
+
+_MAY_BE_TABLE = re.compile(r"|\.(txt|tab|dat|psv|pq|parq|jl|\d.*)")  # By the suffix, if a column is named.
+# What comes with a data set and is no part of it. Spark and pyarrow start the names of such files with "_".
+_ASIDE = re.compile(
+    r"_[^=]*|(readme|licen[cs]e|copying|notice|citation|changelog|authors|notes|meta(data)?|dataset[_-][a-z]+(?=\.json))"
+    r"(\..*)?|(readme|licen[cs]e)[_-].*|(state|info|manifest|config)\.json",
+    re.IGNORECASE,
+)
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+class Entry(NamedTuple):
+    source: str  # What errors call the place that `number` counts, such as "a.csv: line".
+    number: int
+    cells: list[Any]  # Of the text, and then of any label.
+
+
+class DocumentFiles:
+    """Files are sorted out once. Unless `is_named`, the column `text` is only what a table is expected to have."""
+
+    def __init__(self, source: Any, text: Sequence[Column], is_named: bool, encoding: str) -> None:
+        names = source if isinstance(source, list | tuple) else [source]
+        require_existing(names)
+        self._text, self._is_named, self._encoding = text, is_named, encoding
+        self._files: list[Listed] = []
+        self._tables: dict[str, dict[Column, Any]] = {}  # Each with the values of its partition.
+        self._texts: set[str] = set()
+        for name in names:
+            root = name.name if isinstance(name, Pipe) else str(PurePath(os.path.expanduser(name)))
+            self._add(root, list_files([name]))
+        self._by_line = names is not source and self._texts == {root}
+
+    def entries(self, labels: Column | None) -> Iterator[Entry]:
+        for stream in (stream for file in self._files for stream in streams_in(file)):
+            if stream.name in self._tables:
+                yield from self._read_table(stream, labels)
+            elif stream.name in self._texts:
+                yield from self._read_text(stream, labels)
+
+    def _add(self, root: str, files: list[Listed]) -> None:
+        is_table = {s.name: self._is_table(s, s.name == root) for file in files for s in streams_in(file)}
+        if not is_table:
+            raise ValueError(f"{root} holds no files, or only hidden ones. Check its name.")
+        below = {name: name[len(root) if root != "." else 0 :].replace(os.sep, "/").split("/") for name in is_table}
+        main = [name for name, parts in below.items() if not any(map(_ASIDE.fullmatch, parts))]
+        tables = [name for name in main if is_table[name]]
+        texts = [] if self._is_named else [name for name in main if is_table[name] is False]
+        if tables and texts:
+            raise ValueError(
+                f"{root} holds both tables, such as {tables[0]}, and other files, such as {texts[0]}. To read the "
+                "tables, name their column of text; to read the others, pass a list of their Paths."
+            )
+        if not texts:
+            tables = tables or [name for name in is_table if is_table[name]]
+        if self._is_named and not tables:
+            suffixes = ", ".join(TABLE_SUFFIXES)
+            raise ValueError(f"{root} holds no table ({suffixes}). To read its files as text, name no column.")
+        self._tables |= _partitions({name: below[name][:-1] for name in tables})
+        self._texts.update(() if tables else (name for name in is_table if is_table[name] is False))
+        if unread := [name for name in is_table if name not in self._tables and name not in self._texts]:
+            logger.info("%i file(s) in %s, such as %s, hold no documents", len(unread), root, unread[0])
+        is_parquet = any(name.endswith(".parquet") for name in tables)
+        self._files += sorted(files, key=str) if is_parquet else files  # As pyarrow sorts them.
+
+    def _is_table(self, stream: Stream, is_given: bool) -> bool | None:
+        """None is for the empty tables that Spark leaves in a folder."""
+        suffix = stream.suffix
+        if is_given and (self._is_named or suffix in TABLE_SUFFIXES):
+            return True
+        if suffix not in ("", *TABLE_SUFFIXES) and not (self._is_named and _MAY_BE_TABLE.fullmatch(suffix)):
+            return False
+        with stream.open(self._encoding) as opened:
+            start = opened.peek()
+        if suffix in TABLE_SUFFIXES:
+            return True if start else None
+        if not self._is_named:
+            return starts_as_table(start)
+        top = re.split(r'[\t;,|"\ufeff]', start.decode(self._encoding, "ignore").partition("\n")[0].strip().casefold())
+        if starts_as_table(start) or str(self._text[0]).casefold() in top:
+            return True
+        refuse_by_start(stream.name, start)
+        return bool(start) and not isinstance(self._text[0], str)
+
+    def _read_table(self, stream: Stream, labels: Column | None) -> Iterator[Entry]:
+        partition = self._tables[stream.name]
+        shared = [partition[labels]] if labels in partition else []
+        columns = self._text if labels is None or shared else [*self._text, labels]
+        source = f"{stream.name}: {'row' if stream.suffix == '.parquet' else 'line'}"
+        for number, cells in read_table(stream, columns, self._encoding):
+            if len(cells) > len(self._text) and isinstance(cells[-1], str):
+                cells[-1] = cells[-1].strip()
+            yield Entry(source, number, cells + shared)
+
+    def _read_text(self, stream: Stream, labels: Column | None) -> Iterator[Entry]:
+        label, source = [], f"{stream.name}: line"
+        if labels is not None:
+            path = PurePath(os.path.abspath(stream.name))
+            names: dict[Column, str] = {"folder": path.parent.name, "file": path.name}
+            if labels not in names:
+                raise missing_column(labels, names, f"{stream.name}, which is plain text,")
+            label = [names[labels]]
+        with plain_text(stream, self._encoding) as text:
+            if self._by_line:
+                yield from (Entry(source, n, [line.removesuffix("\n"), *label]) for n, line in enumerate(text, 1))
+            elif len(whole := text.read(MAX_RECORD + 1)) > MAX_RECORD:
+                raise too_long(f"{stream.name}, which is one document from line 1 on,")
+            else:
+                yield Entry(source, 1, [whole, *label])
+
+
+def _partitions(folders: dict[str, list[str]]) -> dict[str, dict[Column, Any]]:
+    """What folders such as year=2020 say of each table below them. As in pyarrow, whole numbers are integers."""
+    pairs = {name: [part.split("=", 1) for part in parts if "=" in part] for name, parts in folders.items()}
+    filled = (pair for found in pairs.values() for pair in found if pair[1] != _NO_PARTITION)
+    textual = {key for key, value in filled if not re.fullmatch(r"-?[0-9]{1,9}", value)}
+
+    def value_of(key: str, value: str) -> Any:
+        return None if value == _NO_PARTITION else unquote(value) if key in textual else int(value)
+
+    return {name: {unquote(key): value_of(key, value) for key, value in found} for name, found in pairs.items()}
