@@ -12,7 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from typing import IO, Any, NamedTuple
 
 import smart_open
@@ -45,13 +45,19 @@ def is_pipe(path: PathLike) -> bool:
 
 
 def compression_suffix(path: PathLike) -> str:
-    suffix = os.path.splitext(os.path.normpath(path))[1]
-    return suffix if suffix.lower() in get_supported_extensions() else ""
+    return _suffixes(os.fspath(path))[1]
 
 
 def format_suffix(path: PathLike) -> str:
     """Return the suffix that names the format: ``.txt`` for both ``a.txt`` and ``a.TXT.gz``."""
-    return os.path.splitext(os.path.normpath(path).removesuffix(compression_suffix(path)))[1].lower()
+    return _suffixes(os.fspath(path))[0]
+
+
+@lru_cache(maxsize=16)  # Asking again and again would take longer than reading a small file.
+def _suffixes(path: str) -> tuple[str, str]:
+    stem, suffix = os.path.splitext(os.path.normpath(path))
+    is_compressed = suffix.lower() in get_supported_extensions()
+    return (os.path.splitext(stem)[1].lower(), suffix) if is_compressed else (suffix.lower(), "")
 
 
 class Stream(NamedTuple):

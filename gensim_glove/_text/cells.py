@@ -30,6 +30,9 @@ def split_rows(lines: Iterable[str], name: str, delimiter: str, of_words: bool, 
     unread, ahead, number, width = iter(lines), deque[str](), 1, 0
     has_strays = delimiter == "\t" and bool(_STRAY_QUOTE.search(head))
     is_from_r = bool(_ALL_QUOTED.match(head))
+    # R and Spark put a backslash before an inner quotation mark, where others double it.
+    options = {"delimiter": delimiter, "skipinitialspace": True, "strict": True}
+    dialects = [_csv.Dialect(escapechar=escape, **options) for escape in (None, "\\")]
 
     def lines_from(line: str) -> Iterator[str]:
         yield line
@@ -43,17 +46,16 @@ def split_rows(lines: Iterable[str], name: str, delimiter: str, of_words: bool, 
                 yield later
 
     def unquoted(line: str, plain: list[str]) -> tuple[list[str], int]:
-        for escape in None, "\\":  # R and Spark put a backslash before an inner mark, where others double it.
-            options = {"delimiter": delimiter, "escapechar": escape, "skipinitialspace": True, "strict": True}
-            reader = _csv.reader(lines_from(line.strip() if delimiter == " " and of_words else line), **options)
+        for dialect in dialects:
+            reader = _csv.reader(lines_from(line.strip() if delimiter == " " and of_words else line), dialect)
             try:
                 cells = next(reader)
             except _csv.Error:
                 continue
-            later = [more.split("\t") for more in islice(ahead, reader.line_num - 1)]
-            if delimiter == "\t" and all(len(row) == width for row in [plain, *later]):
-                is_listed = all(row[0].isdigit() for row in [plain, *later])
-                if len(cells) != width or later and (has_strays or is_listed):
+            if delimiter == "\t" and len(plain) == width and (len(cells) != width or reader.line_num > 1):
+                rows = [plain, *(later.split("\t") for later in islice(ahead, reader.line_num - 1))]
+                is_plain = len(cells) != width or has_strays or all(row[0].isdigit() for row in rows)
+                if is_plain and all(len(row) == width for row in rows):
                     break  # Each line is a whole row.
             return cells, reader.line_num
         if delimiter != "\t" and not of_words:

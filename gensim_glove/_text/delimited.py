@@ -58,7 +58,10 @@ class Sheet:
             logger.info("the header of %s is in line %i; what stands above it is not read", name, start + 1)
         self._head[:start] = ["\n"] * start
         below = [row.cells for row in self._sample(self.delimiter)[bool(header) :]]
-        self.header = self._headings(header.cells, below) if header else []
+        headings = self._headings(header.cells, below) if header else []
+        self.header: list[Column] = list(headings)
+        if headings and below and not names and numbers_the_columns(headings, below[0]):
+            self.header = [*headings[: headings[0] == ""], *range(_n_filled(headings))]
         self.width = len(self.header) or self._usual_width(below)[0]
         # The header comes again where files were joined.
         skipped = header.cells if header and len(header.cells) > 1 else None
@@ -136,7 +139,7 @@ class Sheet:
                 break
         return None
 
-    def _headings(self, cells: list[str], below: list[list[str]]) -> list[Column]:
+    def _headings(self, cells: list[str], below: list[list[str]]) -> list[str]:
         names = [cell.strip() for cell in cells]
         if self._of_words:
             names = names[1:] if names[0] == "#" and self.delimiter == " " else [names[0].lstrip("# "), *names[1:]]
@@ -144,9 +147,7 @@ class Sheet:
         is_short = all(len(row) == len(names) + 1 and not any(cell[:1] == " " for cell in row) for row in below)
         if is_short and any(row[-1] for row in below) and len({row[0] for row in below}) == len(below):
             names.insert(0, "")
-        if below and numbers_the_columns(names, below[0]):
-            return [*names[: names[0] == ""], *range(_n_filled(names))]
-        return list(names)
+        return names
 
 
 def _head_of(lines: Iterator[str]) -> list[str]:

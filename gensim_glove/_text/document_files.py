@@ -4,6 +4,8 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import PurePath
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -24,6 +26,7 @@ _ASIDE = re.compile(
     r"(\..*)?|(readme|licen[cs]e)[_-].*|(state|info|manifest|config)\.json",
     re.IGNORECASE,
 )
+_PIECE = 1 << 16
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -120,10 +123,11 @@ class DocumentFiles:
         with plain_text(stream, self._encoding) as text:
             if self._by_line:
                 yield from (Entry(source, n, [line.removesuffix("\n"), *label]) for n, line in enumerate(text, 1))
-            elif len(whole := text.read(MAX_RECORD + 1)) > MAX_RECORD:
-                raise too_long(f"{stream.name}, which is one document from line 1 on,")
-            else:
-                yield Entry(source, 1, [whole, *label])
+                return
+            pieces = list(islice(iter(partial(text.read, _PIECE), ""), MAX_RECORD // _PIECE + 1))
+        if sum(map(len, pieces)) > MAX_RECORD:
+            raise too_long(f"{stream.name}, which is one document from line 1 on,")
+        yield Entry(source, 1, ["".join(pieces), *label])
 
 
 def _partitions(folders: dict[str, list[str]]) -> dict[str, dict[Column, Any]]:

@@ -33,7 +33,9 @@ def test_a_quotation_that_spans_the_rows_of_a_plain_tsv_file():
 
 
 @pytest.mark.parametrize("mark", " \t,;")
-@pytest.mark.parametrize(("header", "columns"), [('"topic"|"text"', ["topic", "text"]), ('"V1"|"V2"', [0, 1])])
+@pytest.mark.parametrize(
+    ("header", "columns"), [('"topic"|"text"', ["topic", "text"]), ('"V1"|"V2"', [0, 1]), ('"V1"|"V2"', ["V1", "V2"])]
+)
 @pytest.mark.parametrize("corner", ["", '""|'])
 def test_what_r_writes(mark, header, columns, corner):
     text = f'{corner}{header}\n"1"|"x"|"Say \\"no\\" twice"\n"2"|"y"|"Two\nlines"\n'.replace("|", mark)
