@@ -1,15 +1,30 @@
-"""Finding a column among those of a table, and the text in a cell."""
+"""Finding a column among those of a table."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 Column = str | int
 _NAMES_SHOWN = 50
 
 
+class Row(NamedTuple):
+    number: int  # Of its first line or, where a table has no lines, its place.
+    cells: list[Any]
+
+
+def numbers_the_columns(cells: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row is pandas' header 0,1,2 or R's V1,V2,V3. Above whole numbers, 0,1,2 is data."""
+    names = list(cells[1:] if cells[0] == "" else cells)
+    if names == [str(n) for n in range(len(names))]:
+        return cells[0] == "" or not all(cell.strip().isdigit() for cell in below)
+    return any(names == [f"{letter}{n + 1}" for n in range(len(names))] for letter in "VX")
+
+
 def position_of(column: Column, names: Sequence[Any], table: str) -> int:
+    """A name may differ in case, unless the table has it as it is."""
     positions = [at for at, name in enumerate(names) if name == column]
+    if not positions and isinstance(column, str):
+        positions = [at for at, name in enumerate(names) if str(name).casefold() == column.casefold()]
     if not positions:
         raise missing_column(column, names, table)
     if len(positions) > 1:
@@ -21,22 +36,3 @@ def missing_column(column: Column, names: Iterable[Any], table: str, cure: str =
     shown = [repr(name[:40] if isinstance(name, str) else name) for name in names]
     listed = ", ".join(shown[:_NAMES_SHOWN]) + ", ..." * (len(shown) > _NAMES_SHOWN)
     return ValueError(f"{table} has no column {column!r}. Choose one of its columns: {listed}. {cure}".rstrip())
-
-
-def text_in(cell: Any, place: str, number: int) -> str:
-    """Missing values are empty. A cell such as 1984 may have been taken for a number."""
-    if isinstance(cell, str):
-        return cell
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):  # pandas need not be installed.
-        return ""
-    if isinstance(cell, Number):
-        return str(cell) if cell == cell else ""
-    if isinstance(cell, bytes):
-        try:
-            return cell.decode()
-        except UnicodeError:
-            raise ValueError(f"{place} {number} holds bytes that are not UTF-8. Decode them first.") from None
-    raise TypeError(
-        f"{place} {number} holds a {type(cell).__name__} where text should be: {cell!r:.60}. "
-        "Choose a column of strings. Lists of tokens are a corpus as they are."
-    )

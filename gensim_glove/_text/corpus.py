@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
-from gensim_glove._text.corpus_files import FilePart, FileSentences, Reader, cut_between_words
+from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
 from gensim_glove._text.documents import raw_texts
+from gensim_glove._text.kinds import refuse_table
 from gensim_glove._text.listing import CorpusFiles, Listed, list_files
-from gensim_glove._text.pipes import Pipe
-from gensim_glove._text.streams import refuse_table
-from gensim_glove._text.words import as_utf8, tokenize, words_in
+from gensim_glove._text.values import is_frame, is_record, unwrapped
+from gensim_glove._text.words import Rewrite, as_utf8, words_in
 from gensim_glove._tokens import Packer
 
 logger = logging.getLogger(__name__)
@@ -44,10 +44,12 @@ class FileCorpus:
     parts: list[FilePart]
 
     @classmethod
-    def of_files(cls, files: Iterable[Listed], encoding: str, is_raw: bool, one_pass: bool) -> "FileCorpus":
+    def of_files(
+        cls, files: Iterable[Listed], encoding: str, find_words: Rewrite | None, one_pass: bool
+    ) -> "FileCorpus":
         """With `one_pass`, a pipe is read without a copy, unless it is named twice."""
         check_encoding(encoding)
-        parts = [FilePart.of(file, encoding, is_raw) for file in files]
+        parts = [FilePart.of(file, encoding, find_words) for file in files]
         for part in parts:
             refuse_table(str(part.path))
         for pipe, n_uses in Counter(part.pipe for part in parts if part.pipe and one_pass).items():
@@ -74,7 +76,7 @@ class FileCorpus:
         for part in self.parts:
             if part.pipe:
                 part.pipe.is_kept = True  # Whoever wants lists of words reads the corpus again.
-            yield from FileSentences([part.pipe or part.path], part.encoding, tokenize if part.is_raw else str.split)
+            yield from part.sentences()
 
     def check_restart(self) -> None:
         """Nothing to check: a file that is gone gives a clear error by itself."""
@@ -125,16 +127,24 @@ class IterableCorpus:
 
     def __iter__(self) -> Iterator[Iterable[Hashable]]:
         self.n_sentences = 0
-        warned, bags = False, _BagDetector()
+        warned, bags = False, list[Any]()
         for sentence in self._start():
             self.n_sentences += 1
+            if type(sentence) is not list and is_record(sentence := unwrapped(sentence)):
+                raise TypeError(
+                    f"Sentence {self.n_sentences} is a row of a table, not a list of tokens: {sentence!r:.60}. "
+                    "Name the column, as in Documents(rows, text='tokens')."
+                )
             if isinstance(sentence, str | bytes) and not warned:
                 self._object_to_string()
                 warned = True
-            if bags.is_possible:
-                bags.see(sentence)
+            if self.n_sentences - 1 == len(bags) < _BAGS_TO_BE_SURE and _may_be_bag(sentence):
+                bags.append(sentence)
+                if len(bags) == _BAGS_TO_BE_SURE:
+                    _refuse_bags(bags)
             yield sentence
-        bags.conclude()
+        if len(bags) == self.n_sentences:
+            _refuse_bags(bags)
 
     def check_restart(self) -> None:
         """After a whole pass, begin another, so that a corpus that would fail a later `train` fails now."""
@@ -175,16 +185,20 @@ def open_corpus(
     *,
     one_pass: bool = True,
     allow_strings: bool = False,
+    keep_pipes: bool = False,
 ) -> Corpus:
     """Check the arguments that name a corpus, without reading it. An iterator is accepted only with `one_pass`."""
     if (sentences is None) == (corpus_file is None):
         raise TypeError("Give exactly one corpus: either an iterable of token lists or corpus_file.")
     if corpus_file is not None:
-        # Whoever has listed the pipes already means to read them again.
-        is_listed = isinstance(corpus_file, list) and any(isinstance(file, Pipe) for file in corpus_file)
-        return FileCorpus.of_files(list_files(corpus_file), encoding, is_raw=False, one_pass=not is_listed)
+        return FileCorpus.of_files(list_files(corpus_file), encoding, None, one_pass=not keep_pipes)
     if isinstance(sentences, FileCorpus):  # From the command line.
         return sentences
+    if is_frame(sentences):
+        raise TypeError(
+            f"The corpus must be an iterable of token lists, not a {type(sentences).__name__}. "
+            "Name its column, as in Documents(table, text='body'), or pass a dict's values()."
+        )
     if not isinstance(sentences, Iterable) and not hasattr(sentences, "get_texts"):
         raise TypeError(f"The corpus must be an iterable of token lists, not {sentences!r}. A path is a corpus_file.")
     if isinstance(sentences, Iterator) and not one_pass:
@@ -199,37 +213,21 @@ def _read_all(readers: list[Reader]) -> bytes:
     return b"".join([read() for read in readers])
 
 
-@dataclass
-class _BagDetector:
-    """Tells bags of words from sentences whose tokens are pairs of numbers, such as walks on a grid.
+def _may_be_bag(sentence: Any) -> bool:
+    """No bag of words has an id twice or a count of 0. Tokens may be pairs of numbers too, as in walks on a grid."""
+    has_pairs = isinstance(sentence, list | tuple) and all(map(_is_id_and_count, sentence))
+    return has_pairs and len(dict(sentence)) == len(sentence)
 
-    No bag has an id twice or a count of 0. gensim's are sorted by id; in those made by hand, most counts are 1.
-    """
 
-    is_possible: bool = True
-    is_sorted: bool = True
-    n_bags: int = 0
-    lead_of_ones: int = 0
-
-    def see(self, sentence: Any) -> None:
-        if not isinstance(sentence, list | tuple) or not all(map(_is_id_and_count, sentence)):
-            self.is_possible = False
-        elif ids := [word_id for word_id, _ in sentence]:
-            self.is_possible = len(set(ids)) == len(ids)
-            self.is_sorted &= ids == sorted(ids)
-            self.lead_of_ones += sum(1 if count == 1 else -1 for _, count in sentence)
-            self.n_bags += 1
-            if self.n_bags == _BAGS_TO_BE_SURE:
-                self.conclude()
-
-    def conclude(self) -> None:
-        if self.is_possible and self.n_bags and (self.is_sorted or self.lead_of_ones >= 0):
-            raise TypeError(
-                "The corpus holds (id, count) pairs, which have no word order. Count them with "
-                "Cooccurrence.from_bow(corpus, id2word) and pass the result as cooccurrence=. "
-                "If the pairs are tokens, make them named tuples."
-            )
-        self.is_possible = False
+def _refuse_bags(bags: list[Any]) -> None:
+    """gensim's are sorted by id; in those made by hand, most counts are 1."""
+    counts = [count for bag in bags for _, count in bag]
+    if counts and (all(list(bag) == sorted(bag) for bag in bags) or 2 * counts.count(1) >= len(counts)):
+        raise TypeError(
+            "The corpus holds (id, count) pairs, which have no word order. Count them with "
+            "Cooccurrence.from_bow(corpus, id2word) and pass the result as cooccurrence=. "
+            "If the pairs are tokens, make them named tuples."
+        )
 
 
 def _is_id_and_count(token: Any) -> bool:

@@ -1,21 +1,17 @@
 """The files and pipes that the names of a corpus stand for."""
 
 import io
-import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import IO
 
 from gensim_glove._base.archive import MAGIC
 from gensim_glove._base.files import PathLike
 from gensim_glove._base.locks import CHECKPOINT_LOCK
-from gensim_glove._text.pipes import Pipe
-
-logger = logging.getLogger(__name__)
+from gensim_glove._base.streams import Pipe, is_hidden
 
 CorpusFiles = PathLike | Iterable[PathLike | Pipe]
 Listed = Path | Pipe
@@ -35,7 +31,7 @@ def list_files(corpus_file: CorpusFiles, temp_dir: PathLike | None = None) -> li
         elif os.path.isdir(path):
             files += _files_below(Path(path))
         elif os.path.exists(path):
-            files.append(pipes.setdefault(path, Pipe(path, partial(_open, path), temp_dir)))
+            files.append(pipes.setdefault(path, Pipe(path, partial(io.FileIO, path), temp_dir)))
         else:
             raise TypeError(f"corpus_file must name a file or a folder, but there is no {path or name!r}.")
     return files
@@ -55,14 +51,6 @@ def is_saved_counts(name: PathLike) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
-
-
-def _open(path: str) -> IO[bytes]:
-    return open(path, "rb")
-
-
 def _as_names(corpus_file: CorpusFiles) -> Iterable[object]:
     is_single = isinstance(corpus_file, str | bytes | io.IOBase) or not isinstance(corpus_file, Iterable)
     return [corpus_file] if is_single else corpus_file  # type: ignore[return-value]
@@ -79,4 +67,6 @@ def _files_below(folder: Path) -> Iterator[Path]:
         elif entry.is_file() or not os.path.exists(entry):  # A broken link gives its error when it is read.
             yield folder / entry.name
         else:
-            logger.warning("skipping %s, a pipe or device that may never end; to read it, give its name", entry.path)
+            raise ValueError(
+                f"{entry.path} is a pipe or device that may never end. Move it, or name the files to read."
+            )

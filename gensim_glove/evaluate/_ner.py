@@ -18,7 +18,7 @@ from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._conll import Sentence, find_entities, iob2_tags, read_conll
 from gensim_glove.evaluate._lookup import Lookup
-from gensim_glove.evaluate._table import Columns
+from gensim_glove.evaluate._sets import Columns
 
 logger = logging.getLogger(__name__)
 
@@ -103,7 +103,7 @@ def evaluate_ner(
     documents, unit_of = np.unique([sentence.document for sentence in sentences], return_inverse=True)
     split_by: Literal["document", "sentence"] = "document"
     if len(documents) == 1:
-        logger.warning("%s has no -DOCSTART- between sentences, so it is split by sentence", conll)
+        logger.info("%s has no -DOCSTART- between sentences, so it is split by sentence", conll)
         split_by, unit_of = "sentence", np.arange(len(sentences))
     n_units = unit_of[-1] + 1
     if n_units < folds:
