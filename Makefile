@@ -3,7 +3,7 @@ PYTHON ?= python3
 SOURCES := pyproject.toml setup.py $(wildcard cython_ext/*)
 
 # Each "name>=version" among the dependencies, as name==version.
-LOWEST := $(shell sed -n '/^dependencies/,/^]/s/^ *"\([^">]*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml)
+LOWEST := $(shell sed -n '/^dependencies/,/^]/s/^ *"\([^">]*\)>=\([0-9.]*\).*/"\1==\2"/p' pyproject.toml)
 QUICK_TESTS := base migrations formats/test_vector_files.py $(addprefix model/test_,drop_in.py storage.py word2vec_surface.py)
 
 .PHONY: demo test test-lowest lint clean

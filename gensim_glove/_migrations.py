@@ -4,16 +4,23 @@ Version 1 of models and checkpoints, and version 2 with "recipe": 1, were traine
 word, no neighbours, and another loss. Its arrays are today's, and the plan leaves such a model untied.
 """
 
+import unicodedata
 import zlib
 from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
+from gensim.utils import tokenize
 
 from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._base.pickles import DamageError
 from gensim_glove._settings import INPUTS, SETTINGS, Group, names_in
-from gensim_glove._text.corpus import Corpus
+from gensim_glove._text.corpus import Corpus, FileCorpus
+from gensim_glove._text.documents import Documents, with_default_tokenizer
+from gensim_glove._text.phrases import Phrased, learn_phrases
+from gensim_glove._text.words import tokenize_by, words_in
 
 Stored = dict[str, Any]
 
@@ -117,7 +124,30 @@ def checkpoint_epoch(header: Stored, names: Collection[str]) -> tuple[Stored, li
 
 
 def corpus_of_checkpoint(header: Stored, corpus: Corpus) -> Corpus:
+    """Raw text in the words of the checkpoint's day, since only a checksum tells which those were."""
+    if header["version"] > 2:
+        return corpus
+    if isinstance(corpus, FileCorpus):
+        find_words = _runs_of_letters if _is_first_method(header) else _words_with_dots
+        return FileCorpus([replace(part, find_words=part.find_words and find_words) for part in corpus.parts])
+    if isinstance(corpus.sentences, Phrased) and isinstance(files := corpus.sentences.sentences, FileCorpus):
+        sentences: Any = corpus_of_checkpoint(header, files)
+        return replace(corpus, sentences=Phrased(sentences, learn_phrases(sentences, True)))
+    if isinstance(corpus.sentences, Documents):
+        return replace(
+            corpus, sentences=with_default_tokenizer(corpus.sentences, partial(tokenize_by, _words_with_dots))
+        )
     return corpus
+
+
+def _runs_of_letters(text: bytes) -> bytes:
+    lines = text.decode().replace("\r", "\n").split("\n")
+    return "\n".join(" ".join(tokenize(line, lowercase=True)) + " " for line in lines).encode()
+
+
+def _words_with_dots(text: bytes) -> bytes:
+    """İ became an i and a second dot."""
+    return words_in(text, lambda word: unicodedata.normalize("NFC", word.decode().lower()).encode())
 
 
 def _is_first_method(header: Stored) -> bool:

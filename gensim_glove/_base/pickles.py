@@ -10,8 +10,9 @@ from gensim.utils import SaveLoad
 
 from gensim_glove._base.files import PathLike, expand_home, is_pipe, reading
 
-_DAMAGED_PICKLE = pickle.UnpicklingError, EOFError, UnicodeError, OverflowError, LookupError, TypeError, MemoryError
-_DAMAGED_ARRAY = ValueError, EOFError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error
+_MISSING = AttributeError, LookupError, ImportError, TypeError  # What a changed name in a pickle leads to.
+_DAMAGED_PICKLE = pickle.UnpicklingError, EOFError, UnicodeError, OverflowError, MemoryError, *_MISSING
+_DAMAGED_ARRAY = ValueError, EOFError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error, *_MISSING
 _MAPPING_PAST_THE_END = 8  # Windows calls that "not enough memory".
 _CURE = "Copy it again with any files whose names start with its own, or save it again."
 
@@ -31,7 +32,7 @@ def load_saved(path: PathLike, mmap: str | None = None, name: str | None = None)
             raise
         saved = _unpickle(path, name, _WithoutGenerators)
     if not isinstance(saved, SaveLoad):
-        raise AttributeError(f"{name} holds a {type(saved).__name__}, which gensim did not save.")
+        raise ValueError(f"{name} holds a {type(saved).__name__}, so it is damaged or was not saved by gensim.")
     try:
         saved._load_specials(path, mmap, *SaveLoad._adapt_by_suffix(path))
     except FileNotFoundError as error:
@@ -54,7 +55,7 @@ def _unpickle(path: str, name: str, unpickler: type[pickle.Unpickler]) -> Any:
         except DamageError as error:
             raise ValueError(f"{name} is damaged: {error}. {_CURE}") from None
         except _DAMAGED_PICKLE as error:
-            raise ValueError(f"{name} is cut short or was not saved by gensim ({error}). {_CURE}") from error
+            raise ValueError(f"{name} is cut short, damaged or not saved by gensim ({error}). {_CURE}") from error
 
 
 class _WithoutGenerators(pickle.Unpickler):

@@ -122,7 +122,7 @@ def _read(file: str, dtype: str, start: int, shape: tuple[int, ...]) -> NDArray[
     with reading(file) as stream:
         stream.seek(start)
         parts = (content[at : at + _CHUNK] for at in range(0, len(content), _CHUNK))
-        if sum(map(stream.readinto, parts)) < len(content):  # type: ignore[attr-defined]
+        if sum(map(stream.readinto, parts)) < len(content):
             raise DamageError("an array is cut short")
     return array
 

@@ -36,8 +36,8 @@ def restore(attributes: Attributes, stored: Attributes) -> None:
         raise ValueError(
             f"This model has format version {version}, but this release reads up to {_VERSION}. Upgrade gensim_glove."
         )
-    attributes.update(_migrations.model_attributes(model_file.unsealed(stored), version))
-    del attributes["format_version"]
+    stored = model_file.unsealed(stored)
+    attributes.update(_migrations.model_attributes(stored, stored.pop("format_version")))
     attributes["weighting"] = _thaw(attributes["weighting"])
     attributes["random"] = np.random.RandomState(int(attributes.get("seed") or 0) % 2**32)
     if not attributes.get("__numpys") and not attributes.get(model_file.APART):

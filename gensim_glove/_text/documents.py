@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from copy import copy
 from functools import partial
 from itertools import islice
 from numbers import Integral
@@ -133,6 +134,13 @@ def raw_texts(corpus: object) -> Iterator[str] | None:
         return None
     is_raw = corpus._is_text and corpus._tokenizer is tokenize and corpus.phrases is None
     return map(" ".join, map(corpus._contents, corpus._entries(None))) if is_raw else None
+
+
+def with_default_tokenizer(documents: Documents, tokenizer: Tokenizer) -> Documents:
+    """A copy that uses this in place of `tokenize`."""
+    if documents._tokenizer is tokenize:
+        (documents := copy(documents))._use_tokenizer(tokenizer)
+    return documents
 
 
 def check_tokenizer(tokenizer: object) -> None:

@@ -1,52 +1,257 @@
 """Files that a release wrote must open for ever. Never regenerate them: a new format version gets a new folder.
 
-All were made from the golden corpus. `expected.npz` holds what the writing process had in memory.
+da2acb8 wrote v1, and 535e3d4 wrote v2. The .npz files hold what the writing process had in memory and, as "next",
+what that release went on to make of it. The first method wrote all of v1, and in v2 the files called untied.
 """
 
+import io
+import pickle
 import shutil
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
-from support import DATA, GOLDEN, AfterEpoch, cells_of, naive_counts
+from gensim.models import Word2Vec
+from gensim.utils import simple_preprocess
+from numpy.testing import assert_allclose, assert_array_equal
+from support import DATA, GOLDEN, LEE, AfterEpoch, assert_same_model, cells_of, naive_counts
 
-from gensim_glove import Cooccurrence, GloVe
+from gensim_glove import Cooccurrence, Documents, GloVe
+from gensim_glove._cli import main
 
-CORPUS = GOLDEN / "corpus.txt"
-SETTINGS = {"corpus_file": CORPUS, "min_count": 2, "vector_size": 4, "x_max": 1}
-RECIPES = {"default": GloVe, "paper": GloVe.paper}
+FORMATS = DATA / "formats"
+PARTS = "word_vectors", "context_vectors", "word_biases", "context_biases", "loss_history"
+LINES = (FORMATS / "topics.txt").read_text().splitlines()
+FIRST, LATER = ([line.split() for line in part] for part in (LINES[:300], LINES[300:]))
+RAW = [f"{line.title().replace('Ic', 'İc')}, h1n1 İki iki." for line in LINES[:300]]
+NEWS = [simple_preprocess(story) for story in Path(LEE).read_text(encoding="utf-8").splitlines()]
+GOLDEN_TEXT = [line.split() for line in (GOLDEN / "corpus.txt").read_text(encoding="utf-8").splitlines()]
+SMALL = {"vector_size": 8, "window": 2}
+paper = partial(GloVe.paper, x_max=10)
+
+pytestmark = pytest.mark.filterwarnings("ignore:Training has learnt next to nothing")
 
 
-@pytest.fixture(params=sorted((DATA / "formats").glob("v*")), ids=lambda folder: folder.name)
-def folder(request):
-    return request.param
+def held(file):
+    """What the writer of "v1/untied.model", say, had in memory."""
+    version, name = file.split("/")
+    contents = np.load(FORMATS / version / "contents.npz")
+    if f"{name}.keys" not in contents:
+        contents, name = np.load(FORMATS / version / "expected.npz"), name.partition(".")[0]
+    found = {key.removeprefix(f"{name}."): contents[key] for key in contents if key.startswith(f"{name}.")}
+    return found if "keys" in found else found | {"keys": contents["keys"]}
 
 
-@pytest.mark.parametrize("name", [*RECIPES, "tuned"])
-def test_a_model_opens_whole_and_trains_on(folder, name):
-    model, expected = GloVe.load(folder / f"{name}.model"), np.load(folder / "expected.npz")
+def assert_whole(model, file):
+    expected = held(file)
     assert model.wv.index_to_key == expected["keys"].tolist()
-    np.testing.assert_array_equal(model.wv.vectors, expected[f"{name}.vectors"])
-    for part in "word_vectors", "context_vectors", "word_biases", "context_biases", "loss_history":
-        np.testing.assert_array_equal(getattr(model, part), expected[f"{name}.{part}"])
-    # Only with its AdaGrad sums, anchors and settings does it arrive where the writer's next epoch did.
-    model.train(corpus_file=CORPUS, total_words=model.corpus_total_words, epochs=1)
-    np.testing.assert_allclose(model.wv.vectors, expected[f"{name}.next"], atol=2e-3)
+    assert_array_equal(model.wv.vectors, expected["vectors"])
+    for part in PARTS:
+        assert_array_equal(getattr(model, part), expected[part])
 
 
-def test_counts_open_whole(folder):
-    counts = Cooccurrence.load(folder / "golden.counts")
-    sentences = [line.split() for line in CORPUS.read_text(encoding="utf-8").splitlines()]
-    assert counts.index_to_key == np.load(folder / "expected.npz")["keys"].tolist()
-    assert cells_of(counts) == pytest.approx(naive_counts(sentences, counts.key_to_index, window=10))
-    assert counts.settings == Cooccurrence.from_corpus(sentences, min_count=2).settings
+def predictions(model):
+    return model.word_vectors @ model.context_vectors.T + model.word_biases[:, None] + model.context_biases
 
 
-@pytest.mark.parametrize("name", RECIPES)
-def test_a_checkpoint_resumes(folder, name, tmp_path):
-    shutil.copytree(folder / f"{name}.checkpoint", tmp_path / "run")
-    expected, epochs_run = np.load(folder / "expected.npz"), []
-    note_epoch = AfterEpoch(lambda model: epochs_run.append(len(model.loss_history)))
-    model = RECIPES[name](**SETTINGS, epochs=3, checkpoint=tmp_path / "run", callbacks=[note_epoch])
-    assert epochs_run == [3]
-    assert model.loss_history[:2] == expected[f"{name}.loss_history"].tolist()
-    np.testing.assert_allclose(model.wv.vectors, expected[f"{name}.next"], atol=2e-3)
+def share_in_topic(keys, vectors):
+    units, topics = vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.array([key[:3] for key in keys])
+    return (topics[np.argsort(-units @ units.T)[:, 1:6]] == topics[:, None]).mean()
+
+
+def files(pattern):
+    return sorted(path.relative_to(FORMATS).as_posix() for path in FORMATS.glob(pattern))
+
+
+def text_of(file):
+    name = Path(file).stem
+    return NEWS[:150] if "news" in name else GOLDEN_TEXT if file[:2] == "v1" and name != "untied" else FIRST
+
+
+# ---- Models ----
+
+
+@pytest.mark.parametrize("file", files("v*/*.model"))
+@pytest.mark.parametrize("load", [GloVe.load, partial(GloVe.load, mmap="r"), lambda path: Word2Vec.load(str(path))])
+def test_a_model_opens_whole_and_is_saved_whole(file, load, tmp_path):
+    assert_whole(model := load(FORMATS / file), file)
+    assert not hasattr(model, "recipe")
+    model.save(tmp_path / "again")
+    assert_whole(again := load(tmp_path / "again"), file)
+    for each in model, again:
+        each.build_vocab(text := [*text_of(file), *[["fresh", model.wv.index_to_key[0]]] * 30], update=True)
+        each.train(text, total_examples=1, epochs=1)
+    assert "fresh" in model.wv.key_to_index
+    assert_same_model(model, again)
+
+
+@pytest.mark.parametrize("file", ["v1/untied.model", "v2/untied.model", "v1/news.model", "v2/tied.model"])
+def test_training_goes_on_from_the_stored_predictions(file):
+    model = GloVe.load(FORMATS / file)
+    before, model.alpha = predictions(model), 1e-8
+    model.train(text_of(file), total_examples=1, epochs=1)
+    assert_allclose(predictions(model), before, atol=1e-3)
+
+
+@pytest.mark.parametrize("file", ["v1/untied.model", "v2/untied.model", "v2/tied.model"])
+def test_a_model_trains_on_with_its_settings_and_no_loss_of_quality(file):
+    model = GloVe.load(FORMATS / file)
+    before = share_in_topic(model.wv.index_to_key, model.wv.vectors)
+    model.train(FIRST, total_examples=1, epochs=3)
+    assert share_in_topic(model.wv.index_to_key, model.wv.vectors) >= before - 0.01 > 0.9
+    assert (model.window, model.zero_pairs) == (2, 1.5 if "untied" in file else 2.25)
+
+
+@pytest.mark.parametrize("file", ["v1/paper.model", "v1/tuned.model", "v2/untied.model", "v2/tied.model"])
+def test_what_no_attribute_shows_is_kept_too(file):
+    class AsStored(pickle.Unpickler):
+        def find_class(self, module, name):
+            return type(name, (), {}) if name == "GloVe" else super().find_class(module, name)
+
+    stored, ours = (
+        vars(AsStored(io.BytesIO((FORMATS / file).read_bytes())).load()),
+        GloVe.load(FORMATS / file).__getstate__(),
+    )
+    for name in "_vector_sums", "_bias_sums", "_anchors", *(name for name in stored if "neighbour" in name):
+        assert_array_equal(ours[name], stored[name])
+
+
+def test_subwords_are_kept():
+    assert_array_equal(GloVe.load(FORMATS / "v2/subwords.model").wv["cats"], held("v2/subwords.model")["unseen"])
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_pretrained_vectors_are_kept(version):
+    model = GloVe.load(FORMATS / version / "news_tuned.model")
+    tuned = model.wv["said"].copy()
+    model.init_weights()
+    assert model.wv["said"] @ tuned > 0.7 * np.linalg.norm(model.wv["said"]) * np.linalg.norm(tuned)
+    assert np.linalg.norm(model.wv["said"]) > 0.5 * np.linalg.norm(tuned)
+
+
+@pytest.mark.parametrize("damaged", ["", "._vectors.npy", ".wv.vectors.npy"])
+def test_the_checksums_of_version_2_are_verified(damaged, tmp_path):
+    path = shutil.copytree(FORMATS / "v2", tmp_path / "v2") / f"news_tuned.model{damaged}"
+    content = path.read_bytes()
+    path.write_bytes(content[:-1] + bytes([content[-1] ^ 1]) if damaged else content.replace(b"\x04said", b"\x04sain"))
+    with pytest.raises(ValueError, match="damaged: the checksum"):
+        GloVe.load(tmp_path / "v2/news_tuned.model")
+
+
+# ---- Counts ----
+
+
+def test_counts_open_whole():
+    counts = Cooccurrence.load(FORMATS / "v1/golden.counts")
+    assert counts.index_to_key == held("v1/default.model")["keys"].tolist()
+    assert cells_of(counts) == pytest.approx(naive_counts(GOLDEN_TEXT, counts.key_to_index, window=10))
+    assert counts.settings == Cooccurrence.from_corpus(GOLDEN_TEXT, min_count=2).settings
+
+
+@pytest.mark.parametrize("file", [*files("v*/news.counts"), *files("v*/news.pickle")])
+def test_stored_counts_train_and_add_to_new_ones(file):
+    path, new = FORMATS / file, GloVe(min_count=25, window=2).count(NEWS[:150])
+    counts = Cooccurrence.load(path) if path.suffix == ".counts" else pickle.loads(path.read_bytes())
+    assert (counts.index_to_key, counts.frequencies.tolist()) == (new.index_to_key, new.frequencies.tolist())
+    assert cells_of(new + counts) == {pair: 2 * count for pair, count in cells_of(new).items()}
+    old, today = (paper(cooccurrence=each, vector_size=8, epochs=1) for each in (counts, new))
+    assert_same_model(old, today)
+    assert np.isfinite(GloVe(cooccurrence=counts, vector_size=8, epochs=1).wv.vectors).all()
+
+
+# ---- Checkpoints ----
+
+
+def updated(make, checkpoint, epochs, callbacks=(), **changes):
+    model = make(FIRST, checkpoint=checkpoint, epochs=3, **SMALL | changes)
+    model.build_vocab(LATER, update=True)
+    model.train(LATER, total_examples=len(LATER), epochs=epochs, callbacks=callbacks)
+    return model
+
+
+CALLS = {
+    "v1/default": partial(GloVe, GOLDEN_TEXT, min_count=2, vector_size=4, x_max=1),
+    "v1/paper": partial(GloVe.paper, GOLDEN_TEXT, min_count=2, vector_size=4, x_max=1),
+    "v2/paper": partial(paper, FIRST, **SMALL),
+    "v2/counted": lambda **more: GloVe(cooccurrence=GloVe(**SMALL).count(FIRST), **SMALL | more),
+    **{
+        f"{version}/{name}": call
+        for version in ("v1", "v2")
+        for name, call in {
+            "news": partial(GloVe, NEWS[:150], min_count=25, **SMALL),
+            "untied": partial(GloVe, FIRST, tol=1e-3, **SMALL),
+            "update": partial(updated, GloVe),
+            "paper_update": partial(updated, paper),
+        }.items()
+    },
+}
+
+
+def copied(name, tmp_path):
+    return shutil.copytree(FORMATS / f"{name}.checkpoint", tmp_path / "run")
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_a_checkpoint_goes_on_from_its_stored_epoch(name, tmp_path):
+    call, epochs = partial(CALLS[name], checkpoint=copied(name, tmp_path)), []
+    assert_whole(call(epochs=2), f"{name}.checkpoint")
+    with pytest.raises(ValueError, match="seed=1, not 2"):
+        call(epochs=3, seed=2)
+    call(epochs=3, callbacks=[AfterEpoch(epochs.append)])
+    model = call(epochs=5, callbacks=[AfterEpoch(epochs.append)])
+    assert len(epochs) == 3
+    assert_same_model(model, CALLS[name](checkpoint=copied(name, tmp_path / "at once"), epochs=5))
+    expected, keys = held(f"{name}.checkpoint"), model.wv.index_to_key
+    assert model.loss_history[:-3] == expected["loss_history"].tolist()
+    if name.startswith("v2/paper"):
+        assert_allclose(model.wv.vectors, expected["next"], atol=2e-3)
+    elif keys[0] in "\n".join(LINES).split():
+        assert share_in_topic(keys, model.wv.vectors) >= share_in_topic(keys, expected["next"]) - 0.02
+
+
+def test_an_update_of_the_papers_model_trains_the_words_of_its_text(tmp_path):
+    model = CALLS["v1/paper_update"](checkpoint=copied("v1/paper_update", tmp_path), epochs=3)
+    has_moved = (model.wv.vectors != held("v1/paper_update.checkpoint")["vectors"]).any(axis=1)
+    assert set(np.array(model.wv.index_to_key)[has_moved]) == {word for line in LATER for word in line} & set(
+        model.wv.key_to_index
+    )
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_tol_does_not_compare_the_losses_of_two_methods(version, tmp_path):
+    """With this tol, the first two losses that are compared end the run."""
+    model = GloVe(FIRST, tol=0.9, checkpoint=copied(f"{version}/patient", tmp_path), **SMALL)
+    assert len(model.loss_history) == 3
+
+
+@pytest.mark.parametrize("name", ["v1/untied", "v2/untied", "v2/paper"])
+def test_a_checkpoint_of_another_text_is_refused(name, tmp_path):
+    call = CALLS[name]
+    with pytest.raises(ValueError, match="other text"):
+        call.func([*FIRST[:-1], FIRST[-1][::-1]], **call.keywords, checkpoint=copied(name, tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("name", "source"), [("v1/piped", "-"), ("v1/tokenized", "raw --tokenize"), ("v2/tokenized", "raw --tokenize")]
+)
+def test_the_command_resumes_with_the_words_of_its_day(name, source, tmp_path, monkeypatch):
+    monkeypatch.chdir(copied(name, tmp_path).parent)
+    Path("raw").write_text("\n".join(RAW), encoding="utf-8")
+    for epochs in 2, 3, 4:
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("\n".join(LINES[:300]).encode())))
+        assert (
+            main(f"train {source} -q --vector-size 8 --window 2 --epochs {epochs} --checkpoint run -o m.model".split())
+            == 0
+        )
+        assert len((model := GloVe.load("m.model")).loss_history) == epochs
+        if epochs == 2:
+            assert_whole(model, f"{name}.checkpoint")
+
+
+def test_documents_resume_with_the_words_of_their_day(tmp_path):
+    documents = Documents(RAW)
+    assert_whole(
+        GloVe(documents, epochs=2, checkpoint=copied("v2/tokenized", tmp_path), **SMALL), "v2/tokenized.checkpoint"
+    )
+    assert next(iter(documents))[-2:] == ["iki", "iki"]

@@ -123,16 +123,46 @@ def test_counts_give_the_vectors_that_the_text_gives(make, tmp_path):
     assert_same_model(later, expected)
 
 
-def test_counts_in_another_vocabulary(counts):
-    plain = {"vector_size": 8, "recipe": 1}  # A matrix has no neighbours.
-    model = GloVe(cooccurrence=counts, min_count=10, **plain)
-    kept = [counts.key_to_index[word] for word in model.wv.index_to_key]
-    assert kept == np.flatnonzero(counts.frequencies >= 10).tolist()
-    cut = Cooccurrence.from_scipy(counts.to_scipy()[kept][:, kept], model.wv.index_to_key)
-    assert_same_model(model, GloVe(cooccurrence=cut, **plain))
-    later = GloVe(min_count=10, **plain)
+@pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+def test_counts_in_another_vocabulary(make):
+    """Without its rare words, a text has the cells and the neighbours of the rest."""
+    frequent = GloVe(min_count=10).count(SENTENCES).key_to_index
+    text = [[word for word in sentence if word in frequent] for sentence in SENTENCES] + [["rare", "rarer"]]
+    counts, expected = (
+        make(min_count=1, sample=0).count(text),
+        make(text, min_count=3, sample=0, vector_size=8, epochs=2),
+    )
+    assert len(counts) == len(expected.wv) + 2
+    assert_same_model(make(cooccurrence=counts, min_count=3, vector_size=8, epochs=2), expected)
+    later = make(min_count=3, vector_size=8, epochs=2)
     later.train(cooccurrence=counts)
-    assert_same_model(later, model)
+    assert_same_model(later, expected)
+
+
+def test_a_matrix_in_another_vocabulary(counts):
+    matrix = Cooccurrence.from_scipy(counts.to_scipy(), counts.index_to_key)
+    arguments = {"vector_size": 8, "x_max": 10, "zero_count": 0.05}  # By default they follow all of the matrix.
+    model = GloVe(cooccurrence=matrix, min_count=40, **arguments)
+    kept = [counts.key_to_index[word] for word in model.wv.index_to_key]
+    assert kept == np.flatnonzero(matrix.frequencies >= 40).tolist() != list(range(len(counts)))
+    cut = Cooccurrence.from_scipy(counts.to_scipy()[kept][:, kept], model.wv.index_to_key)
+    assert_same_model(model, GloVe(cooccurrence=cut, **arguments))
+
+
+@pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+@pytest.mark.parametrize(
+    "given", [{"window": 5}, {"sample": 1e-3}, {"symmetric": False}, {"distance_weighting": "linear"}]
+)
+def test_an_argument_that_contradicts_the_counts_is_an_error(make, given):
+    counts, message = Cooccurrence.from_corpus(SENTENCES, window=3), f"The model has {next(iter(given))}="
+    with pytest.raises(ValueError, match=message):
+        make(cooccurrence=counts, **given)
+    (model := make(**given)).build_vocab(SENTENCES)
+    with pytest.raises(ValueError, match=message):
+        model.train(cooccurrence=counts)
+    assert make(cooccurrence=counts, window=3, sample=None, vector_size=8, epochs=1).window == 3
+    (model := make(vector_size=8)).train(cooccurrence=counts, epochs=1)
+    assert model.count(SENTENCES).settings == counts.settings
 
 
 def test_a_whole_float_caps_the_vocabulary():

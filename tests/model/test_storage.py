@@ -1,6 +1,7 @@
 import copy
 import os
 import pickle
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -119,9 +120,78 @@ def test_a_flipped_bit_is_noticed(trained, part, load, tmp_path):
 def test_side_files_are_verified_unless_mapped(trained, tmp_path):
     trained.save(tmp_path / "m", sep_limit=0)
     flip_a_bit_of(trained.wv.vectors.tobytes(), tmp_path / "m.wv.vectors.npy")
+    assert (np.load(tmp_path / "m.wv.vectors.npy") != trained.wv.vectors).sum() == 1
     with pytest.raises(ValueError, match=r"m is damaged: the checksum of wv\.vectors"):
         GloVe.load(tmp_path / "m")
     assert (GloVe.load(tmp_path / "m", mmap="r").wv.vectors != trained.wv.vectors).sum() == 1
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """Store small arrays as large ones are stored."""
+    monkeypatch.setattr("gensim_glove._model.model_file.LARGE", 100)
+    return {"sep_limit": 100}
+
+
+@pytest.mark.parametrize("load", [GloVe.load, lambda path, **options: Word2Vec.load(str(path), **options)])
+@pytest.mark.parametrize(("name", "mmap"), [("m", None), ("m", "r"), ("m.gz", None), ("m.bz2", None)])
+@pytest.mark.parametrize("subwords", [False, True])
+def test_a_large_model_is_one_file(large, load, name, mmap, subwords, tmp_path):
+    model = GloVe(SENTENCES, vector_size=8, epochs=1, subwords=subwords)
+    model.save(tmp_path / name, **large)
+    assert os.listdir(tmp_path) == [name]
+    assert_same_model(loaded := load(tmp_path / name, mmap=mmap), model)
+    assert isinstance(loaded.wv.vectors, np.memmap) == bool(mmap)
+    assert not subwords or np.array_equal(loaded.wv["unseen"], model.wv["unseen"])
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_no_damage_gives_another_model(trained, is_large, request, tmp_path):
+    trained.save(path := tmp_path / "m", **request.getfixturevalue("large") if is_large else {})
+    good, random = path.read_bytes(), np.random.default_rng(0)
+    for bit in [
+        *range(0, 1040, 7),
+        *random.integers(8 * len(good), size=100),
+        *range(8 * len(good) - 40, 8 * len(good)),
+    ]:
+        path.write_bytes(good[: bit // 8] + bytes([good[bit // 8] ^ 1 << bit % 8]) + good[bit // 8 + 1 :])
+        with suppress(ValueError):
+            assert_same_model(loaded := GloVe.load(path), trained)
+            assert (loaded.wv.key_to_index, loaded.x_max) == (trained.wv.key_to_index, trained.x_max)
+
+
+@pytest.mark.parametrize("options", [{}, {"sep_limit": 0}])
+def test_at_every_step_of_a_save_the_path_holds_a_whole_model(trained, options, tmp_path, monkeypatch):
+    """What is there just before a rename is what kill -9 would leave."""
+
+    def look_and_replace(*names, replace=os.replace):
+        seen.append(GloVe.load(tmp_path / "m").seed)
+        replace(*names)
+
+    trained.save(tmp_path / "m", **options)
+    new, seen = GloVe(SENTENCES, vector_size=8, epochs=1, seed=2), []
+    monkeypatch.setattr(os, "replace", look_and_replace)
+    new.save(tmp_path / "m", **options)
+    assert seen[0] == 1
+    assert seen[1:] == [2] * (len(seen) - 1)
+    assert_same_model(GloVe.load(tmp_path / "m"), new)
+
+
+def test_a_model_does_not_tell_its_folder(trained, tmp_path):
+    (folder := tmp_path / "client-acme").mkdir()
+    model = saved("first")(
+        GloVe(SENTENCES, vector_size=8, epochs=1, checkpoint=folder / "run", temp_dir=folder), folder
+    )
+    model.wv.save(str(folder / "kv"))
+    model.save(folder / "second")
+    assert b"acme" not in (folder / "first").read_bytes() + (folder / "second").read_bytes()
+
+
+def test_an_open_file_and_plain_pickle(trained, tmp_path):
+    with open(tmp_path / "m", "wb") as file:
+        trained.save(file)
+    assert_same_model(GloVe.load(tmp_path / "m"), trained)
+    assert_same_model(pickle.loads((tmp_path / "m").read_bytes()), trained)
 
 
 def test_a_model_may_change_between_saves(trained, tmp_path):
@@ -135,7 +205,7 @@ def test_a_model_may_change_between_saves(trained, tmp_path):
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.99])
 @pytest.mark.parametrize(
     ("name", "cut", "mmap"),
-    [("m", "", None), ("m", ".wv.vectors.npy", None), ("m", "._vectors.npy", "r"), ("m.gz", "._vectors.npz", None)],
+    [("m", "", None), ("m", ".wv.vectors.npy", None), ("m", "._vectors.npy", "r"), ("m.gz", "._vectors.npy.gz", None)],
 )
 def test_a_model_that_is_cut_short_says_so(trained, name, cut, mmap, share, tmp_path):
     trained.save(tmp_path / name, sep_limit=0)

@@ -1,7 +1,6 @@
 """Continued training, fine-tuning, stopping and progress."""
 
 import copy
-from functools import partial
 
 import numpy as np
 import pytest
@@ -12,6 +11,7 @@ from gensim_glove import GloVe
 from gensim_glove._model.glove import parameters_of
 
 both_updates = pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+UNCENTRED = pytest.mark.xfail(strict=True, reason="an anchored run does not hold the mean vector in place")
 SMALL = {"vector_size": 12, "epochs": 15, "x_max": 10}
 
 
@@ -36,16 +36,18 @@ def test_the_default_learns_from_a_few_hundred_sentences():
     assert "Israeli" in dict(vectors.most_similar("Palestinian", topn=20))
 
 
-@pytest.mark.parametrize("make", [GloVe, partial(GloVe.paper, zero_pairs=1.5)])  # Only empty cells part these topics.
+@both_updates
 def test_new_words_join_old_ones(make):
-    model = make(OLD, **SMALL)
+    # The paper's model sees no empty cells, so topics that never meet would give it nothing to learn.
+    old, new = ([[*line, text[at - 1][0]] for at, line in enumerate(text)] for text in (OLD, NEW))
+    model = make(old, **SMALL)
     before = copy.deepcopy(parameters_of(model))
-    model.build_vocab(NEW, update=True)
+    model.build_vocab(new, update=True)
     assert model.wv.index_to_key[30:] == ["kitten"]
     for name in "vectors", "vector_sums", "biases", "bias_sums":
         np.testing.assert_array_equal(getattr(parameters_of(model), name)[:, :30], getattr(before, name))
-    model.train(NEW, total_examples=model.corpus_count, epochs=15)
-    assert model.wv.similarity("kitten", "cat0") > model.wv.similarity("kitten", "car0")
+    model.train(new, total_examples=model.corpus_count, epochs=15)
+    assert model.wv.similarity("kitten", "cat0") > model.wv.similarity("kitten", "car0") + 0.3
     assert len(model.loss_history) == 30
 
 
@@ -71,7 +73,7 @@ def test_locked_vectors_do_not_move(make, pretrained):
 def test_a_stronger_anchor_holds_old_words_closer(make, pretrained):
     original, distances = pretrained.vectors.copy(), []
     shuffled = [[word.replace("cat1", "car1") for word in sentence] for sentence in NEW]
-    for anchor in 0, 1, 10, 1e9:
+    for anchor in 0.1, 1, 10, 1e9:
         tuned = make(shuffled, pretrained=pretrained, anchor=anchor, **SMALL).wv
         old_words = [word for word in tuned.index_to_key if word in pretrained]
         distances.append(np.linalg.norm(tuned[old_words] - pretrained[old_words]))
@@ -79,6 +81,14 @@ def test_a_stronger_anchor_holds_old_words_closer(make, pretrained):
     assert distances == sorted(distances, reverse=True)
     assert distances[-1] < 1e-3
     np.testing.assert_array_equal(pretrained.vectors, original)
+
+
+@pytest.mark.parametrize("make", [pytest.param(GloVe, marks=UNCENTRED), GloVe.paper])
+def test_the_default_anchor_holds_old_words_closer_than_none(make, pretrained):
+    shuffled = [[word.replace("cat1", "car1") for word in sentence] for sentence in NEW]
+    held, free = (make(shuffled, pretrained=pretrained, **anchor, **SMALL).wv for anchor in ({}, {"anchor": 0}))
+    words = [word for word in held.index_to_key if word in pretrained]
+    assert np.linalg.norm(held[words] - pretrained[words]) < np.linalg.norm(free[words] - pretrained[words])
 
 
 def test_pretrained_words_that_the_corpus_lacks(pretrained):

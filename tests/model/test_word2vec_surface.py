@@ -89,7 +89,7 @@ def test_a_loop_of_single_epochs_equals_one_call(make, caplog):
             looped.train(SENTENCES, **TOTALS, epochs=1, word_count=3, queue_factor=9, report_delay=2)
     assert_same_model(looped, make(SENTENCES, vector_size=8, epochs=3))
     assert caplog.text.count("to count once") == 1
-    assert all("learnt next to nothing" in text and make != GloVe for text in warnings_in(caplog))
+    assert not warnings_in(caplog)
 
 
 def test_train_returns_word2vecs_totals_and_takes_over_its_arguments(model, caplog):
@@ -100,10 +100,10 @@ def test_train_returns_word2vecs_totals_and_takes_over_its_arguments(model, capl
     assert "end_alpha" in warnings_in(caplog)[0]
 
 
-def test_a_rate_lowered_to_zero_warns(model, caplog):
+def test_a_rate_lowered_to_zero_warns(model):
     model.alpha -= 0.025
-    model.train(SENTENCES, **TOTALS, epochs=1)
-    assert "reached zero" in warnings_in(caplog)[0]
+    with pytest.warns(UserWarning, match="reached zero"):
+        model.train(SENTENCES, **TOTALS, epochs=1)
 
 
 def test_the_loss_is_a_running_total_within_one_call():
@@ -176,13 +176,25 @@ def test_paper_is_only_a_set_of_defaults():
     assert GloVe.paper(window=3).window == 3
 
 
-def test_a_trained_model_survives_a_batch_of_unknown_words(model, caplog):
+def test_a_trained_model_survives_a_batch_of_unknown_words(model):
     before = model.wv.vectors.copy()
-    assert model.train([["hello", "world"]], total_examples=1, epochs=1) == (0, 2)
-    assert "nothing was learnt" in caplog.text
+    with pytest.warns(UserWarning, match="Nothing was learnt") as caught:
+        assert model.train([["hello", "world"]], total_examples=1, epochs=1) == (0, 2)
+    assert caught[0].filename == __file__
     np.testing.assert_array_equal(model.wv.vectors, before)
 
 
 def test_counts_follow_sorted_vocab():
     sentences = zipf_sentences()
     assert GloVe(sorted_vocab=0).count(sentences).index_to_key == Word2Vec(sentences, sorted_vocab=0).wv.index_to_key
+
+
+def test_counts_follow_max_vocab_size():
+    assert set(GloVe(max_vocab_size=100).count(SENTENCES)) == set(
+        Word2Vec(SENTENCES, max_vocab_size=100).wv.key_to_index
+    )
+
+
+def test_an_empty_vocabulary_is_explained_when_it_is_built():
+    with pytest.warns(UserWarning, match="no word reaches min_count=5"):
+        GloVe().build_vocab([["one", "two"]])
