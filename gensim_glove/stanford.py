@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
-from gensim_glove._base.outputs import staging
+from gensim_glove._base.outputs import check_writable, together
 from gensim_glove._formats.vector_files import check_output
 from gensim_glove._model.glove import GloVe
 from gensim_glove._stanford import count_files, models, parameter_files
@@ -83,11 +83,14 @@ def save_model(
     """
     if not len(model.wv):
         raise RuntimeError("The model has no vocabulary, so there is nothing to write. Train it first.")
-    for path in filter(None, (vectors_path, gradsq_path)):
+    parameter_paths = list(filter(None, (vectors_path, gradsq_path)))
+    for path in parameter_paths:
         check_output(path, (".bin", ".txt"))
-    with staging(vocab_path) as vocab, staging(vectors_path) as vectors:
-        count_files.write_vocab(vocab, model.wv.index_to_key, model.wv.expandos["count"][: len(model.wv)], encoding)
-        models.write_parameters(model, vectors, columns, header, encoding)
+    check_writable(vocab_path, *parameter_paths)
+    with together():
+        counts = model.wv.expandos["count"][: len(model.wv)]
+        count_files.write_vocab(vocab_path, model.wv.index_to_key, counts, encoding)
+        models.write_parameters(model, vectors_path, columns, header, encoding)
         if gradsq_path is not None:
             models.write_gradsq(model, gradsq_path, encoding)
 

@@ -45,8 +45,6 @@ def write_archive(
             file.write(content)
         index = json.dumps({"kind": kind, "version": version, "header": header, "arrays": entries}).encode()
         file.write(index + _TRAILER.pack(len(index), zlib.crc32(index)))
-        file.flush()
-        os.fsync(file.fileno())
 
 
 class Archive:

@@ -2,9 +2,11 @@
 
 import logging
 import os
+import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -13,6 +15,7 @@ from gensim_glove._cli.parser import build_parser
 
 _MISTAKES = OSError, ValueError, TypeError, KeyError, RuntimeError, FloatingPointError, MemoryError, ImportError
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # With those that turn text round.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,22 +23,42 @@ def main(argv: Sequence[str] | None = None) -> int:
     module, function = options.pop("handler").split(":")
     _start_logging(options)
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", category=RuntimeWarning, module="gensim_glove")  # They are logged too.
-            warnings.showwarning = lambda message, *_: logging.getLogger(__name__).warning("%s", message)
+        with _showing_warnings():
+            import_module(f"{__name__}.overwriting").protect_inputs(options)
             getattr(import_module(f"gensim_glove.{module}"), function)(**options)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on exit.
         return _PIPE_CLOSED
     except KeyboardInterrupt:
-        print(f"{PROGRAM}: interrupted", file=sys.stderr)
+        _say("interrupted")
         return _INTERRUPTED
     except _MISTAKES as error:
-        message = error.args[0] if isinstance(error, KeyError) else str(error) or type(error).__name__
-        print(f"{PROGRAM}: error: {' '.join(str(message).splitlines())}", file=sys.stderr)
+        message = error.args[0] if isinstance(error, KeyError) and error.args else error
+        _say(f"error: {str(message) or type(error).__name__}")
         return 1
     return 0
+
+
+def _say(message: str) -> None:
+    """On one line. It may quote users' words and names, which must not steer the terminal."""
+    line = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], message.replace("\n", " "))
+    print(f"{PROGRAM}: {line}", file=sys.stderr)
+
+
+@contextmanager
+def _showing_warnings() -> Iterator[None]:
+    """Each text once, without the line of code that raised it."""
+    shown = set()
+
+    def show(message: Warning | str, *_: Any, **__: Any) -> None:
+        if str(message) not in shown:
+            shown.add(str(message))
+            _say(f"warning: {message}")
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show
+        yield
 
 
 def _start_logging(options: dict[str, Any]) -> None:

@@ -9,9 +9,15 @@ from gensim_glove._base.files import expand_home, format_suffix
 from gensim_glove._base.keyed import has_subwords
 from gensim_glove._base.outputs import check_writable
 from gensim_glove._cli import inputs
-from gensim_glove._cli.training import MODEL_SUFFIXES, save_model
+from gensim_glove._cli.training import MODEL_SUFFIXES, require_ngrams, save_model
 from gensim_glove._formats.registry import VECTOR_SUFFIXES
-from gensim_glove._formats.vector_files import FASTTEXT_SUFFIXES, check_output, load_vectors, save_vectors
+from gensim_glove._formats.vector_files import (
+    FASTTEXT_SUFFIXES,
+    check_output,
+    check_vector_keys,
+    load_vectors,
+    save_vectors,
+)
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._subwords.conversion import with_subwords
 
@@ -26,12 +32,14 @@ def convert(
 
     def save(vectors: KeyedVectors) -> None:
         if subwords or (fasttext and not has_subwords(vectors)):
+            check_vector_keys(vectors.index_to_key, vectors.vector_size, output, fasttext)  # Fitting takes a while.
             vectors = with_subwords(vectors, **fitting)
         save_vectors(vectors, output, fasttext=fasttext)
 
     is_counts = inputs.is_saved_counts(path)
     (check_output if format_suffix(output) in VECTOR_SUFFIXES else check_writable)(output)  # A format may be a folder.
-    inputs.refuse_overwriting(output, [expand_home(name) for name in (path, vocab, gradsq) if name])
+    if fasttext:
+        require_ngrams(fitting)
     if subwords or fasttext:
         if is_counts or format_suffix(output) in (".counts", ".model"):
             raise ValueError("Subwords are fitted to vectors. Convert vectors to .kv, or to .bin with --fasttext.")

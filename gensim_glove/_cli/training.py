@@ -4,8 +4,11 @@ import logging
 import operator
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any
+
+from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable
@@ -21,6 +24,7 @@ from gensim_glove._formats.vector_files import (
 )
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
+from gensim_glove._subwords.ngrams import Hashing
 
 logger = logging.getLogger(__name__)
 
@@ -30,32 +34,28 @@ _SECONDS_TO_CONNECT = 10
 
 def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
     check_output(output, FASTTEXT_SUFFIXES if fasttext else MODEL_SUFFIXES)
-    if fasttext and not arguments.setdefault("subwords", True):
-        raise ValueError("--fasttext needs subwords. Leave --no-subwords out.")
+    if fasttext:
+        if not arguments.setdefault("subwords", True):
+            raise ValueError("--fasttext needs subwords. Leave --no-subwords out.")
+        require_ngrams(arguments)
     text = inputs.Text.take(arguments)
-    inputs.refuse_overwriting(output, [*text.paths, arguments.get("pretrained")])
     make = GloVe.paper if paper else GloVe
-    kept_keys: list[object] = []
     if "pretrained" in arguments:
         try:
             arguments["pretrained"] = load_vectors(arguments["pretrained"])
         except ValueError as error:
             raise ValueError(f"{error} For options of reading, first make a .kv with gensim-glove convert.") from error
-        kept_keys = arguments["pretrained"].index_to_key if arguments.get("keep_pretrained") else []
+    checks = [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext)]
     with _connected(arguments, text.is_local):
         counts = _saved_counts(text, arguments, TEXT_ONLY)
-        if format_suffix(output) != ".model" and not fasttext:
-            for keys in kept_keys, counts.index_to_key if counts else []:
-                check_vector_keys(keys, arguments.get("vector_size", 100), output)
         sentences = None if counts else text.sentences(one_pass=True)
-        model = make(sentences, cooccurrence=counts, **arguments)
+        model = make(sentences, cooccurrence=counts, callbacks=checks, **arguments)
     save_model(model, output, fasttext)
 
 
 def count(output: str, paper: bool, **arguments: Any) -> None:
     check_writable(output)
     text = inputs.Text.take(arguments)
-    inputs.refuse_overwriting(output, text.paths)
     with _connected(arguments, text.is_local):
         counts = _saved_counts(text, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab"))
         if counts is None:
@@ -71,6 +71,22 @@ def save_model(model: GloVe, output: str, fasttext: bool = False) -> None:
     else:
         save_vectors(model.wv, output, fasttext=fasttext)
     logger.info("wrote %i vectors of size %i to %s", len(model.wv), model.vector_size, output)
+
+
+def require_ngrams(arguments: dict[str, Any]) -> None:
+    if not Hashing.choose(*(arguments.get(name) for name in ("min_n", "max_n", "bucket")), n_words=1).bucket:
+        raise ValueError("--fasttext needs subwords, but --min-n, --max-n and --bucket allow none. Leave them out.")
+
+
+@dataclass
+class _KeyCheck(CallbackAny2Vec):
+    """Refuses a word that the output cannot hold, once the words are known and before they are trained."""
+
+    output: str
+    fasttext: bool
+
+    def on_train_begin(self, model: GloVe) -> None:
+        check_vector_keys(model.wv.index_to_key, model.vector_size, self.output, self.fasttext)
 
 
 def _saved_counts(text: inputs.Text, arguments: dict[str, Any], text_only: tuple[str, ...]) -> Cooccurrence | None:

@@ -3,7 +3,6 @@
 import io
 import logging
 import struct
-from copy import copy
 from typing import IO
 
 import numpy as np
@@ -13,8 +12,8 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from gensim_glove._base.files import PathLike, is_utf8
 from gensim_glove._base.keyed import has_subwords, matrix_to_write
 from gensim_glove._base.outputs import writing
-from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.source import CUT_KEYS, Source
+from gensim_glove._subwords.vectors import SubwordVectors
 
 logger = logging.getLogger(__name__)
 
@@ -35,8 +34,9 @@ def write(vectors: KeyedVectors, path: PathLike) -> None:
     if not has_subwords(vectors):
         raise ValueError(f"fastText's format needs vectors with subwords. Give {path} with_subwords(vectors).")
     keys, size = vectors.index_to_key, vectors.vector_size
-    check_keys(path, keys, lambda key: "it contains a zero byte" if "\0" in key else None, "utf-8", "Rename it.")
-    rows, counts = with_word_rows(vectors, path).vectors_vocab, np.arange(len(keys), 0, -1)
+    matrix_to_write(vectors, path)
+    (parts := SubwordVectors.of(vectors)).update_parts()  # The file holds no vectors, only their parts.
+    rows, counts = parts.vectors_vocab, np.arange(len(keys), 0, -1)
     if len(known := vectors.expandos.get("count", ())) == len(keys):
         counts = np.maximum(known, 1).astype(np.int64)  # gensim's reader drops a word that never occurs.
     with writing(path) as stream:
@@ -49,6 +49,10 @@ def write(vectors: KeyedVectors, path: PathLike) -> None:
         _write_rows(stream, vectors.vectors_ngrams)
         stream.write(_MATRIX.pack(False, len(keys), size))
         _write_rows(stream, np.broadcast_to(np.float32(0), rows.shape))
+
+
+def key_fault(key: str, width: int) -> str | None:
+    return "it contains a zero byte" if "\0" in key else None
 
 
 def read_stream(stream: io.BufferedReader, source: Source) -> FastTextKeyedVectors:
@@ -73,27 +77,13 @@ def read_stream(stream: io.BufferedReader, source: Source) -> FastTextKeyedVecto
     for row, key in enumerate(keys[: source.limit]):
         if first_rows.setdefault(key, row) != row:
             logger.warning("%s, word %d: duplicate key %r; keeping the first", name, row + 1, key)
-    rows, vectors = list(first_rows.values()), FastTextKeyedVectors(size, min_n, max_n, bucket)
+    rows, vectors = list(first_rows.values()), SubwordVectors(size, min_n, max_n, bucket)
     vectors.index_to_key, vectors.key_to_index = list(first_rows), dict(zip(first_rows, range(len(rows))))
     vectors.expandos, vectors.next_index = {"count": np.array(counts)[rows]}, len(rows)
     vectors.vectors_vocab, vectors.vectors_ngrams = matrix[rows], matrix[n_words:]
     vectors.recalc_char_ngram_buckets()
     vectors.adjust_vectors()
     return vectors
-
-
-def with_word_rows(vectors: FastTextKeyedVectors, path: PathLike) -> FastTextKeyedVectors:
-    """A copy in which each word's row, averaged with its buckets, gives its vector, even if that was edited or sorted.
-
-    Files hold the rows, and not the vectors.
-    """
-    wanted, parts = matrix_to_write(vectors, path), copy(vectors)
-    parts.vectors_vocab = np.resize(vectors.vectors_vocab, wanted.shape)
-    parts.recalc_char_ngram_buckets()
-    parts.adjust_vectors()
-    n_terms = np.array([[len(buckets) + 1] for buckets in parts.buckets_word], np.float32)
-    parts.vectors_vocab += n_terms * (wanted - parts.vectors)
-    return parts
 
 
 def _write_rows(stream: IO[bytes], matrix: np.ndarray) -> None:

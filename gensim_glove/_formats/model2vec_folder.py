@@ -1,9 +1,9 @@
 """A folder that the model2vec package serves: the vectors as safetensors, and a tokenizer that equals `tokenize`."""
 
 import json
-import logging
 import os
 import struct
+import warnings
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,27 +11,29 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import PathLike, compression_suffix
+from gensim_glove._base.files import PathLike, compression_suffix, expand_home
 from gensim_glove._base.keyed import matrix_to_write
 from gensim_glove._base.outputs import check_writable, staging
 from gensim_glove._formats.source import Source
 from gensim_glove._text.words import INVISIBLE, WORD, words_in
 
-logger = logging.getLogger(__name__)
-
-_CONFIG = "config.json"
+_CONFIG, _WEIGHTS, _TOKENIZER, _MODULES = "config.json", "model.safetensors", "tokenizer.json", "modules.json"
 _FINAL_SIGMA = r"(?<=[\p{Cased}\p{M}])Σ(?!\p{M}*\p{Cased})"  # Python's lower() looks at the context; Rust's does not.
-_MODULES = [{"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}]
+_MODULE = {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}
 
 
 def read(source: Source) -> NoReturn:
     raise ValueError(f"{source.name} is a Model2Vec folder. Load it with model2vec.StaticModel.from_pretrained.")
 
 
+def side_files(path: PathLike) -> list[str]:
+    return [os.path.join(path, name) for name in (_CONFIG, _WEIGHTS, _TOKENIZER, _MODULES)]
+
+
 def check_folder(path: PathLike) -> None:
-    if compression_suffix(path) or os.path.isfile(folder := Path(path).expanduser()):
+    if compression_suffix(path) or os.path.isfile(folder := expand_home(path)):
         raise ValueError(f"Cannot write {path}: a Model2Vec model is a folder, not a file. Choose another name.")
-    check_writable(folder / _CONFIG if folder.is_dir() else folder)
+    check_writable(*(side_files(folder) if os.path.isdir(folder) else [folder]))
 
 
 def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
@@ -41,9 +43,10 @@ def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
     if float16 and not (finite := np.isfinite(matrix).all(axis=1)).all():
         raise ValueError(f"The vector of {keys[finite.argmin()]!r} is too large for float16. Leave out float16=True.")
     if unreachable := [key for key in keys if words_in(text := key.encode()) != text + b" "]:
-        logger.warning(
-            "%i of the %i keys, such as %r, will never be looked up: the folder splits text as tokenize does",
-            *(len(unreachable), len(keys), unreachable[0]),
+        warnings.warn(
+            f"{len(unreachable)} of the {len(keys)} keys, such as {unreachable[0]!r}, will never be looked up: "
+            "a Model2Vec folder splits text as tokenize does.",
+            stacklevel=3,
         )
     config = {"model_type": "model2vec", "architectures": ["StaticModel"], "hidden_dim": matrix.shape[1]}
     config |= {"embedding_dtype": matrix.dtype.name, "normalize": False, "max_length": None}
@@ -51,8 +54,8 @@ def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
     is_new = not (target := Path(path).expanduser()).is_dir()
     with staging(target if is_new else target / _CONFIG) as staged:
         (folder := staged if is_new else staged.parent).mkdir(exist_ok=True)
-        _write_safetensors(folder / "model.safetensors", matrix)
-        for name, content in ("tokenizer.json", _tokenizer(keys)), ("modules.json", _MODULES), (_CONFIG, config):
+        _write_safetensors(folder / _WEIGHTS, matrix)
+        for name, content in (_TOKENIZER, _tokenizer(keys)), (_MODULES, [_MODULE]), (_CONFIG, config):
             (folder / name).write_text(json.dumps(content), encoding="ascii")
 
 
@@ -79,6 +82,7 @@ def _tokenizer(keys: list[str]) -> dict[str, Any]:
         {"type": "Replace", "pattern": {"Regex": INVISIBLE}, "content": ""},
         {"type": "Replace", "pattern": {"Regex": _FINAL_SIGMA}, "content": "ς"},
         {"type": "Lowercase"},
+        {"type": "Replace", "pattern": {"String": "i\u0307"}, "content": "i"},  # What is left of İ.
         {"type": "NFC"},
     ]
     return {

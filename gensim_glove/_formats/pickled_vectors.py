@@ -1,5 +1,6 @@
 """What gensim saves: `KeyedVectors`, or a model that has them."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -8,17 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from gensim.models import KeyedVectors
+from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_glove._base.files import PathLike, is_pipe, naming_folder
+from gensim_glove._base.files import PathLike, expand_home, is_pipe, naming_folder
 from gensim_glove._base.keyed import has_subwords, keyed_vectors
 from gensim_glove._base.outputs import staging
 from gensim_glove._base.pickles import load_saved
-from gensim_glove._formats import binary_vectors, fasttext_binary
+from gensim_glove._formats import binary_vectors
 from gensim_glove._formats.source import Source
+from gensim_glove._subwords.vectors import SubwordVectors
 
 key_fault = None  # Any key will do.
 
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
+_ARRAYS = "vectors", "vectors_vocab", "vectors_ngrams"
+_APART_FROM = 10 << 20  # Values. As in gensim, a larger array gets a file of its own, which can be mapped.
 
 
 def read(source: Source) -> KeyedVectors:
@@ -26,6 +31,8 @@ def read(source: Source) -> KeyedVectors:
     vectors = getattr(saved, "wv", saved)
     if not isinstance(vectors, KeyedVectors):
         raise ValueError(f"{source.name} holds a gensim {type(saved).__name__}, which has no word vectors.")
+    if isinstance(vectors, FastTextKeyedVectors):
+        vectors = SubwordVectors.of(vectors)
     if limit is None or limit >= len(vectors):
         return vectors
     first = keyed_vectors(vectors.index_to_key[:limit], vectors.vectors[:limit].copy())
@@ -38,10 +45,19 @@ def read(source: Source) -> KeyedVectors:
 
 
 def write(vectors: KeyedVectors, path: PathLike) -> None:
-    if has_subwords(vectors):
-        vectors = fasttext_binary.with_word_rows(vectors, path)
-    with staging(path) as staged:
-        vectors.save(str(staged))
+    saved = SubwordVectors.of(vectors) if isinstance(vectors, FastTextKeyedVectors) else copy(vectors)
+    saved.lifecycle_events = saved.norms = None  # The events name folders, and the norms may be older than an edit.
+    # gensim looks beside the name that it is given, so an array can stand apart only where a link and its file agree.
+    pairs = zip(_ARRAYS, side_files(path), side_files(os.path.realpath(expand_home(path))))
+    movable = [name for name, here, there in pairs if os.path.realpath(here) == os.path.realpath(there)]
+    apart = [name for name in movable if getattr(getattr(saved, name, None), "size", 0) >= _APART_FROM]
+    with staging(path) as stand_in:
+        saved.save(str(stand_in), separately=apart)
+
+
+def side_files(path: PathLike) -> list[str]:
+    name = expand_home(path)
+    return [KeyedVectors._adapt_by_suffix(name)[1](name, array) for array in _ARRAYS]
 
 
 def read_whole(source: Source) -> Any:
@@ -50,7 +66,10 @@ def read_whole(source: Source) -> Any:
         if not _PICKLE.match(stream.peek()):  # People give word2vec's formats these suffixes too.
             return binary_vectors.read_stream(stream, source)
         if not source.opener and not is_pipe(source.name):
-            return _unpickle(source.name, source.name)
+            try:
+                return _unpickle(source.name, source.name)
+            except FileNotFoundError:  # A link's side files may lie beside the file that it leads to.
+                return _unpickle(os.path.realpath(source.name), source.name)
         with tempfile.TemporaryDirectory() as folder:  # gensim loads only by name.
             with naming_folder(folder), open(saved := Path(folder, "saved"), "wb") as file:
                 shutil.copyfileobj(stream, file)

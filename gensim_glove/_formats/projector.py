@@ -7,9 +7,9 @@ from itertools import islice
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.files import PathLike, compression_suffix, reading_text
+from gensim_glove._base.files import PathLike, compression_suffix, expand_home, format_suffix, reading_text
 from gensim_glove._base.keyed import keyed_vectors, matrix_to_write
-from gensim_glove._base.outputs import writing
+from gensim_glove._base.outputs import together, writing
 from gensim_glove._formats import text_vectors
 from gensim_glove._formats.source import Source
 from gensim_glove._vector_text import format_values
@@ -17,7 +17,7 @@ from gensim_glove._vector_text import format_values
 
 def read(source: Source) -> KeyedVectors:
     """A file that has no metadata beside it has its keys in its first column."""
-    if not os.path.isfile(metadata := _metadata_of(source.name)):
+    if not (metadata := next(filter(os.path.isfile, side_files(source.name)), None)):
         return text_vectors.read(source)
     with reading_text(metadata, source.encoding) as lines:
         keys = list(islice((line.removesuffix("\n") for line in lines if not line.isspace()), source.limit))
@@ -37,11 +37,23 @@ def read(source: Source) -> KeyedVectors:
 
 def write(vectors: KeyedVectors, path: PathLike) -> None:
     matrix = matrix_to_write(vectors, path)
-    with writing(path) as values, writing(_metadata_of(path)) as metadata:
-        for key, row in zip(vectors.index_to_key, matrix):
-            values.write(format_values(row)[1:].replace(b" ", b"\t") + b"\n")
-            metadata.write(f"{key}\n".encode())  # With one column, the projector expects no header.
-        values.flush()  # A full disk should show before either file appears.
+    with together():  # The values first, since without their metadata they would pass for another format.
+        with writing(path) as stream:
+            stream.writelines(format_values(row)[1:].replace(b" ", b"\t") + b"\n" for row in matrix)
+        for metadata in side_files(path):
+            with writing(metadata) as stream:  # With one column, the projector expects no header.
+                stream.writelines(f"{key}\n".encode() for key in vectors.index_to_key)
+
+
+def side_files(path: PathLike) -> list[str]:
+    """The metadata. Where `path` is a link to another NAME.tsv, that has metadata too, which comes first."""
+    name = expand_home(path)
+    own, linked = _metadata_of(name), _metadata_of(os.path.realpath(name))
+    return (
+        [linked, own]
+        if format_suffix(linked) == ".tsv" and os.path.realpath(own) != os.path.realpath(linked)
+        else [own]
+    )
 
 
 def key_fault(key: str, width: int) -> str | None:

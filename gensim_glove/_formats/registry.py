@@ -13,6 +13,7 @@ class Format(NamedTuple):
     module_name: str
     meaning: str
     is_written: bool = True
+    has_side_files: bool = False  # Then its module lists them with `side_files(path)`.
     is_folder: bool = False  # Then its module has `check_folder(path)` too.
 
     @property
@@ -24,9 +25,9 @@ FORMATS = {
     ".txt": Format("text_vectors", "GloVe text"),
     ".vec": Format("text_vectors", "word2vec text"),
     ".bin": Format("binary_vectors", "word2vec binary"),
-    ".kv": Format("pickled_vectors", "gensim's KeyedVectors"),
-    ".tsv": Format("projector", "TensorBoard's projector"),
-    ".model2vec": Format("model2vec_folder", "a Model2Vec folder", is_folder=True),
+    ".kv": Format("pickled_vectors", "gensim's KeyedVectors", has_side_files=True),
+    ".tsv": Format("projector", "TensorBoard's projector", has_side_files=True),
+    ".model2vec": Format("model2vec_folder", "a Model2Vec folder", has_side_files=True, is_folder=True),
     ".model": Format("pickled_vectors", "a whole model", is_written=False),
 }
 VECTOR_SUFFIXES = tuple(suffix for suffix, row in FORMATS.items() if row.is_written)

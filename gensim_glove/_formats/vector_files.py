@@ -2,8 +2,10 @@
 
 import codecs
 import logging
+import warnings
 from collections.abc import Sequence
 from numbers import Integral
+from types import ModuleType
 
 from gensim.models import KeyedVectors
 
@@ -94,15 +96,13 @@ def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False
     """
     if not isinstance(vectors, KeyedVectors):
         raise TypeError(f"save_vectors takes KeyedVectors, such as model.wv, not {type(vectors).__name__}.")
-    suffix = check_output(path, FASTTEXT_SUFFIXES if fasttext else VECTOR_SUFFIXES)
-    writer = fasttext_binary if fasttext else FORMATS[suffix].module
-    if not fasttext:
-        check_vector_keys(vectors.index_to_key, vectors.vector_size, path)
-        if has_subwords(vectors) and suffix != ".kv":
-            logger.warning("%s gets the known words only. To keep the subwords, save as .kv or for fastText.", path)
     if float16 and format_suffix(path) != ".model2vec":
         raise ValueError(f"float16=True applies only to a .model2vec folder, not to {path}. Leave it out.")
-    writer.write(vectors, path, **({"float16": True} if float16 else {}))
+    suffix = check_output(path, FASTTEXT_SUFFIXES if fasttext else VECTOR_SUFFIXES)
+    check_vector_keys(vectors.index_to_key, vectors.vector_size, path, fasttext)
+    _writer(path, fasttext).write(vectors, path, **({"float16": True} if float16 else {}))
+    if has_subwords(vectors) and not fasttext and suffix != ".kv":
+        warnings.warn(f"{path} has the known words only. To keep subwords, save as .kv or for fastText.", stacklevel=2)
 
 
 def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> str:
@@ -110,12 +110,24 @@ def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> s
     suffix = format_suffix(path)
     if suffix not in suffixes:
         raise ValueError(f"Cannot tell which format to give {path}. End its name in one of {', '.join(suffixes)}.")
-    is_folder = suffix in FORMATS and FORMATS[suffix].is_folder
-    (FORMATS[suffix].module.check_folder if is_folder else check_writable)(path)
+    if suffix in FORMATS and FORMATS[suffix].is_folder:
+        FORMATS[suffix].module.check_folder(path)
+    else:
+        check_writable(*files_of(path))
     return suffix
 
 
-def check_vector_keys(keys: Sequence[object], vector_size: int, path: PathLike) -> None:
+def check_vector_keys(keys: Sequence[object], vector_size: int, path: PathLike, fasttext: bool) -> None:
     """Refuse by name any key that the format of `path` would not give back."""
-    if fault := FORMATS[format_suffix(path)].module.key_fault:
+    if fault := _writer(path, fasttext).key_fault:
         check_keys(path, keys, lambda key: fault(key, vector_size), "utf-8", "Rename it, or save as .kv.")
+
+
+def files_of(path: PathLike) -> list[PathLike]:
+    """`path`, and the other files that its format may keep with it."""
+    row = FORMATS.get(format_suffix(path))
+    return [path, *(row.module.side_files(path) if row and row.has_side_files else ())]
+
+
+def _writer(path: PathLike, fasttext: bool) -> ModuleType:
+    return fasttext_binary if fasttext else FORMATS[format_suffix(path)].module

@@ -16,10 +16,10 @@ from gensim_glove._counting import release_free_memory
 from gensim_glove._subwords.blend import Blend, counts_of, noise_for
 from gensim_glove._subwords.ngrams import Hashing, Ngrams, check_spelled
 from gensim_glove._subwords.regression import Floats, Regression, column_groups
+from gensim_glove._subwords.vectors import SubwordVectors, add_buckets
 
 logger = logging.getLogger(__name__)
 
-_ROWS_AT_ONCE = 1024
 _MOST_THREADS = 8  # Each has its own copies of some columns.
 
 
@@ -50,7 +50,7 @@ def with_subwords(
     Returns
     -------
     FastTextKeyedVectors
-        gensim's own class, in float32, with the same keys in the same order.
+        In float32, with the same keys in the same order. Once saved, it opens with gensim alone.
     """
     check_vectors(vectors)
     if not len(vectors) or len(vectors.vectors) != len(vectors):
@@ -58,7 +58,7 @@ def with_subwords(
     workers = usable_cores() if workers is None else checks.integer("workers", workers)
     hashing = Hashing.choose(min_n, max_n, bucket, len(vectors))
     check_fit(vectors, hashing)
-    result = FastTextKeyedVectors(vectors.vector_size, hashing.min_n, hashing.max_n, 0)
+    result = SubwordVectors(vectors.vector_size, hashing.min_n, hashing.max_n, 0)
     result.index_to_key, result.key_to_index = list(vectors.index_to_key), dict(vectors.key_to_index)
     result.expandos, result.next_index = deepcopy(vectors.expandos), len(vectors)
     fit_into(result, vectors.vectors, counts_of(vectors), np.full(len(vectors), bool(keep_known)), hashing, workers)
@@ -100,10 +100,10 @@ def fit_into(
     # the same order, makes a saved copy equal to the last bit.
     n_terms = (np.diff(starts)[:, None] + 1).astype(np.float32)
     known *= -n_terms
-    _add_buckets(known, starts, buckets, wv.vectors_ngrams)
+    add_buckets(known, starts, buckets, wv.vectors_ngrams)
     wv.vectors_vocab = np.negative(known, out=known)
     wv.vectors, wv.buckets_word = known.copy(), np.split(buckets, starts[1:-1])
-    _add_buckets(wv.vectors, starts, buckets, wv.vectors_ngrams)
+    add_buckets(wv.vectors, starts, buckets, wv.vectors_ngrams)
     wv.vectors /= n_terms
     np.copyto(wv.vectors, plain, "unsafe", where=is_kept)
 
@@ -139,18 +139,6 @@ def _fit(ngrams: Ngrams, plain: Floats, counts: Floats, n_buckets: int, workers:
     buckets *= scale * blend.unseen_weight / regression.typical_scale
     buckets += scale * mean
     return known, buckets
-
-
-def _add_buckets(sums: Floats, starts: NDArray[np.int64], buckets: NDArray[np.uint32], table: Floats) -> None:
-    """Add to each word the vectors of its buckets, one after the other."""
-    for first in range(0, len(sums), _ROWS_AT_ONCE):
-        sizes = np.diff(starts[first : first + _ROWS_AT_ONCE + 1])
-        longest_first = first + np.argsort(-sizes)
-        rows, places = sums[longest_first], starts[longest_first]
-        for step in range(sizes.max()):
-            n_rows = np.count_nonzero(sizes > step)
-            rows[:n_rows] += table[buckets[places[:n_rows] + step]]
-        sums[longest_first] = rows
 
 
 def _lengths(matrix: Floats) -> Floats:

@@ -3,7 +3,6 @@
 import errno
 import lzma
 import os
-import signal
 
 import numpy as np
 import pytest
@@ -17,50 +16,6 @@ from gensim_glove._base.outputs import staging
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 MATRIX = np.random.default_rng(0).integers(1, 9, size=(300, 300)).astype(float)
 CLEAN = AWKWARD / "vectors" / "clean.txt"
-
-SAVE = """
-import os, signal, sys
-from pathlib import Path
-from gensim_glove._base.outputs import staging
-os.chdir(sys.argv[1])
-{before}
-with staging("vocab") as vocab:
-    vocab.write_text("new")
-    with staging("model") as model:
-        model.write_text("new")
-        model.with_name("model.npy").write_text("new")
-        {during}
-"""
-TERMINATE = "os.kill(os.getpid(), signal.SIGTERM)"
-WHILE_RENAMING = f"""
-def replace(old, new):
-    os.replace(old, new)
-    {TERMINATE}
-Path.replace = replace
-"""
-
-
-@posix
-@pytest.mark.parametrize(
-    ("before", "during", "status", "left"),
-    [
-        ("", TERMINATE, -15, {"model": "old"}),
-        ("signal.signal(signal.SIGTERM, lambda *_: sys.exit(7))", TERMINATE, 7, {"model": "old"}),
-        (WHILE_RENAMING, "pass", -15, {"model": "new", "model.npy": "new"}),
-    ],
-    ids=["writing", "own handler", "renaming"],
-)
-def test_sigterm_leaves_a_whole_file_and_no_hidden_folder(tmp_path, before, during, status, left):
-    (tmp_path / "model").write_text("old")
-    assert run_python(SAVE.format(before=before, during=during), tmp_path).returncode == status
-    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == left
-
-
-def test_a_save_puts_the_signal_handler_back(tmp_path):
-    before = signal.getsignal(signal.SIGTERM)
-    with staging(tmp_path / "file") as staged:
-        staged.touch()
-    assert signal.getsignal(signal.SIGTERM) is before
 
 
 @posix

@@ -3,9 +3,11 @@ import inspect
 import io
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -234,6 +236,89 @@ def test_an_unknown_encoding_gives_one_line(cli, capsys):
     assert "'utf9' is unknown" in capsys.readouterr().err
 
 
-def test_warnings_about_the_text_are_shown(cli, caplog):
-    cli("train - --tokenize --min-count 1 --vector-size 4 -o out.kv", "今天天气很好, 我们去公园\n".encode())
-    assert "without spaces" in caplog.text
+def test_advice_is_shown_once(capsys, folder):
+    (folder / "unspaced.txt").write_text("今天天气很好, 我们去公园\n", encoding="utf-8")
+    assert not main("train unspaced.txt unspaced.txt --tokenize --min-count 1 --vector-size 4 -o out.kv".split())
+    assert capsys.readouterr().err.count("gensim-glove: warning: Some text is in a script") == 1
+    assert not main(f"train corpus.txt {OPTIONS} --paper --epochs 1 -o out.kv".split())
+    assert capsys.readouterr().err.count("gensim-glove: warning: Training has learnt next to nothing") == 1
+
+
+def test_an_error_cannot_steer_the_terminal(cli):
+    error = cli("train '\x1b[31mred\x9b\u202e\r.txt' -o v.kv", status=1)
+    assert r"\x1b[31mred\x9b\u202e\r.txt" in error and error[:-1].isprintable()
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train corpus.txt -o hard.txt",
+        "train corpus.txt -o soft.txt",
+        "train soft.txt -o ./corpus.txt",
+        "train - -o corpus.txt",
+        "train texts -o texts/deep/a.txt",
+        "train v.metadata.tsv -o v.tsv",
+        "train corpus.txt --pretrained v.tsv -o v.metadata.tsv",
+        "train v.model2vec/tokenizer.json -o v.model2vec",
+        "train corpus.txt --checkpoint run.kv -o run.kv",
+        "count corpus.txt -o corpus.txt",
+        "convert v.tsv v.metadata.tsv",
+        "convert saved --vocab saved -o records.bin",
+        "convert saved --vocab both.txt -o both.txt",
+        "convert vectors.bin --vocab corpus.txt -o corpus.txt",
+        "groups table.csv --by party -o table.csv",
+        "plot v.svg --neighbors the -o v.svg",
+    ],
+)
+def test_no_output_replaces_an_input_or_another_output(capsys, monkeypatch, folder, expected, line):
+    os.link("corpus.txt", "hard.txt")
+    os.symlink("corpus.txt", "soft.txt")
+    os.makedirs("texts/deep")
+    for name in "texts/deep/a.txt", "table.csv", "v.svg":
+        (folder / name).write_text("the 0.5 1.5\nof 2.5 1.5\n")
+    for name in "v.tsv", "v.model2vec":
+        save_vectors(load_vectors("v.svg"), name)
+    Cooccurrence.from_scipy(np.ones((2, 2)), ["a", "b"]).save("saved")
+    before = files_in(folder)
+    with open("corpus.txt") as stdin:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        assert main(line.split()) == 1
+    assert re.search("also an input|two outputs", capsys.readouterr().err)
+    assert files_in(folder) == before
+
+
+def test_an_older_output_beside_the_inputs_is_replaced(cli, expected):
+    for size in 4, 8:
+        cli(f"train . -o .hidden.kv {OPTIONS} --vector-size {size}")
+    assert_holds(".hidden.kv", expected)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("-o v.txt.xz", "needs a Python with lzma"),
+        ("-o locked.txt", "read-only"),
+        ("-o folder.tsv", "folder.metadata.tsv: it is a folder"),
+        (f"-o {'v' * 300}.txt", "Cannot write vvv"),
+        (f"-o {'v' * 250}.tsv", r"Cannot write v+\.metadata"),
+        ("-o v.bin --fasttext --bucket 0", "allow none"),
+        ("-o v.bin --fasttext --max-n 0", "allow none"),
+        ("-o v.bin --fasttext", "zero byte"),
+        ("-o v.tsv", "blank line"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_what_would_stop_the_save_stops_the_training(cli, monkeypatch, folder, caplog, flags, message):
+    monkeypatch.setitem(sys.modules, "lzma", None)
+    monkeypatch.setattr(
+        os, "access", lambda path, _: os.path.exists(path) and path != Path("locked.txt")
+    )  # Even as root.
+    (folder / "locked.txt").touch()
+    (folder / "folder.metadata.tsv").mkdir()
+    assert re.search(message, cli(f"train - {flags}", "a \ufeff b\0 c\n".encode() * 9, status=1))
+    assert "epoch 1" not in caplog.text

@@ -12,7 +12,7 @@ from gensim_glove._cli import main
 
 TEXTS = [
     "The CAFÉ's cafe\u0301, H1N1 and new_york; __init__ hy\u00adphen!",
-    "İstanbul ΟΔΟΣ ΣΑΣ. Straße भारत می\u200cخواهم كِتَاب ½",
+    "ΟΔΟΣ ΣΑΣ. Straße भारत می\u200cخواهم كِتَاب ½",
     "the " * 2000 + "and " * 2000,
 ]
 
@@ -50,12 +50,12 @@ def test_a_tsv_file_without_metadata_has_its_own_keys(folder):
 
 
 @pytest.mark.parametrize("float16", [False, True])
-def test_model2vec_gives_the_mean_of_the_known_words(folder, float16, caplog):
+def test_model2vec_gives_the_mean_of_the_known_words(folder, float16):
     model2vec = pytest.importorskip("model2vec")
     vectors = vectors_of([*dict.fromkeys(tokenize(" ".join(TEXTS))), "[UNK]"])
     save_vectors(vectors_of(["older"]), "v.model2vec")
-    save_vectors(vectors, "v.model2vec", float16=float16)
-    assert "such as '[UNK]', will never be looked up" in caplog.text
+    with pytest.warns(UserWarning, match=r"such as '\[UNK\]', will never be looked up"):
+        save_vectors(vectors, "v.model2vec", float16=float16)
     assert sorted(os.listdir("v.model2vec")) == ["config.json", "model.safetensors", "modules.json", "tokenizer.json"]
 
     model = model2vec.StaticModel.from_pretrained(folder / "v.model2vec")
@@ -63,6 +63,12 @@ def test_model2vec_gives_the_mean_of_the_known_words(folder, float16, caplog):
     expected = [*(vectors[tokenize(text)].mean(axis=0, dtype=float) for text in TEXTS), np.zeros(4)]
     encoded = model.encode([f"{text} unheard [UNK]" for text in [*TEXTS, ""]])
     assert_allclose(encoded, expected, atol=2e-3 if float16 else 5e-5)
+
+
+def test_model2vec_takes_a_dotted_capital_for_a_plain_i(folder):
+    save_vectors(vectors := vectors_of(["iki", "bir"]), "v.model2vec")
+    model = pytest.importorskip("model2vec").StaticModel.from_pretrained(folder / "v.model2vec")
+    assert_allclose(model.encode(["İki", "I\u0307KI\u0307", "BİR"]), vectors[["iki", "iki", "bir"]])
 
 
 def test_the_command_writes_a_model2vec_folder():

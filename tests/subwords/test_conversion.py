@@ -52,7 +52,7 @@ def test_unseen_words_land_near_their_true_vectors_and_are_as_long_as_known_ones
 def test_known_words_improve_and_keep_their_lengths(count):
     source = keyed(WORDS, NOISY, count)
     result = with_subwords(source)
-    assert type(result) is FastTextKeyedVectors
+    assert isinstance(result, FastTextKeyedVectors)
     assert result.index_to_key == WORDS
     assert cosines(result.vectors, TRUTH).mean() > cosines(NOISY, TRUTH).mean() + 0.08
     assert_allclose(np.linalg.norm(result.vectors, axis=1), np.linalg.norm(NOISY, axis=1), rtol=1e-4)

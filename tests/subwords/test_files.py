@@ -1,11 +1,13 @@
 """Subwords in files: fastText's format, and the command."""
 
+import pickle
 import struct
+from copy import copy, deepcopy
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from gensim.models.fasttext import load_facebook_model, load_facebook_vectors
+from gensim.models.fasttext import FastTextKeyedVectors, load_facebook_model, load_facebook_vectors
 from gensim.test.utils import datapath
 from numpy.testing import assert_allclose, assert_array_equal
 from support import GOLDEN
@@ -68,6 +70,51 @@ def test_edits_and_added_words_are_written(vectors, tmp_path, name):
     assert_allclose(load_vectors(tmp_path / name)[[*ASKED, "added"]], vectors[[*ASKED, "added"]], atol=1e-4)
 
 
+def sort_backwards(vectors):
+    vectors.expandos["count"] = np.arange(len(vectors))
+    vectors.sort_by_descending_frequency()
+
+
+EDITS = {
+    "key": lambda vectors: vectors.__setitem__("walk", np.ones(5)),
+    "row": lambda vectors: vectors.vectors[3].fill(2),
+    "added": lambda vectors: vectors.add_vectors(["added", "walked"], np.eye(2, 5)),
+    "scaled": lambda vectors: vectors.unit_normalize_all(),
+    "sorted": sort_backwards,
+}
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+@pytest.mark.parametrize("way", ["save", "arrays apart", "handle", "pickle"])
+@pytest.mark.parametrize("origin", ["fitted", "copy", "deepcopy", "v.bin", "v.kv"])
+def test_edits_survive_gensims_own_save(vectors, tmp_path, edit, way, origin):
+    if "." in origin:
+        save_vectors(vectors, tmp_path / origin, fasttext=origin == "v.bin")
+        vectors = load_vectors(tmp_path / origin)
+    edit(vectors := {"copy": copy, "deepcopy": deepcopy}.get(origin, lambda same: same)(vectors))
+    expected, saved = vectors[[*ASKED, "added"]], tmp_path / "saved"
+    if way == "pickle":
+        saved.write_bytes(pickle.dumps(vectors))
+    elif way == "handle":
+        with open(saved, "wb") as file:
+            vectors.save(file)
+    else:
+        vectors.save(str(saved), sep_limit=0 if way == "arrays apart" else 10**6)
+    assert b"gensim_glove" not in saved.read_bytes()
+    loaded = KeyedVectors.load(str(saved))
+    assert type(loaded) is FastTextKeyedVectors
+    assert loaded.index_to_key == vectors.index_to_key
+    assert_array_equal([loaded[[*ASKED, "added"]], vectors[[*ASKED, "added"]]], [expected] * 2)
+    loaded.save(str(saved))  # Now by gensim alone, which keeps only the parts.
+    assert_allclose(KeyedVectors.load(str(saved))[[*ASKED, "added"]], expected, atol=1e-4)
+
+
+def test_edits_survive_without_ngrams(plain, tmp_path):
+    (vectors := with_subwords(plain, bucket=0))["added"] = np.ones(5)
+    vectors.save(str(tmp_path / "v.kv"))
+    assert_array_equal(KeyedVectors.load(str(tmp_path / "v.kv"))["added"], np.ones(5))
+
+
 @pytest.mark.parametrize("name", ["v.bin", "v.kv"])
 def test_a_limit_keeps_the_subwords(vectors, tmp_path, name):
     save_vectors(vectors, tmp_path / name, fasttext=name == "v.bin")
@@ -96,7 +143,7 @@ def test_other_kinds_and_damage_are_named(path, offset, value, message):
         load_vectors(path)
 
 
-def test_what_cannot_be_written_is_refused_and_what_is_left_out_is_said(plain, vectors, tmp_path, caplog):
+def test_what_cannot_be_written_is_refused_and_what_is_left_out_is_said(plain, vectors, tmp_path):
     with pytest.raises(ValueError, match="with_subwords"):
         save_vectors(plain, tmp_path / "v.bin", fasttext=True)
     with pytest.raises(ValueError, match=r"\.bin"):
@@ -105,8 +152,8 @@ def test_what_cannot_be_written_is_refused_and_what_is_left_out_is_said(plain, v
     with pytest.raises(ValueError, match="zero byte"):
         save_vectors(with_subwords(plain), tmp_path / "v.bin", fasttext=True)
     assert not list(tmp_path.iterdir())
-    save_vectors(vectors, tmp_path / "v.txt")
-    assert "known words only" in caplog.text
+    with pytest.warns(UserWarning, match="known words only"):
+        save_vectors(vectors, tmp_path / "v.txt")
 
 
 @pytest.mark.parametrize(("flag", "name"), [("--subwords", "v.kv"), ("--min-n=3", "v.model"), ("--fasttext", "v.bin")])
