@@ -12,8 +12,9 @@ from gensim_glove._base.files import PathLike, format_suffix, is_utf8
 from gensim_glove._base.keyed import matrix_to_write
 from gensim_glove._base.outputs import writing
 from gensim_glove._formats import fasttext_binary, text_rows
-from gensim_glove._formats.gathering import GatheredRows
+from gensim_glove._formats.gathering import MAX_ROW_SIZE, GatheredRows, bounded_lines, surplus_cure, too_long
 from gensim_glove._formats.source import CUT_KEYS, Source
+from gensim_glove._formats.table_rows import as_plain_rows
 
 _CHUNK_BYTES = 1 << 20
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
@@ -28,11 +29,16 @@ def read(source: Source) -> KeyedVectors:
 
 def read_stream(stream: io.BufferedReader, source: Source) -> KeyedVectors:
     """Read binary or text. word2vec's own tool and gensim write either under any name."""
-    if stream.peek().startswith(fasttext_binary.MAGIC):
+    head = stream.peek()
+    if fasttext_binary.starts(head):
         return fasttext_binary.read_stream(stream, source)
-    if not _is_binary(stream.peek(), format_suffix(source.name)):
-        return text_rows.read_stream(stream, source)
-    return _read_rows(stream, source).vectors()
+    if _is_binary(head, format_suffix(source.name)):
+        return _read_rows(stream, source).vectors()
+    # Where lines end in LF, a lone CR is part of a key.
+    newline = None if head.count(b"\r") > 2 * head.count(b"\n") else "\n"
+    with io.TextIOWrapper(stream, source.encoding, source.unicode_errors, newline) as text:
+        rows = as_plain_rows(bounded_lines(text, source.name), source.header)
+        return text_rows.read_text(rows, source.name, header=source.header, limit=source.limit).vectors()
 
 
 def write(vectors: KeyedVectors, path: PathLike) -> None:
@@ -61,19 +67,20 @@ def _is_binary(head: bytes, suffix: str) -> bool:
 
 
 def _read_rows(stream: IO[bytes], source: Source) -> GatheredRows:
-    name, (n_rows, width) = source.name, map(int, stream.readline().decode("latin-1").split())
+    name, (n_rows, width) = source.name, map(int, stream.readline(MAX_ROW_SIZE).decode("latin-1").split())
     if not n_rows:
         raise ValueError(f"{name} holds no vectors: its header is '{n_rows} {width}'. Download or write it again.")
     # A key may start with U+FEFF; only a text file has a byte order mark.
     encoding = "utf-8" if is_utf8(source.encoding) else source.encoding
-    table = GatheredRows(name, "vector", width, n_rows, "<f4")
+    table = GatheredRows(name, "vector", width, "<f4")
     for number, (spelling, values) in enumerate(_entries(stream, 4 * width), 1):
-        if table.ends_before(spelling.decode(encoding, "replace"), number):
-            if any(_VALUES_IN_KEY.search(key) for key in table.key_to_index):
-                raise ValueError(f"{name} is damaged, or its rows are not {width} float32 values. Write it again.")
-            break
+        if len(spelling) + 4 * width > MAX_ROW_SIZE:
+            raise too_long(name, f"vector {number}")
+        if number == n_rows + 1 and any(_VALUES_IN_KEY.search(key) for key in table.key_to_index):
+            raise ValueError(f"{name} is damaged, or its rows are not {width} float32 values. Write it again.")
         if len(values) < 4 * width:
-            raise ValueError(f"{name}: vector {number} is cut short or damaged. Fetch the file again.")
+            cure = surplus_cure(n_rows) if number > n_rows else "Fetch the file again."
+            raise ValueError(f"{name}: vector {number} is cut short or damaged. {cure}")
         if not np.isfinite(np.frombuffer(values, "<f4")).all():
             raise ValueError(f"{name}: vector {number} has a non-finite value. Did training diverge?")
         try:
@@ -93,7 +100,7 @@ def _read_rows(stream: IO[bytes], source: Source) -> GatheredRows:
 def _entries(stream: IO[bytes], row_bytes: int) -> Iterator[tuple[bytes, bytes]]:
     """Each key and its values, and then whatever is left over as a key without any."""
     pending = bytearray()
-    while chunk := stream.read(max(_CHUNK_BYTES, len(pending))):
+    while len(pending) <= MAX_ROW_SIZE and (chunk := stream.read(_CHUNK_BYTES)):
         pending += chunk
         start = 0
         while (space := pending.find(b" ", start)) >= 0 and space + row_bytes < len(pending):
@@ -102,5 +109,5 @@ def _entries(stream: IO[bytes], row_bytes: int) -> Iterator[tuple[bytes, bytes]]
             start = space + 1 + row_bytes
             yield key, bytes(pending[space + 1 : start])
         del pending[:start]
-    if pending.strip():
+    if pending.strip() or len(pending) > MAX_ROW_SIZE:
         yield bytes(pending), b""

@@ -1,9 +1,10 @@
 """fastText's binary format: its settings, the words, one matrix for words and buckets, and one for training."""
 
 import io
-import logging
 import struct
-from typing import IO
+import warnings
+from collections.abc import Sequence
+from typing import IO, Any
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -12,21 +13,19 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from gensim_glove._base.files import PathLike, is_utf8
 from gensim_glove._base.keyed import has_subwords, matrix_to_write
 from gensim_glove._base.outputs import writing
-from gensim_glove._formats.source import CUT_KEYS, Source
+from gensim_glove._formats.gathering import MAX_ROW_SIZE, report_duplicates, too_long
+from gensim_glove._formats.source import Source
 from gensim_glove._subwords.vectors import SubwordVectors
 
-logger = logging.getLogger(__name__)
-
-MAGIC = struct.pack("<i", 793712314)
-
-_VERSION = 12
-# After the magic and the version: dim, ws, epoch, minCount, neg, wordNgrams, loss, model, bucket, minn, maxn,
-# lrUpdateRate and t.
-_SETTINGS = struct.Struct("<4s13id")
+_MAGIC, _VERSION = struct.pack("<i", 793712314), 12
+# The first releases wrote no magic, version, number of pruned buckets or mark of quantisation.
+_START, _PRUNED, _QUANTISED = struct.Struct("<4si"), struct.Struct("<q"), struct.Struct("<?")
+# dim, ws, epoch, minCount, neg, wordNgrams, loss, model, bucket, minn, maxn, lrUpdateRate and t.
+_SETTINGS = struct.Struct("<12id")
 _TRAINING = 5, 5, 1, 5, 1, 2, 2  # From ws to model. They describe skip-gram, which is what readers expect.
-_DICTIONARY = struct.Struct("<3i2q")  # Entries, words, labels, tokens, and pruned buckets or -1.
+_DICTIONARY = struct.Struct("<3iq")  # Entries, words, labels and tokens.
 _ENTRY = struct.Struct("<qb")  # After the word and a zero byte: its count, and whether it is a label.
-_MATRIX = struct.Struct("<?2q")  # Whether it is quantised, and its shape.
+_SHAPE = struct.Struct("<2q")
 _CHUNK_BYTES = 1 << 24
 
 
@@ -41,13 +40,13 @@ def write(vectors: KeyedVectors, path: PathLike) -> None:
         counts = np.maximum(known, 1).astype(np.int64)  # gensim's reader drops a word that never occurs.
     with writing(path) as stream:
         hashing = vectors.bucket, vectors.min_n, vectors.max_n
-        stream.write(_SETTINGS.pack(MAGIC, _VERSION, size, *_TRAINING, *hashing, 100, 1e-4))
-        stream.write(_DICTIONARY.pack(len(keys), len(keys), 0, counts.sum(), -1))
+        stream.write(_START.pack(_MAGIC, _VERSION) + _SETTINGS.pack(size, *_TRAINING, *hashing, 100, 1e-4))
+        stream.write(_DICTIONARY.pack(len(keys), len(keys), 0, counts.sum()) + _PRUNED.pack(-1))
         stream.write(b"".join(key.encode() + b"\0" + _ENTRY.pack(count, 0) for key, count in zip(keys, counts)))
-        stream.write(_MATRIX.pack(False, len(keys) + vectors.bucket, size))
+        stream.write(_QUANTISED.pack(False) + _SHAPE.pack(len(keys) + vectors.bucket, size))
         _write_rows(stream, rows)
         _write_rows(stream, vectors.vectors_ngrams)
-        stream.write(_MATRIX.pack(False, len(keys), size))
+        stream.write(_QUANTISED.pack(False) + _SHAPE.pack(len(keys), size))
         _write_rows(stream, np.broadcast_to(np.float32(0), rows.shape))
 
 
@@ -55,28 +54,40 @@ def key_fault(key: str, width: int) -> str | None:
     return "it contains a zero byte" if "\0" in key else None
 
 
+def starts(head: bytes) -> bool:
+    """Whether `head` is the start of such a file. An old one is known by settings that no other format would spell."""
+    if head.startswith(_MAGIC) or len(head) < _SETTINGS.size:
+        return head.startswith(_MAGIC)
+    size, _, _, _, _, _, loss, model, *_ = _SETTINGS.unpack_from(head)
+    return 0 < size < 1 << 16 and 1 <= loss <= 3 and 1 <= model <= 3
+
+
 def read_stream(stream: io.BufferedReader, source: Source) -> FastTextKeyedVectors:
     """gensim's own reader never returns from a file that ends among the words, and cannot read from an archive."""
-    name = source.name
-    _, version, size, *_, bucket, min_n, max_n, _, _ = _SETTINGS.unpack(_take(stream, _SETTINGS.size, name))
-    n_entries, n_words, _, _, n_pruned = _DICTIONARY.unpack(_take(stream, _DICTIONARY.size, name))
-    if version > _VERSION:
+    name, is_new = source.name, stream.peek().startswith(_MAGIC)
+
+    def unpack(layout: struct.Struct) -> tuple[Any, ...]:
+        return layout.unpack(_take(stream, layout.size, name))
+
+    if is_new and (version := unpack(_START)[1]) > _VERSION:
         raise ValueError(f"{name} has version {version} of fastText's format; this release reads up to {_VERSION}.")
-    if n_entries != n_words or n_pruned >= 0:
+    size, *_, bucket, min_n, max_n, _, _ = unpack(_SETTINGS)
+    n_entries, n_words, _, _ = unpack(_DICTIONARY)
+    if n_entries != n_words or (is_new and unpack(_PRUNED)[0] > 0):
         raise ValueError(f"{name} is a fastText classifier, not word vectors. Load it with the fasttext package.")
     if min(size, n_words) < 1 or min(bucket, min_n, max_n) < 0:
         raise _damaged(name)
-    keys, counts = zip(*(_read_entry(stream, source) for _ in range(n_words)))
-    if _MATRIX.unpack(_take(stream, _MATRIX.size, name)) != (False, n_words + bucket, size):
+    spellings, counts = zip(*((_read_word(stream, name, row), unpack(_ENTRY)[0]) for row in range(n_words)))
+    if (is_new and unpack(_QUANTISED)[0]) or unpack(_SHAPE) != (n_words + bucket, size):
         raise _damaged(name)
     matrix = np.frombuffer(_take(stream, 4 * size * (n_words + bucket), name), "<f4").reshape(-1, size)
     if not np.isfinite([matrix.min(), matrix.max()]).all():
         raise ValueError(f"{name} has a non-finite value. Did training diverge?")
 
+    keys = _decode(spellings[: source.limit], source)
     first_rows: dict[str, int] = {}
-    for row, key in enumerate(keys[: source.limit]):
-        if first_rows.setdefault(key, row) != row:
-            logger.warning("%s, word %d: duplicate key %r; keeping the first", name, row + 1, key)
+    if repeats := [row for row, key in enumerate(keys) if first_rows.setdefault(key, row) != row]:
+        report_duplicates(name, f"word {repeats[0] + 1}", keys[repeats[0]], len(repeats))
     rows, vectors = list(first_rows.values()), SubwordVectors(size, min_n, max_n, bucket)
     vectors.index_to_key, vectors.key_to_index = list(first_rows), dict(zip(first_rows, range(len(rows))))
     vectors.expandos, vectors.next_index = {"count": np.array(counts)[rows]}, len(rows)
@@ -92,15 +103,24 @@ def _write_rows(stream: IO[bytes], matrix: np.ndarray) -> None:
         stream.write(matrix[start : start + step].astype("<f4").tobytes())
 
 
-def _read_entry(stream: io.BufferedReader, source: Source) -> tuple[str, int]:
+def _read_word(stream: IO[bytes], name: str, row: int) -> bytes:
     spelling = bytearray()
     while (byte := stream.read(1)) not in (b"\0", b""):
         spelling += byte
-    count = _ENTRY.unpack(_take(stream, _ENTRY.size, source.name))[0]
+        if len(spelling) > MAX_ROW_SIZE:
+            raise too_long(name, f"word {row + 1}")
+    return bytes(spelling)
+
+
+def _decode(spellings: Sequence[bytes], source: Source) -> list[str]:
+    """fastText takes any bytes for a word. As in gensim, those that do not decode are escaped, which loses nothing."""
+    encoding, errors = "utf-8" if is_utf8(source.encoding) else source.encoding, source.unicode_errors
     try:
-        return spelling.decode("utf-8" if is_utf8(source.encoding) else source.encoding, source.unicode_errors), count
-    except UnicodeError as error:
-        raise ValueError(f"{source.name}: the key {bytes(spelling[:40])!r} does not decode. If {CUT_KEYS}.") from error
+        return [spelling.decode(encoding, errors) for spelling in spellings]
+    except UnicodeDecodeError as error:
+        cause = f"{source.name} has keys that are not {encoding.upper()}, such as {error.object[:40]!r}"
+        warnings.warn(f"{cause}, which are loaded with escapes. If all have another encoding, pass it.", stacklevel=1)
+        return [spelling.decode(encoding, "backslashreplace") for spelling in spellings]
 
 
 def _take(stream: IO[bytes], n_bytes: int, name: str) -> bytearray:

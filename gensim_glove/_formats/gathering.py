@@ -1,6 +1,9 @@
 """Keys and rows gathered from a file whose length is not known, or not to be trusted."""
 
-import logging
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from typing import IO
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -8,48 +11,59 @@ from numpy.typing import DTypeLike, NDArray
 
 from gensim_glove._base.keyed import keyed_vectors
 
-logger = logging.getLogger(__name__)
-
 UNKNOWN_KEY = "<unk>"
-_MAX_WARNINGS = 20
+MAX_ROW_SIZE = 4_000_000  # Characters or bytes. It leaves 60 for each value of the widest model.
+
+
+def bounded_lines(text: IO[str], name: object) -> Iterator[str]:
+    for number, line in enumerate(iter(partial(text.readline, MAX_ROW_SIZE + 1), ""), 1):
+        if len(line) > MAX_ROW_SIZE:
+            raise too_long(name, f"line {number}")
+        yield line
+
+
+def too_long(name: object, place: str) -> ValueError:
+    return ValueError(f"{name}: {place} is longer than the limit of {MAX_ROW_SIZE:,} characters. Is it the right file?")
+
+
+def report_duplicates(name: str, place: str, key: str, n_duplicates: int) -> None:
+    """Published files have some, and gensim too keeps the first."""
+    others = f", and {n_duplicates - 1} more" if n_duplicates > 1 else ""
+    message = f"{name}, {place}: duplicate key {key!r:.200} with other values{others}. A key keeps its first vector."
+    warnings.warn(message, stacklevel=1)
 
 
 class GatheredRows:
     """The rows of a vector file, in order. Of rows with the same key, the first is kept."""
 
-    def __init__(self, name: str, unit: str, width: int, n_promised: int | None, dtype: DTypeLike) -> None:
+    def __init__(self, name: str, unit: str, width: int, dtype: DTypeLike) -> None:
         self.key_to_index: dict[str, int] = {}
-        self.n_rows_read = self._n_warnings = 0
-        self._name, self._unit, self._width, self._n_promised, self._dtype = name, unit, width, n_promised, dtype
+        self.n_rows_read = self._n_duplicates = 0
+        self._name, self._unit, self._width, self._dtype = name, unit, width, dtype
         # A bytearray grows by reallocation, so the matrix need never exist twice.
         self._values = bytearray()
 
     def add(self, key: str, row: bytes | memoryview, position: int) -> None:
         self.n_rows_read += 1
-        if key not in self.key_to_index:
+        if (index := self.key_to_index.get(key)) is None:
             self.key_to_index[key] = len(self.key_to_index)
             self._values += row
-        else:
-            self.warn(position, f"duplicate key {key!r}; keeping the first")
+        elif not self._values.startswith(row, index * memoryview(row).nbytes):  # gensim writes some rows twice.
+            if not self._n_duplicates:
+                self._first_duplicate = f"{self._unit} {position}", key
+            self._n_duplicates += 1
 
-    def ends_before(self, key: str, position: int) -> bool:
-        """Whether the header's rows are all here. Repeats do not count: gensim writes some integer keys twice."""
-        if self._n_promised is None or len(self.key_to_index) < self._n_promised or key in self.key_to_index:
-            return False
-        message = "%s, %s %d: the header promises %d rows, so the rest is not read. To read it, correct the header."
-        logger.warning(message, self._name, self._unit, position, self._n_promised)
-        return True
-
-    def warn(self, position: int, message: str) -> None:
-        self._n_warnings += 1
-        if self._n_warnings <= _MAX_WARNINGS:
-            logger.warning("%s, %s %d: %s", self._name, self._unit, position, message)
-        elif self._n_warnings == _MAX_WARNINGS + 1:
-            logger.warning("%s has more such rows, which are not listed", self._name)
-
-    def matrix(self) -> NDArray[np.floating]:
-        return np.frombuffer(self._values, self._dtype).reshape(-1, self._width)
+    def finish(self) -> tuple[list[str], NDArray[np.floating]]:
+        if self._n_duplicates:
+            report_duplicates(self._name, *self._first_duplicate, self._n_duplicates)
+        keys, self.key_to_index = list(self.key_to_index), {}  # One table of the keys at a time.
+        return keys, np.frombuffer(self._values, self._dtype).reshape(-1, self._width)
 
     def vectors(self) -> KeyedVectors:
-        keys, self.key_to_index = list(self.key_to_index), {}  # One table of the keys at a time.
-        return keyed_vectors(keys, self.matrix())
+        return keyed_vectors(*self.finish())
+
+
+def surplus_cure(n_promised: int) -> str:
+    return (
+        f"It comes after the {n_promised} rows that the header promises; to load just those, pass limit={n_promised}."
+    )

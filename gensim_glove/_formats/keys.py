@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable, Iterable
 from numbers import Number
 
+from gensim_glove._formats.gathering import MAX_ROW_SIZE
+
 
 def check_keys(
     name: object, keys: Iterable[object], format_fault: Callable[[str], str | None], encoding: str, cure: str
@@ -21,6 +23,8 @@ def check_keys(
             encoded = key.encode(encoding)
         except UnicodeError:
             return f"{encoding} cannot encode it"
+        if len(encoded) > MAX_ROW_SIZE // 2:
+            return "it is too long"
         if not seen and encoded.startswith(codecs.BOM_UTF8):
             return "it would be taken for a byte order mark"
         seen.add(key)

@@ -11,6 +11,7 @@ from gensim_glove._base.files import PathLike, compression_suffix, expand_home, 
 from gensim_glove._base.keyed import keyed_vectors, matrix_to_write
 from gensim_glove._base.outputs import together, writing
 from gensim_glove._formats import text_vectors
+from gensim_glove._formats.gathering import bounded_lines
 from gensim_glove._formats.source import Source
 from gensim_glove._vector_text import format_values
 
@@ -19,13 +20,18 @@ def read(source: Source) -> KeyedVectors:
     """A file that has no metadata beside it has its keys in its first column."""
     if not (metadata := next(filter(os.path.isfile, side_files(source.name)), None)):
         return text_vectors.read(source)
-    with reading_text(metadata, source.encoding) as lines:
+    with reading_text(metadata, source.encoding) as text:
+        lines = bounded_lines(text, metadata)
         keys = list(islice((line.removesuffix("\n") for line in lines if not line.isspace()), source.limit))
     with source.open() as stream:
-        rows = islice(filter(str.strip, io.TextIOWrapper(stream, source.encoding)), source.limit)
+        rows = islice(
+            filter(str.strip, bounded_lines(io.TextIOWrapper(stream, source.encoding), source.name)), source.limit
+        )
         try:
             matrix = np.loadtxt(rows, np.float32, comments=None, ndmin=2)
         except ValueError as error:
+            if str(error).startswith(source.name):  # It is explained already.
+                raise
             raise ValueError(f"{source.name} must hold only numbers, as its keys are in {metadata}: {error}") from None
     if not len(matrix) == len(keys) == len(set(keys)) or not np.isfinite(matrix).all():
         raise ValueError(

@@ -1,20 +1,16 @@
 """Reading vectors from text. Keys may contain anything, so the first lines settle how the others are split."""
 
-import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
-from gensim.models import KeyedVectors
 from numpy.typing import DTypeLike, NDArray
 
 from gensim_glove._base.files import format_suffix
-from gensim_glove._formats.gathering import UNKNOWN_KEY, GatheredRows
-from gensim_glove._formats.source import Source
+from gensim_glove._formats.gathering import GatheredRows, surplus_cure
 from gensim_glove._vector_text import parse_row
 
 _BLANKS = " \t\r\n"
@@ -23,7 +19,7 @@ _FIELD = re.compile(f"[^{_BLANKS}]+")
 split_fields = _FIELD.findall
 HEADER = re.compile(r"\s*\+?([0-9]{1,18})\s+\+?([0-9]{1,18})\s*")
 
-_SAMPLE_LINES = 50
+SAMPLE_LINES = 50
 _FLORET_HEADER = re.compile(r"([0-9]+ ){6}< >\s*")
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
 _FRACTION = re.compile(r"[-+]?[0-9]*\.[0-9]")
@@ -52,14 +48,13 @@ class _Layout(NamedTuple):
             width = Counter(n_values(row.rstrip("\v\f\r\n")) for row in rows).most_common(1)[0][0]
         return cls(width, separator, all(row[0] in " \t" for row in rows))
 
-    def read_odd_row(self, line: str, row: NDArray[np.floating], warn: Callable[[str], None]) -> str:
+    def read_odd_row(self, line: str, row: NDArray[np.floating]) -> str:
         """Fill `row` and return the key, where that may be empty, have blanks at its ends or end in numbers."""
         if (verbatim := self._read_verbatim(line, row)) is not None:
             return verbatim
         key, n_values, in_range = parse_row(line, row)
         if n_values > self.width and (end := self._end_of_key(line, n_values)):
             key, (_, n_values, in_range) = line[:end].strip(_BLANKS), parse_row("key " + line[end:], row)
-            warn(f"taking {key!r} as the key")
         elif n_values != self.width or swallows_values(key, self.width):
             raise ValueError(_explain_row(key, n_values, self.width))
         if not in_range:
@@ -89,20 +84,12 @@ class _Layout(NamedTuple):
         return numbers[-self.width].start() if is_clear else None
 
 
-def read_stream(stream: io.BufferedReader, source: Source) -> KeyedVectors:
-    head = stream.peek()
-    # Where lines end in LF, a lone CR is part of a key.
-    newline = None if head.count(b"\r") > 2 * head.count(b"\n") else "\n"
-    text = io.TextIOWrapper(stream, source.encoding, source.unicode_errors, newline)
-    return read_text(text, source.name, header=source.header, limit=source.limit).vectors()
-
-
 def read_text(
     text: Iterable[str], name: str, *, header: bool | None = None, limit: int | None = None, dtype: DTypeLike = "f4"
 ) -> GatheredRows:
     """Read the lines of the file called `name`."""
     lines = ((number, line) for number, line in enumerate(text, 1) if line.lstrip(_BLANKS))
-    sample = list(islice(lines, _SAMPLE_LINES))
+    sample = list(islice(lines, SAMPLE_LINES))
     if not sample:
         raise ValueError(f"{name} holds no vectors: it is empty. Download or write it again.")
     first_number = sample[0][0]
@@ -113,24 +100,20 @@ def read_text(
     width, separator, _ = layout
     if n_rows is None:
         _refuse_other_text(name, sample, width, header)
-        if header is None and _numbers_the_columns(sample, width):
-            del sample[0]
 
-    table = GatheredRows(name, "line", width, n_rows, dtype)
+    table = GatheredRows(name, "line", width, dtype)
     # A header may promise any width, but a row that has it is at least that long.
     row = np.empty(min(width, len(sample[0][1])) if sample else 0, dtype)
     row_bytes = row.data
     for number, line in chain(sample, lines):
         key, n_values, in_range = parse_row(line, row)
-        # Stanford's -write-header does not count the row that it adds for unknown words.
-        if key != UNKNOWN_KEY and table.ends_before(key, number):
-            break
         is_plain = n_values == width and in_range and line.startswith(key + separator)
         if not is_plain or ((" " in key or "\t" in key) and swallows_values(key, width)):
             try:
-                key = layout.read_odd_row(line, row, partial(table.warn, number))
+                key = layout.read_odd_row(line, row)
             except ValueError as error:
-                raise ValueError(f"{name}: line {number} {error}") from None
+                cure = f" {surplus_cure(n_rows)}" if n_rows and table.n_rows_read >= n_rows else ""
+                raise ValueError(f"{name}: line {number} {error}{cure}") from None
         table.add(key, row_bytes, number)
         if len(table.key_to_index) == limit:
             return table
@@ -169,7 +152,7 @@ def _read_header(name: str, sample: list[tuple[int, str]], header: bool | None) 
     if header or not rows or _Layout.of(rows, None).width != 1 or format_suffix(name) == ".vec":
         return n_rows, width
     # With one value to a row, two whole numbers can be a row too.
-    if width != 1 or (len(sample) < _SAMPLE_LINES and len(rows) != n_rows and _whole_values(rows)):
+    if width != 1 or (len(sample) < SAMPLE_LINES and len(rows) != n_rows and _whole_values(rows)):
         return None
     raise ValueError(
         f"{name}: line {number} is ambiguous: {first.strip()!r} can be a header or a vector. "
@@ -183,12 +166,6 @@ def _whole_values(lines: Iterable[str]) -> list[int]:
     return [int(value) for value in values] if all(map(_WHOLE_NUMBER.fullmatch, values)) else []
 
 
-def _numbers_the_columns(sample: list[tuple[int, str]], width: int) -> bool:
-    """As pandas does in a heading."""
-    is_counting = width > 1 and split_fields(sample[0][1])[-width:] == list(map(str, range(width)))
-    return is_counting and len(sample) > 1 and bool(_FRACTION.search(sample[1][1]))
-
-
 def _refuse_other_text(name: str, sample: list[tuple[int, str]], width: int, header: bool | None) -> None:
     if width == 0:
         number, line = next((entry for entry in sample if not count_values(entry[1])), sample[0])
@@ -198,7 +175,12 @@ def _refuse_other_text(name: str, sample: list[tuple[int, str]], width: int, hea
             f"{name} holds no vectors: line {number} ({line[:40].strip()!r}) does not end in numbers. "
             "A vector file has a key, then numbers such as -0.25, separated by spaces or tabs."
         )
-    if header is None and len(sample) > 1 and all(_FRACTION.match(line) for _, line in sample):
+    starts = [line for _, line in sample if count_values(f"key {line}") > width]  # They start with a number.
+    if (
+        header is None
+        and len(starts) == len(sample) > 1
+        and 2 * sum(map(bool, map(_FRACTION.match, starts))) > len(sample)
+    ):
         raise ValueError(
             f"{name} has no keys: its lines start with values. Put a key before each row, or give NAME.tsv its keys "
             "in NAME.metadata.tsv. If those numbers are the keys, pass header=False."

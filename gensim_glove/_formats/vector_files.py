@@ -36,8 +36,9 @@ def load_vectors(
     Parameters
     ----------
     path : str or path-like
-        Text and the binary formats may have any suffix. ``.kv`` and ``.model`` are gensim's pickles, which can
-        run code: open only those you trust. The file may be compressed (``.gz``, ``.bz2``, ``.xz``) or a ``.zip``.
+        Text, also as R and pandas write it, and the binary formats may have any suffix. ``.kv`` and ``.model``
+        are gensim's pickles, which can run code: open only those you trust. The file may be compressed (``.gz``,
+        ``.bz2``, ``.xz``) or a ``.zip``.
     limit : int, optional
         Load only the first `limit` vectors.
     encoding : str, default="utf-8-sig"
@@ -46,13 +47,14 @@ def load_vectors(
         As in gensim: "replace" or "ignore" the bytes of a key that do not decode, instead of raising an error.
     header : bool, optional
         Whether a text file starts with its numbers of rows and values. Needed only for one-dimensional vectors.
+        With False, no line is taken for a table's heading either.
     member : str, optional
         The file to read from a zip archive that holds several.
 
     Returns
     -------
     KeyedVectors
-        The vectors in file order. Of duplicate keys the first is kept, and a warning is logged.
+        The vectors in file order. Of duplicate keys the first is kept, with a warning if their values differ.
 
     Raises
     ------

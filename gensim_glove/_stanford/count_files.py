@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, compression_suffix, expand_home, reading, reading_text
 from gensim_glove._formats.text_rows import split_fields
-from gensim_glove._stanford.plain_io import PathOrStream, name_of, opened, without_bom, write_lines
+from gensim_glove._stanford.plain_io import PathOrStream, lines_of, name_of, opened, write_lines
 
 RECORD = np.dtype([("i", "<i4"), ("j", "<i4"), ("x", "<f8")])
 
@@ -20,7 +20,7 @@ _CHUNK_RECORDS = 1 << 18
 def read_vocab(path: PathLike, encoding: str = DEFAULT_ENCODING) -> tuple[list[str], NDArray[np.int64]]:
     """Return the words and counts of a vocab.txt in file order, which gives the ids."""
     with reading_text(path, encoding, "a vocab.txt, with a word and a count on each line") as text:
-        counts = _parse_vocab(without_bom(text, encoding), path)
+        counts = _parse_vocab(lines_of(text, path, encoding), path)
     return list(counts), np.fromiter(counts.values(), np.int64, len(counts))
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, reading, reading_text
 from gensim_glove._formats.gathering import UNKNOWN_KEY
 from gensim_glove._formats.text_rows import read_text, split_fields
-from gensim_glove._stanford.plain_io import PathOrStream, name_of, opened, without_bom, write_lines
+from gensim_glove._stanford.plain_io import PathOrStream, lines_of, name_of, opened, write_lines
 
 _RARE_WORDS_IN_UNKNOWN = 100
 
@@ -48,12 +48,12 @@ def write_parameters(path: PathOrStream, parameters: NDArray[np.floating]) -> No
 def read_vector_text(path: PathLike, keys: Sequence[str], encoding: str = DEFAULT_ENCODING) -> NDArray[np.floating]:
     """Return the float64 row of each word from a vectors.txt of any ``-model``, without the added ``<unk>``."""
     with reading_text(path, encoding) as text:
-        lines = without_bom(text, encoding)
+        lines = lines_of(text, path, encoding)
         first = next(lines, "")
         # Values always have decimals, so two whole numbers are a header.
         header = "".join(split_fields(first)).isdecimal()
         table = read_text(chain([first], lines), os.fspath(path), header=header, dtype=np.float64)
-    found = list(table.key_to_index)
+    found, matrix = table.finish()
     if found[len(keys) :] == [UNKNOWN_KEY]:
         found.pop()
     for number, (key, expected) in enumerate(zip_longest(found, keys), 1):
@@ -62,7 +62,7 @@ def read_vector_text(path: PathLike, keys: Sequence[str], encoding: str = DEFAUL
                 f"{path}: row {number} has the word {key!r}, but the vocabulary has {expected!r}. "
                 "Use the vocabulary it was trained on."
             )
-    return table.matrix()[: len(keys)]
+    return matrix[: len(keys)]
 
 
 def read_parameter_text(path: PathLike, keys: Sequence[str], encoding: str = DEFAULT_ENCODING) -> NDArray[np.floating]:

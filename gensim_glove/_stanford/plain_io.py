@@ -12,6 +12,7 @@ from typing import IO
 
 from gensim_glove._base.files import PathLike, is_utf8
 from gensim_glove._base.outputs import writing
+from gensim_glove._formats.gathering import bounded_lines
 from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.text_rows import split_fields
 
@@ -31,10 +32,10 @@ def _word_fault(word: str) -> str | None:
     return "it is empty, or contains a space, tab or line break" if split_fields(word) != [word] else None
 
 
-def without_bom(text: IO[str], encoding: str) -> Iterator[str]:
+def lines_of(text: IO[str], path: PathLike, encoding: str) -> Iterator[str]:
     """Drop an editor's byte order mark even when Latin-1 is passing the bytes through."""
-    first = text.readline()
-    return chain([first.removeprefix("\ufeff" if is_utf8(encoding) else _LATIN1_BOM)], text)
+    lines = bounded_lines(text, path)
+    return chain([next(lines, "").removeprefix("\ufeff" if is_utf8(encoding) else _LATIN1_BOM)], lines)
 
 
 def opened(target: PathOrStream) -> AbstractContextManager[IO[bytes]]:

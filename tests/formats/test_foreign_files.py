@@ -26,6 +26,7 @@ def assert_as_gensim(path, binary=False, no_header=False, **options):
     assert_array_equal(vectors.vectors, expected.vectors[: len(keys)])
 
 
+@pytest.mark.filterwarnings("ignore:.*duplicate key")
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)
 @given(
     odd=st.lists(st.lists(st.sampled_from(PIECES), max_size=3).map(b"".join), min_size=1, max_size=3),
@@ -52,14 +53,18 @@ def test_gensims_own_samples(name):
 
 
 @pytest.mark.parametrize("binary", [False, True])
-def test_rows_beyond_the_header_are_left_with_a_warning(tmp_path, caplog, binary):
+def test_rows_beyond_the_header_are_loaded(tmp_path, binary):
     vectors = KeyedVectors(3)
     vectors.add_vectors(list("abcd"), VALUES[:4])
-    vectors.save_word2vec_format(str(tmp_path / "v"), binary=binary, total_vec=2)
-    assert_as_gensim(tmp_path / "v", binary)
-    assert "the header promises 2 rows, so the rest is not read" in caplog.text
+    vectors.save_word2vec_format(str(path := tmp_path / "v"), binary=binary, total_vec=2)
+    assert_array_equal(load_vectors(path)[list("abcd")], VALUES[:4])
+    path.write_bytes(path.read_bytes() + b"The end.\n")
+    with pytest.raises(ValueError, match="pass limit=2"):
+        load_vectors(path)
+    assert_as_gensim(path, binary, limit=2)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("binary", [False, True])
 def test_no_node_is_lost_where_gensim_writes_the_first_ones_twice(tmp_path, binary):
     vectors = KeyedVectors(3)

@@ -1,6 +1,7 @@
 import gzip
 import pickle
 import re
+import struct
 import zipfile
 from pathlib import Path
 
@@ -15,12 +16,13 @@ from support import fifo
 
 from gensim_glove import load_vectors, save_vectors
 from gensim_glove._formats.vector_files import check_output
+from gensim_glove._stanford.count_files import read_vocab
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLES = DATA / "awkward" / "vectors"
 CLEAN_BYTES = (SAMPLES / "clean.txt").read_bytes()
 KEYS = ["the", "cat", "café", "2010", "dog"]
-KEY_PIECES = [*"a1. \t\n\r\0\x85\xa0\ufeff\ud800é", "nan", "<unk>", " 2 "]
+KEY_PIECES = [*'a1. \t\n\r\0\x85\xa0\ufeff\ud800é,;"', "nan", "<unk>", " 2 "]
 VALUES = [[0.5, -0.25, 0.125], [1, 2, -3], [-1.5, 0.75, 0.25], [4, 0, -0.5], [0.25, -2, 1.5]]
 
 
@@ -71,9 +73,40 @@ def test_keys_with_blanks_stay_intact(name, n_keys, odd):
     assert vectors[odd].tolist() == [7, 8, 9]
 
 
-def test_first_of_duplicate_keys_wins_with_a_warning(caplog):
-    assert_holds(load_vectors(SAMPLES / "duplicate-key.txt"))
-    assert "line 4: duplicate key 'cat'" in caplog.text
+def test_first_of_duplicate_keys_wins_with_one_warning(tmp_path):
+    content = (SAMPLES / "duplicate-key.txt").read_bytes() + b"dog 9 9 9\n" + CLEAN_BYTES
+    with pytest.warns(UserWarning, match="line 4: duplicate key 'cat' with other values, and 1 more") as caught:
+        assert_holds(load_vectors(written(tmp_path / "v.txt", content)))
+    assert len(caught) == 1
+
+
+FASTTEXT_START = struct.pack("<14id3i2q", 793712314, 12, 3, 5, 5, 1, 5, 1, 2, 2, 9, 3, 6, 100, 1e-4, 2, 2, 0, 9, -1)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "filling", "place"),
+    [
+        ("v.txt", b"", b"x", "line 1"),
+        ("v.txt", CLEAN_BYTES, b" 0.5", "line 6"),
+        ("v.csv", b",0,1\na,0.5,1.5\n", b'"', "line 3"),
+        ("v.kv", b"", b"x", "line 1"),
+        ("v.bin", b"2 1\na \0\0\0\0", b"x", "vector 2"),
+        ("v.bin", b"2 1\na \0\0\0\0", b"\n", "vector 2"),
+        ("v.bin", b"2 999999999\na ", b"\0", "vector 1"),
+        ("v.bin", FASTTEXT_START, b"x", "word 1"),
+        ("p.tsv", b"0.5\n", b"1", "line 2"),
+        ("p.metadata.tsv", b"a\n", b"x", "line 2"),
+        ("vocab.txt", b"a 1\n", b"x", "line 2"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_endless_row_is_refused_before_it_is_read(tmp_path, name, start, filling, place):
+    for half in "p.tsv.gz", "p.metadata.tsv.gz":
+        written(tmp_path / half, gzip.compress(b"0.5\n"))
+    # Reading on to the end would give another error.
+    path = written(tmp_path / f"{name}.gz", gzip.compress(start) + gzip.compress(filling * 10**5) * 80 + b"damage")
+    with pytest.raises(ValueError, match=f"^{re.escape(str(path))}: {place} is longer than the limit"):
+        read_vocab(path) if name == "vocab.txt" else load_vectors(str(path).replace(".metadata", ""))
 
 
 def test_one_dimensional_files():

@@ -56,8 +56,19 @@ def test_the_fasttext_package_reads_it(vectors, path):
     assert_allclose([model[word] for word in ASKED], vectors[ASKED], atol=1e-5)
 
 
-def test_a_file_of_fasttexts_own_is_read_as_gensim_reads_it():
-    ours, theirs = (load(datapath("crime-and-punishment.bin")) for load in (load_vectors, load_facebook_vectors))
+@pytest.mark.parametrize("name", ["crime-and-punishment", "lee_fasttext", "non_ascii_fasttext", "toy-model"])
+def test_a_file_of_fasttexts_own_is_read_as_gensim_reads_it(name):
+    assert_same(*(load(datapath(f"{name}.bin")) for load in (load_vectors, load_facebook_vectors)))
+
+
+def test_keys_in_another_encoding_are_read_as_gensim_reads_them():
+    path = datapath("cp852_fasttext.bin")
+    assert_same(*(load(path, encoding="cp852") for load in (load_vectors, load_facebook_vectors)))
+    with pytest.warns(UserWarning, match="not UTF-8.*encoding"):
+        assert_same(load_vectors(path), load_facebook_vectors(path))
+
+
+def assert_same(ours, theirs):
     assert ours.index_to_key == theirs.index_to_key
     assert_array_equal(ours.expandos["count"], theirs.expandos["count"])
     assert_array_equal(ours[[*ours.index_to_key, "хозяйками"]], theirs[[*ours.index_to_key, "хозяйками"]])
@@ -133,7 +144,7 @@ def test_a_file_that_is_cut_short_is_refused(path, n_bytes):
 
 @pytest.mark.parametrize(
     ("offset", "value", "message"),
-    [(4, 13, "version 13"), (8, 2**30, "damaged"), (40, -1, "damaged"), (64, 99, "classifier"), (92, -2, "decode")],
+    [(4, 13, "version 13"), (8, 2**30, "damaged"), (40, -1, "damaged"), (64, 99, "classifier"), (40, 299, "damaged")],
 )
 def test_other_kinds_and_damage_are_named(path, offset, value, message):
     content = bytearray(path.read_bytes())
