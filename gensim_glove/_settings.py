@@ -94,7 +94,7 @@ class GloVeSettings:
     )
     alpha: float = _objective(0.025, float, "Sets AdaGrad's first rate. The paper's alpha is the exponent.", _number)
     window: int = _counting(
-        5, int, "Largest distance between a word and its context.", partial(_whole, high=MAX_WINDOW)
+        5, int, "Largest distance between a word and its context.", _optional(_whole, high=MAX_WINDOW)
     )
     min_count: float = _words(DEFAULT, int, "Drop words that occur less often.", _number)
     max_vocab_size: int | None = _training(
@@ -232,9 +232,15 @@ def checked(holder: GloVeSettings) -> GloVeSettings:
     """A copy of a model's settings as they are now, in their plain types."""
     copy = object.__new__(GloVeSettings)
     for name in ATTRIBUTES:
-        check, value = SETTINGS[name].check, getattr(holder, name)
+        check, value = SETTINGS[name].check, known(holder, name) if name == "x_max" else getattr(holder, name)
         setattr(copy, name, check(name, value) if check else value)
     return copy
+
+
+def known(holder: GloVeSettings, name: str) -> Any:
+    if (value := getattr(holder, name)) is None:
+        raise TypeError(f"{name} is None, as in a model from Stanford's files, which do not record it. Set it first.")
+    return value
 
 
 def describe(name: str) -> str:

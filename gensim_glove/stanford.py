@@ -16,6 +16,9 @@ from gensim_glove._stanford import count_files, models, parameter_files
 
 __all__ = ["load_model", "save_model"]
 
+# Stanford's program, its demo and the paper disagree on these, so no default is safe. They agree on the others.
+_UNRECORDED = {"x_max", "window"}
+
 
 def load_model(
     vocab_path: PathLike,
@@ -38,6 +41,7 @@ def load_model(
     encoding : str, default="utf-8-sig"
     **arguments
         For `GloVe.paper`. The files do not record the run's settings, so repeat them: ``x_max=10``, say.
+        Unless given, `x_max` and `window` are None; training needs the first, and training on text both.
     """
     keys, counts = count_files.read_vocab(vocab_path, encoding)
     size = arguments.pop("vector_size", None)
@@ -48,11 +52,13 @@ def load_model(
         )
     parameters = _read(vectors_path, keys, size, encoding)
     size = parameters.shape[2] - 1
-    model = GloVe.paper(vector_size=size, encoding=encoding, **arguments)
+    model = GloVe.paper(vector_size=size, encoding=encoding, **{"min_count": int(counts.min())} | arguments)
     models.set_words(model, keys, counts)
     models.set_parameters(model, parameters)
     if gradsq_path is not None:
         models.set_gradsq(model, _read(gradsq_path, keys, size, encoding), gradsq_path)
+    for name in _UNRECORDED - arguments.keys():
+        setattr(model, name, None)
     return model
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._recipes import RECIPES, Recipe
-from gensim_glove._settings import GloVeSettings
+from gensim_glove._settings import GloVeSettings, known
 from gensim_glove._text.vocabulary import keep_thresholds
 
 
@@ -24,7 +24,7 @@ class CountSettings:
     def of(cls, settings: GloVeSettings) -> "CountSettings":
         """From settings that have been checked."""
         symmetric, sample = bool(settings.symmetric), settings.sample or 0.0
-        return cls(settings.window, settings.distance_weighting, symmetric, sample, RECIPES[settings.recipe])
+        return cls(known(settings, "window"), settings.distance_weighting, symmetric, sample, RECIPES[settings.recipe])
 
     def described(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "recipe"}

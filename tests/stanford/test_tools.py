@@ -196,6 +196,19 @@ def test_a_run_of_stanfords_continues_as_a_model():
     assert model.loss_history == [pytest.approx(0.045397, rel=0.06)]  # Stanford's last cost; a new run starts at 0.069.
 
 
+def test_settings_that_the_files_lack_are_not_made_up(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert not main(["convert", str(GOLDEN / "vectors.bin"), "--vocab", str(GOLDEN / "vocab.txt"), "-o", "run.model"])
+    model = GloVe.load("run.model")
+    assert (model.x_max, model.window, model.min_count) == (None, None, int(VOCAB.split()[-1]))
+    for name, value in ("x_max", 10), ("window", 15):
+        with pytest.raises(TypeError, match=f"{name} is None.*Stanford"):
+            model.train(corpus_file=GOLDEN / "corpus.txt", total_words=model.corpus_total_words, epochs=1)
+        setattr(model, name, value)
+    model.train(corpus_file=GOLDEN / "corpus.txt", total_words=model.corpus_total_words, epochs=1)
+    assert len(model.loss_history) == 1
+
+
 @pytest.mark.parametrize("suffix", [".bin", ".txt"])
 def test_a_model_survives_stanfords_files(tmp_path, suffix):
     model = GloVe.paper(corpus_file=GOLDEN / "corpus.txt", vector_size=7, min_count=2, epochs=3)
