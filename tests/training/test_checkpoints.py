@@ -120,13 +120,13 @@ def test_a_second_run_in_the_folder_is_refused(tmp_path):
     assert_same_model(model, GloVe(SENTENCES, checkpoint=tmp_path, **SMALL))
 
 
-def test_a_file_system_without_locks_will_do(tmp_path, monkeypatch, caplog):
+def test_a_file_system_without_locks_will_do(tmp_path, monkeypatch):
     def refuse(*arguments):
         raise OSError(errno.ENOLCK, "No locks available")
 
     monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
-    assert len(GloVe(SENTENCES, checkpoint=tmp_path, **SMALL).loss_history) == 4
-    assert "cannot lock" in caplog.text
+    with pytest.warns(UserWarning, match="Cannot lock"):
+        assert len(GloVe(SENTENCES, checkpoint=tmp_path, **SMALL).loss_history) == 4
 
 
 def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
