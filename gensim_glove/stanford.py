@@ -52,7 +52,8 @@ def load_model(
         )
     parameters = _read(vectors_path, keys, size, encoding)
     size = parameters.shape[2] - 1
-    model = GloVe.paper(vector_size=size, encoding=encoding, **{"min_count": int(counts.min())} | arguments)
+    arguments.setdefault("min_count", int(counts.min()))
+    model = GloVe.paper(vector_size=size, encoding=encoding, **arguments)
     models.set_words(model, keys, counts)
     models.set_parameters(model, parameters)
     if gradsq_path is not None:

@@ -89,8 +89,9 @@ def together() -> Iterator[None]:
     if _batch.get(None):
         yield
         return
+    files: list[_Staged] = []
     with ExitStack() as cleanup:
-        cleanup.callback(_batch.reset, _batch.set(_Batch(files := [], cleanup)))
+        cleanup.callback(_batch.reset, _batch.set(_Batch(files, cleanup)))
         yield
         if files:
             _publish(files)

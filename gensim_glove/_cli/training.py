@@ -74,7 +74,7 @@ def save_model(model: GloVe, output: str, fasttext: bool = False) -> None:
 
 
 def require_ngrams(arguments: dict[str, Any]) -> None:
-    if not Hashing.choose(*(arguments.get(name) for name in ("min_n", "max_n", "bucket")), n_words=1).bucket:
+    if not Hashing.choose(arguments.get("min_n"), arguments.get("max_n"), arguments.get("bucket"), n_words=1).bucket:
         raise ValueError("--fasttext needs subwords, but --min-n, --max-n and --bucket allow none. Leave them out.")
 
 

@@ -37,7 +37,7 @@ def read_stream(stream: io.BufferedReader, source: Source) -> KeyedVectors:
     # Where lines end in LF, a lone CR is part of a key.
     newline = None if head.count(b"\r") > 2 * head.count(b"\n") else "\n"
     with io.TextIOWrapper(stream, source.encoding, source.unicode_errors, newline) as text:
-        rows = as_plain_rows(bounded_lines(text, source.name), source.header)
+        rows = as_plain_rows(bounded_lines(text, source.name), source.name, source.header)
         return text_rows.read_text(rows, source.name, header=source.header, limit=source.limit).vectors()
 
 

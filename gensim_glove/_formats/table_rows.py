@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, starmap
+from statistics import mode
 from typing import NamedTuple
 
 from gensim_glove._formats.text_rows import HEADER, SAMPLE_LINES, count_values, split_fields
@@ -47,7 +48,7 @@ class _Dialect(NamedTuple):
         return width <= len(fields) <= width + 2 and (is_wordy or _numbers_the_columns(names))
 
 
-def as_plain_rows(lines: Iterator[str], header: bool | None) -> Iterator[str]:
+def as_plain_rows(lines: Iterator[str], name: str, header: bool | None) -> Iterator[str]:
     """One line for each of `lines`, so that errors have the right numbers. Only a table's are changed."""
     sample = list(islice(lines, SAMPLE_LINES))
     filled = [line for line in sample if line.strip(",; \t\r\n")]
@@ -57,13 +58,26 @@ def as_plain_rows(lines: Iterator[str], header: bool | None) -> Iterator[str]:
     dialect = max(dialects, key=lambda dialect: sum(map(bool, map(dialect.width_of, filled))))
     if not (rows := list(filter(dialect.width_of, filled))) or len(rows) < len(filled) // 2:
         return chain(sample, lines)
-    n_above = 0 if header is False else _count_heading_lines(sample, dialect, max(map(dialect.width_of, rows[:2])))
+    width = mode(map(dialect.width_of, rows))
+    n_above = 0 if header is False else _count_heading_lines(sample, dialect, width)
     # Where only some keys are quoted, the marks belong to the words, as in GloVe's published files.
     keys = [dialect.split(line)[0] for line in sample[n_above:] if line in filled]
     quotes_all = dialect.delimiter in ",;" or all(map(_is_quoted, keys))
     if not n_above and not quotes_all:
         return chain(sample, lines)
-    return chain([""] * n_above, (_plain(line, dialect, quotes_all) for line in chain(sample[n_above:], lines)))
+
+    def plain(number: int, line: str) -> str:
+        key, values = dialect.split(line)
+        # pandas quotes only the keys that need it.
+        if _is_quoted(key) and (quotes_all or '"' in key[1:-1] or dialect.delimiter in key):
+            key = key[1:-1].replace('""' if _DOUBLED.fullmatch(key[1:-1]) else '\\"', '"')
+        elif dialect.delimiter == " ":  # A bare key may have spaces.
+            return f"{key} {values}"
+        if (n_values := len(values.split())) > width:  # The first would pass for part of the key.
+            raise ValueError(f"{name}: line {number} has {n_values} values, expected {width}. Is a cell not a number?")
+        return f"{key}\t{values}"
+
+    return chain([""] * n_above, starmap(plain, enumerate(chain(sample[n_above:], lines), n_above + 1)))
 
 
 def _count_heading_lines(sample: list[str], dialect: _Dialect, width: int) -> int:
@@ -89,16 +103,6 @@ def _could_be_vector(lines: list[str], dialect: _Dialect) -> bool:
 def _numbers_the_columns(names: list[str]) -> bool:
     """As pandas does from 0, and R from 1."""
     return any(names == list(map(str, range(first, first + len(names)))) for first in (0, 1))
-
-
-def _plain(line: str, dialect: _Dialect, quotes_all: bool) -> str:
-    key, values = dialect.split(line)
-    # pandas quotes only the keys that need it.
-    if _is_quoted(key) and (quotes_all or '"' in key[1:-1] or dialect.delimiter in key):
-        key = key[1:-1].replace('""' if _DOUBLED.fullmatch(key[1:-1]) else '\\"', '"')
-    elif dialect.delimiter == " ":  # A bare key may have spaces.
-        return f"{key} {values}"
-    return f"{key}\t{values}"
 
 
 def _is_quoted(key: str) -> bool:

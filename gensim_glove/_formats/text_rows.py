@@ -175,7 +175,7 @@ def _refuse_other_text(name: str, sample: list[tuple[int, str]], width: int, hea
             f"{name} holds no vectors: line {number} ({line[:40].strip()!r}) does not end in numbers. "
             "A vector file has a key, then numbers such as -0.25, separated by spaces or tabs."
         )
-    starts = [line for _, line in sample if count_values(f"key {line}") > width]  # They start with a number.
+    starts = [line.lstrip() for _, line in sample if count_values(f"key {line}") > width]  # They start with a number.
     if (
         header is None
         and len(starts) == len(sample) > 1

@@ -20,7 +20,7 @@ def write(vectors: KeyedVectors, path: PathLike) -> None:
     rows = (b"%b%b\n" % (str(key).encode(), format_values(row)) for key, row in zip(vectors.index_to_key, matrix))
     start = [b"%d %d\n" % matrix.shape] if format_suffix(path) == ".vec" else []
     start += islice(rows, SAMPLE_LINES)
-    if list(as_plain_rows(map(bytes.decode, start), None)) != list(map(bytes.decode, start)):
+    if list(as_plain_rows(map(bytes.decode, start), str(path), None)) != list(map(bytes.decode, start)):
         key = vectors.index_to_key[0]
         raise ValueError(f"With keys such as {key!r}, {path} would pass for a table. Save as .vec or .kv.")
     with writing(path) as stream:

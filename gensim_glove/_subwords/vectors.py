@@ -22,7 +22,7 @@ class SubwordVectors(FastTextKeyedVectors):
     def of(cls, vectors: FastTextKeyedVectors) -> "SubwordVectors":
         """A copy that shares the keys and arrays."""
         copy = cls.__new__(cls)
-        vars(copy).update({name: value for name, value in vars(vectors).items() if name not in _OF_THE_LAST_SAVE})
+        copy.__dict__ = {name: value for name, value in vars(vectors).items() if name not in _OF_THE_LAST_SAVE}
         return copy
 
     def update_parts(self) -> None:
@@ -55,7 +55,7 @@ class SubwordVectors(FastTextKeyedVectors):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "SubwordVectors":
         copy = self.of(self)
-        copy.__dict__ = deepcopy(vars(copy), memo)
+        copy.__dict__ = deepcopy(copy.__dict__, memo)
         return copy
 
 
