@@ -82,7 +82,8 @@ def _tokenizer(keys: list[str]) -> dict[str, Any]:
         {"type": "Replace", "pattern": {"Regex": INVISIBLE}, "content": ""},
         {"type": "Replace", "pattern": {"Regex": _FINAL_SIGMA}, "content": "ς"},
         {"type": "Lowercase"},
-        {"type": "Replace", "pattern": {"String": "i\u0307"}, "content": "i"},  # What is left of İ.
+        {"type": "NFC"},
+        {"type": "Replace", "pattern": {"String": "i\u0307"}, "content": "i"},  # Lowercase leaves İ its dot.
         {"type": "NFC"},
     ]
     return {
