@@ -9,12 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
-from gensim_glove._base.outputs import staging
+from gensim_glove._base.outputs import check_writable, together
 from gensim_glove._formats.vector_files import check_output
 from gensim_glove._model.glove import GloVe
 from gensim_glove._stanford import count_files, models, parameter_files
 
 __all__ = ["load_model", "save_model"]
+
+# Stanford's program, its demo and the paper disagree on these, so no default is safe. They agree on the others.
+_UNRECORDED = {"x_max", "window"}
 
 
 def load_model(
@@ -38,6 +41,7 @@ def load_model(
     encoding : str, default="utf-8-sig"
     **arguments
         For `GloVe.paper`. The files do not record the run's settings, so repeat them: ``x_max=10``, say.
+        Unless given, `x_max` and `window` are None; training needs the first, and training on text both.
     """
     keys, counts = count_files.read_vocab(vocab_path, encoding)
     size = arguments.pop("vector_size", None)
@@ -48,11 +52,14 @@ def load_model(
         )
     parameters = _read(vectors_path, keys, size, encoding)
     size = parameters.shape[2] - 1
+    arguments.setdefault("min_count", int(counts.min()))
     model = GloVe.paper(vector_size=size, encoding=encoding, **arguments)
     models.set_words(model, keys, counts)
     models.set_parameters(model, parameters)
     if gradsq_path is not None:
         models.set_gradsq(model, _read(gradsq_path, keys, size, encoding), gradsq_path)
+    for name in _UNRECORDED - arguments.keys():
+        setattr(model, name, None)
     return model
 
 
@@ -83,11 +90,14 @@ def save_model(
     """
     if not len(model.wv):
         raise RuntimeError("The model has no vocabulary, so there is nothing to write. Train it first.")
-    for path in filter(None, (vectors_path, gradsq_path)):
+    parameter_paths = list(filter(None, (vectors_path, gradsq_path)))
+    for path in parameter_paths:
         check_output(path, (".bin", ".txt"))
-    with staging(vocab_path) as vocab, staging(vectors_path) as vectors:
-        count_files.write_vocab(vocab, model.wv.index_to_key, model.wv.expandos["count"][: len(model.wv)], encoding)
-        models.write_parameters(model, vectors, columns, header, encoding)
+    check_writable(vocab_path, *parameter_paths)
+    with together():
+        counts = model.wv.expandos["count"][: len(model.wv)]
+        count_files.write_vocab(vocab_path, model.wv.index_to_key, counts, encoding)
+        models.write_parameters(model, vectors_path, columns, header, encoding)
         if gradsq_path is not None:
             models.write_gradsq(model, gradsq_path, encoding)
 
