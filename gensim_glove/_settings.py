@@ -31,6 +31,8 @@ PAPER = {
 }
 # The arguments that do not become attributes of a model.
 INPUTS = "sentences", "corpus_file", "trim_rule", "callbacks", "cooccurrence", "pretrained"
+# None in a model from Stanford's files. Its program, its demo and the paper disagree on them, so no default is safe.
+UNRECORDED = {"x_max", "window"}
 
 
 class Group(enum.Enum):
@@ -194,8 +196,9 @@ class Settings:
 
     @classmethod
     def of(cls, model: Any) -> "Settings":
-        """A model's attributes as they are now."""
-        return cls(**{name: getattr(model, name) for name in SETTINGS if name not in INPUTS})
+        """A model's attributes as they are now. Defaults stand in for those that it does not know."""
+        values = {name: getattr(model, name) for name in SETTINGS if name not in INPUTS}
+        return cls(**{name: value for name, value in values.items() if value is not None or name not in UNRECORDED})
 
     @property
     def is_per_coordinate(self) -> bool:

@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
 from gensim_glove._base.outputs import check_writable, together
+from gensim_glove._formats import stanford_counts, stanford_parameters
 from gensim_glove._formats.vector_files import check_output
 from gensim_glove._model.glove import GloVe
-from gensim_glove._stanford import count_files, models, parameter_files
+from gensim_glove._settings import UNRECORDED
+from gensim_glove._stanford import models
 
 __all__ = ["load_model", "save_model"]
-
-# Stanford's program, its demo and the paper disagree on these, so no default is safe. They agree on the others.
-_UNRECORDED = {"x_max", "window"}
 
 
 def load_model(
@@ -43,7 +42,7 @@ def load_model(
         For `GloVe.paper`. The files do not record the run's settings, so repeat them: ``x_max=10``, say.
         Unless given, `x_max` and `window` are None; training needs the first, and training on text both.
     """
-    keys, counts = count_files.read_vocab(vocab_path, encoding)
+    keys, counts = stanford_counts.read_vocab(vocab_path, encoding)
     size = arguments.pop("vector_size", None)
     if size is None and format_suffix(vectors_path) == ".txt":
         raise ValueError(
@@ -58,7 +57,7 @@ def load_model(
     models.set_parameters(model, parameters)
     if gradsq_path is not None:
         models.set_gradsq(model, _read(gradsq_path, keys, size, encoding), gradsq_path)
-    for name in _UNRECORDED - arguments.keys():
+    for name in UNRECORDED - arguments.keys():
         setattr(model, name, None)
     return model
 
@@ -96,7 +95,7 @@ def save_model(
     check_writable(vocab_path, *parameter_paths)
     with together():
         counts = model.wv.expandos["count"][: len(model.wv)]
-        count_files.write_vocab(vocab_path, model.wv.index_to_key, counts, encoding)
+        stanford_counts.write_vocab(vocab_path, model.wv.index_to_key, counts, encoding)
         models.write_parameters(model, vectors_path, columns, header, encoding)
         if gradsq_path is not None:
             models.write_gradsq(model, gradsq_path, encoding)
@@ -104,8 +103,8 @@ def save_model(
 
 def _read(path: PathLike, keys: list[str], size: int | None, encoding: str) -> NDArray[np.floating]:
     if format_suffix(path) != ".txt":
-        return parameter_files.read_parameters(path, len(keys), size)
-    values = parameter_files.read_parameter_text(path, keys, encoding)
+        return stanford_parameters.read_parameters(path, len(keys), size)
+    values = stanford_parameters.read_parameter_text(path, keys, encoding)
     if values.shape[2] - 1 != size:
         raise ValueError(
             f"{path} has {2 * values.shape[2]} values to a row, which is not -model 0 at a vector size of {size}."

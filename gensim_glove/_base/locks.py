@@ -1,9 +1,10 @@
 """A lock on a file, which the system takes back when its process ends in any way."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from gensim_glove._base.advice import advise
 
 CHECKPOINT_LOCK = "train.lock"
 
@@ -21,7 +22,7 @@ def holding(path: Path, refusal: str) -> Iterator[None]:
         except Timeout:
             raise RuntimeError(refusal) from None
         except OSError as error:  # Some network file systems have no locks, and a folder may be read-only.
-            warnings.warn(f"Cannot lock {path} ({error.strerror}). Let no other run use its folder.", stacklevel=1)
+            advise(f"Cannot lock {path} ({error.strerror}). Let no other run use its folder.")
         yield
 
 

@@ -2,7 +2,6 @@
 
 import io
 import struct
-import warnings
 from collections.abc import Sequence
 from typing import IO, Any
 
@@ -10,6 +9,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
+from gensim_glove._base.advice import advise
 from gensim_glove._base.files import PathLike, is_utf8
 from gensim_glove._base.keyed import has_subwords, matrix_to_write
 from gensim_glove._base.outputs import writing
@@ -119,7 +119,7 @@ def _decode(spellings: Sequence[bytes], source: Source) -> list[str]:
         return [spelling.decode(encoding, errors) for spelling in spellings]
     except UnicodeDecodeError as error:
         cause = f"{source.name} has keys that are not {encoding.upper()}, such as {error.object[:40]!r}"
-        warnings.warn(f"{cause}, which are loaded with escapes. If all have another encoding, pass it.", stacklevel=1)
+        advise(f"{cause}, which are loaded with escapes. If all have another encoding, pass it.")
         return [spelling.decode(encoding, "backslashreplace") for spelling in spellings]
 
 

@@ -1,6 +1,5 @@
 """Keys and rows gathered from a file whose length is not known, or not to be trusted."""
 
-import warnings
 from collections.abc import Iterator
 from functools import partial
 from typing import IO
@@ -9,6 +8,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import DTypeLike, NDArray
 
+from gensim_glove._base.advice import advise
 from gensim_glove._base.keyed import keyed_vectors
 
 UNKNOWN_KEY = "<unk>"
@@ -30,7 +30,7 @@ def report_duplicates(name: str, place: str, key: str, n_duplicates: int) -> Non
     """Published files have some, and gensim too keeps the first."""
     others = f", and {n_duplicates - 1} more" if n_duplicates > 1 else ""
     message = f"{name}, {place}: duplicate key {key!r:.200} with other values{others}. A key keeps its first vector."
-    warnings.warn(message, stacklevel=1)
+    advise(message)
 
 
 class GatheredRows:

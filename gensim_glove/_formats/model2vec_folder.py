@@ -3,7 +3,6 @@
 import json
 import os
 import struct
-import warnings
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,6 +10,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
+from gensim_glove._base.advice import advise
 from gensim_glove._base.files import PathLike, compression_suffix, expand_home
 from gensim_glove._base.keyed import matrix_to_write
 from gensim_glove._base.outputs import check_writable, staging
@@ -43,10 +43,9 @@ def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
     if float16 and not (finite := np.isfinite(matrix).all(axis=1)).all():
         raise ValueError(f"The vector of {keys[finite.argmin()]!r} is too large for float16. Leave out float16=True.")
     if unreachable := [key for key in keys if words_in(text := key.encode()) != text + b" "]:
-        warnings.warn(
+        advise(
             f"{len(unreachable)} of the {len(keys)} keys, such as {unreachable[0]!r}, will never be looked up: "
-            "a Model2Vec folder splits text as tokenize does.",
-            stacklevel=3,
+            "a Model2Vec folder splits text as tokenize does."
         )
     config = {"model_type": "model2vec", "architectures": ["StaticModel"], "hidden_dim": matrix.shape[1]}
     config |= {"embedding_dtype": matrix.dtype.name, "normalize": False, "max_length": None}

@@ -7,6 +7,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from gensim_glove._formats.text_rows import HEADER, SAMPLE_LINES, count_values, split_fields
+from gensim_glove._text.columns import counts_up
 
 # R's write.table puts a backslash before a quotation mark in a key. All others write the mark twice.
 _QUOTED = r'"[^"]*(?:(?<=\\)"[^"]*)*"|"[^"]*(?:""[^"]*)*"'
@@ -45,7 +46,7 @@ class _Dialect(NamedTuple):
             fields = line.rstrip(f"{self.delimiter} \r\n").split(self.delimiter)
         names = [field.strip('" ') for field in fields[-width:]]
         is_wordy = not any(_MISSING.fullmatch(name) or _is_number(name) for name in names)
-        return width <= len(fields) <= width + 2 and (is_wordy or _numbers_the_columns(names))
+        return width <= len(fields) <= width + 2 and (is_wordy or counts_up(names, 0) or counts_up(names, 1))
 
 
 def as_plain_rows(lines: Iterator[str], name: str, header: bool | None) -> Iterator[str]:
@@ -98,11 +99,6 @@ def _could_be_vector(lines: list[str], dialect: _Dialect) -> bool:
     is_pandas = dialect.delimiter != " " and split_fields(values)[:2] == ["0", "1"]
     is_striking = is_pandas or count_values(f"key {values}") >= _STRIKING_RUN
     return bool(key.strip('"')) and not (is_striking and any("." in values for _, values in others))
-
-
-def _numbers_the_columns(names: list[str]) -> bool:
-    """As pandas does from 0, and R from 1."""
-    return any(names == list(map(str, range(first, first + len(names)))) for first in (0, 1))
 
 
 def _is_quoted(key: str) -> bool:

@@ -2,13 +2,13 @@
 
 import codecs
 import logging
-import warnings
 from collections.abc import Sequence
 from numbers import Integral
 from types import ModuleType
 
 from gensim.models import KeyedVectors
 
+from gensim_glove._base.advice import advise
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
 from gensim_glove._base.keyed import has_subwords
 from gensim_glove._base.outputs import check_writable
@@ -104,7 +104,7 @@ def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False
     check_vector_keys(vectors.index_to_key, vectors.vector_size, path, fasttext)
     _writer(path, fasttext).write(vectors, path, **({"float16": True} if float16 else {}))
     if has_subwords(vectors) and not fasttext and suffix != ".kv":
-        warnings.warn(f"{path} has the known words only. To keep subwords, save as .kv or for fastText.", stacklevel=2)
+        advise(f"{path} has the known words only. To keep subwords, save as .kv or for fastText.")
 
 
 def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> str:

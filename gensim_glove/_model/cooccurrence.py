@@ -11,7 +11,7 @@ from scipy import sparse
 from gensim_glove import _migrations
 from gensim_glove._base import checks
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._base.outputs import staging
+from gensim_glove._base.outputs import together
 from gensim_glove._base.resources import Resources
 from gensim_glove._counts import triples
 from gensim_glove._counts.bags import Bag, BagCounter, checked_interactions, pairs_within_rows
@@ -19,9 +19,9 @@ from gensim_glove._counts.count_file import read_counts, write_counts
 from gensim_glove._counts.record import Counts, whole
 from gensim_glove._counts.shape import count_stripes
 from gensim_glove._counts.stripes import Triples
+from gensim_glove._formats import stanford_counts as stanford
 from gensim_glove._model.counting import count_corpus
 from gensim_glove._settings import Settings
-from gensim_glove._stanford import count_files as stanford
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import TrimRule, numbered
@@ -201,8 +201,8 @@ class Cooccurrence:
 
     def to_stanford(self, vocab_path: PathLike, counts_path: PathLike, *, encoding: str = "utf-8") -> None:
         """Write Stanford's vocab.txt and cooccurrence.bin, sorted as its ``cooccur`` leaves it."""
-        with staging(vocab_path) as staged_vocab:
-            stanford.write_vocab(staged_vocab, self.index_to_key, self.frequencies, encoding=encoding)
+        with together():
+            stanford.write_vocab(vocab_path, self.index_to_key, self.frequencies, encoding=encoding)
             stanford.write_records(counts_path, stanford_records(self._counts))
 
     @property

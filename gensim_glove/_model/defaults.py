@@ -8,7 +8,7 @@ from gensim.models import Word2Vec
 from gensim_glove._base.advice import advise
 from gensim_glove._counts.record import Counts
 from gensim_glove._model.weights import Weights
-from gensim_glove._settings import SETTINGS, Group, names_in
+from gensim_glove._settings import SETTINGS, UNRECORDED, Group, names_in
 from gensim_glove._training.by_size import by_size
 
 _IN_COUNTS = {"x_max", "zero_count"}  # Their defaults are in the unit of the counts.
@@ -37,8 +37,8 @@ def left_alone(model: Word2Vec) -> set[str]:
 def follow_counting(model: Word2Vec, weights: Weights, counts: Counts) -> None:
     """An untrained model takes over the settings that counts were made with."""
     theirs = {name: counts.settings[name] for name in names_in(Group.COUNTING) if name in counts.settings}
-    for name in [name for name in theirs if name in vars(model)]:
-        if (ours := getattr(model, name) or 0) != theirs[name]:
+    for name in sorted(theirs.keys() & vars(model)):
+        if (ours := getattr(model, name) or 0) != theirs[name] and (ours or name not in UNRECORDED):
             raise ValueError(
                 f"The model has {name}={ours!r}, but these counts were made with {name}={theirs[name]!r}. "
                 f"Leave {name} out, or count again."

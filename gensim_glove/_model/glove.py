@@ -290,6 +290,8 @@ class GloVe(Word2Vec):
         if cooccurrence is None and epochs is None:
             raise ValueError("You must specify an explicit epochs count. The usual value is epochs=model.epochs.")
 
+        self._require_known("x_max", *["window"] * (counts is None))
+
         def prepare_source(counter: Counter) -> Prepared:
             self.epochs = checks.integer("epochs", self.epochs if epochs is None else epochs)
             self.compute_loss = self.compute_loss or compute_loss
@@ -313,6 +315,7 @@ class GloVe(Word2Vec):
 
         ``GloVe(cooccurrence=GloVe().count(text))`` has the vectors of ``GloVe(text)``.
         """
+        self._require_known("window")
         corpus = self._open(sentences, corpus_file, one_pass=bool(len(self.wv)) or not self.max_vocab_size)
         return wrap(count_corpus(corpus, Settings.of(self), numbered(self.wv.index_to_key)))
 
@@ -421,6 +424,10 @@ class GloVe(Word2Vec):
 
     def _open(self, sentences: Sentences | None, corpus_file: CorpusFiles | None, **options: bool) -> Corpus:
         return as_read_for(self.checkpoint, open_corpus(sentences, corpus_file, self.encoding, **options))
+
+    def _require_known(self, *names: str) -> None:
+        if unknown := " and ".join(name for name in names if getattr(self, name) is None):
+            raise TypeError(f"The model has None for {unknown}, which Stanford's files do not record. Set it first.")
 
     def _require_prior_vocabulary(self) -> None:
         if not len(self.wv.vectors):

@@ -36,7 +36,8 @@ class Options(NamedTuple):
 def write(kind: type, stored: Attributes, target: PathLike | IO[bytes], options: Options) -> None:
     stored = {name: _own_copy(value) for name, value in stored.items() if not name.startswith("__")}
     for _, owner in _owners(stored):
-        owner |= dict.fromkeys(owner.keys() & {"norms", "buckets_word", *options.ignore})
+        owner |= dict.fromkeys(owner.keys() & {"norms", *options.ignore})
+        owner.pop("buckets_word", None)  # It is computed anew.
         if events := owner.get("lifecycle_events"):
             owner["lifecycle_events"] = list(map(_without_folders, events))
     if not isinstance(target, str | os.PathLike):

@@ -124,8 +124,9 @@ class Run:
         """Run at least one epoch, and commit the last. After Ctrl-C that is the last to have finished."""
         grid, checkpoint, *_ = self._prepared
         state, settings, n_before = self._state(), Settings.of(self._model), len(progress.losses)
-        history, is_watched = list(self._model.loss_history), bool(self._callbacks) or checkpoint is not None
-        overwrite = self._is_new and not is_watched
+        hooks = (_has(callback, hook) for callback in self._callbacks for hook in ("on_epoch_begin", "on_epoch_end"))
+        history, is_watched = list(self._model.loss_history), any(hooks) or checkpoint is not None
+        overwrite = self._is_new and not self._callbacks and not is_watched
 
         def commit(fitted: Fitted, progress: Progress) -> None:
             losses = progress.losses[n_before:]
@@ -183,13 +184,17 @@ class Run:
 
     def _notify(self, hook: str) -> None:
         for callback in self._callbacks:
-            if getattr(getattr(callback, hook), "__func__", None) is not getattr(CallbackAny2Vec, hook):
+            if _has(callback, hook):
                 self._show_subwords()
             getattr(callback, hook)(self._model)
 
     def _show_subwords(self) -> None:
         with Transaction(self._model, self._weights):
             self._weights.show_subwords(self._model)
+
+
+def _has(callback: CallbackAny2Vec, hook: str) -> bool:
+    return getattr(getattr(callback, hook), "__func__", None) is not getattr(CallbackAny2Vec, hook)
 
 
 def _after(progress: Progress, loss: float, n_cells: int, settings: Settings) -> Progress:

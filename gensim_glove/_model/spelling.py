@@ -12,6 +12,7 @@ from gensim_glove._settings import Settings
 from gensim_glove._subwords import conversion
 from gensim_glove._subwords.blend import counts_of
 from gensim_glove._subwords.ngrams import Hashing
+from gensim_glove._subwords.vectors import SubwordVectors
 from gensim_glove._text.vocabulary import numbered
 from gensim_glove._training.state import Floats, State
 
@@ -27,11 +28,18 @@ def fit_for_subwords(wv: KeyedVectors, settings: Settings) -> FastTextKeyedVecto
     """Check that its words can have subwords, and return it in the class that holds them."""
     conversion.check_fit(wv, hashing := hashing_for(settings, len(wv)))
     if isinstance(wv, FastTextKeyedVectors):
-        return wv
-    converted = FastTextKeyedVectors(wv.vector_size, hashing.min_n, hashing.max_n, 0)
+        return keeping_edits(wv)
+    converted = SubwordVectors(wv.vector_size, hashing.min_n, hashing.max_n, 0)
     vars(converted).update(vars(wv))
     conversion.drop_ngrams(converted, wv.vectors)
     return converted
+
+
+def keeping_edits(wv: KeyedVectors) -> KeyedVectors:
+    """Subword vectors are pickled in gensim's own class, which would lose edits when it is saved."""
+    if type(wv) is FastTextKeyedVectors:
+        wv.__class__ = SubwordVectors
+    return wv
 
 
 def index_ngrams(wv: KeyedVectors) -> None:

@@ -10,19 +10,19 @@ from typing import IO, Any
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base.files import expand_home
+from gensim_glove._base.outputs import check_writable, refuse_overwriting, together
 from gensim_glove._base.resources import MIN_MEMORY
 from gensim_glove._base.threads import Threads
+from gensim_glove._formats import stanford_counts as files
 from gensim_glove._formats.gathering import UNKNOWN_KEY
-from gensim_glove._formats.vector_files import check_output
+from gensim_glove._formats.stanford_parameters import read_parameters
 from gensim_glove._model.backends import resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence, stanford_records
 from gensim_glove._model.counting import count_corpus
 from gensim_glove._model.glove import GloVe
 from gensim_glove._settings import Settings
-from gensim_glove._stanford import count_files as files
 from gensim_glove._stanford import models
 from gensim_glove._stanford.byte_corpus import ByteCorpus, WordIndex, stored_word
-from gensim_glove._stanford.parameter_files import read_parameters
 from gensim_glove._stanford.shuffling import CHUNK_RECORDS, shuffled
 from gensim_glove._stanford.ties import last_positions, most_frequent
 from gensim_glove._text.tokens import TokenizedText
@@ -88,8 +88,15 @@ def glove(**flags: Any) -> None:
     saver = _Saver(
         flags["save_file"], gradsq_file, suffixes, flags["model"], flags["write_header"], flags["checkpoint_every"]
     )
-    for prefix in filter(None, (flags["save_file"], gradsq_file)):
-        check_output(prefix + suffixes[0])
+    first = saver.files(".000", sorted({*suffixes, ".bin"})) if flags["save_init_param"] else []
+    epochs = range(saver.every, flags["iter"] + 1, saver.every) if saver.every else ()
+    outputs = [
+        *first,
+        *(name for epoch in ["", *(f".{n:03}" for n in epochs)] for name in saver.files(epoch, suffixes)),
+    ]
+    starts = [flags[f"init_{kind}_file"] for kind in ("param", "gradsq") if flags[f"load_init_{kind}"]]
+    refuse_overwriting(outputs, [flags["vocab_file"], flags["input_file"], *starts])
+    check_writable(*outputs)
     model = GloVe.paper(
         **{name: flags[name] for name in ("vector_size", "x_max", "grad_clip")},
         alpha=flags["eta"],
@@ -124,11 +131,16 @@ class _Saver(CallbackAny2Vec):
         if (epoch := len(model.loss_history)) % self.every == 0:
             self.save(model, f".{epoch:03}", self.suffixes)
 
+    def files(self, epoch: str, suffixes: list[str]) -> list[str]:
+        prefixes = filter(None, (self.vectors_prefix, self.gradsq_prefix))
+        return [prefix + epoch + suffix for prefix in prefixes for suffix in suffixes]
+
     def save(self, model: GloVe, epoch: str, suffixes: list[str]) -> None:
-        for suffix in suffixes:
-            models.write_parameters(model, self.vectors_prefix + epoch + suffix, self.columns, self.header, _BYTES)
-            if self.gradsq_prefix:
-                models.write_gradsq(model, self.gradsq_prefix + epoch + suffix, _BYTES)
+        with together():
+            for suffix in suffixes:
+                models.write_parameters(model, self.vectors_prefix + epoch + suffix, self.columns, self.header, _BYTES)
+                if self.gradsq_prefix:
+                    models.write_gradsq(model, self.gradsq_prefix + epoch + suffix, _BYTES)
 
 
 def _input() -> IO[bytes]:

@@ -15,9 +15,13 @@ class Row(NamedTuple):
 def numbers_the_columns(cells: Sequence[str], below: Sequence[str]) -> bool:
     """Whether a row is pandas' header 0,1,2 or R's V1,V2,V3. Above whole numbers, 0,1,2 is data."""
     names = list(cells[1:] if cells[0] == "" else cells)
-    if names == [str(n) for n in range(len(names))]:
+    if counts_up(names, 0):
         return cells[0] == "" or not all(cell.strip().isdigit() for cell in below)
-    return any(names == [f"{letter}{n + 1}" for n in range(len(names))] for letter in "VX")
+    return counts_up(names, 1, "V") or counts_up(names, 1, "X")
+
+
+def counts_up(names: list[str], first: int, letter: str = "") -> bool:
+    return names == [f"{letter}{first + n}" for n in range(len(names))]
 
 
 def position_of(column: Column, names: Sequence[Any], table: str) -> int:

@@ -1,7 +1,6 @@
 """Raw documents, wherever they are kept, as a corpus."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from copy import copy
@@ -10,6 +9,7 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
+from gensim_glove._base.advice import advise
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._base.streams import Pipe
 from gensim_glove._text.columns import Column
@@ -166,7 +166,7 @@ def _names_files(source: Any, text: object) -> bool:
     if all(isinstance(name, os.PathLike | Pipe) or isinstance(name, str) and text is not None for name in source):
         return True
     if all(isinstance(name, str) and os.path.isfile(name) for name in source):
-        warnings.warn("These strings are taken as documents. To read the files they name, pass Paths.", stacklevel=3)
+        advise("These strings are taken as documents. To read the files they name, pass Paths.")
     return False
 
 

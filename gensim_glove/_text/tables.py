@@ -2,11 +2,11 @@
 
 import json
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, starmap
 from typing import IO, Any
 
+from gensim_glove._base.advice import advise
 from gensim_glove._base.files import MAX_RECORD, Stream, decoded, too_long
 from gensim_glove._text.columns import Column, Row, missing_column, position_of
 from gensim_glove._text.delimited import Sheet
@@ -102,7 +102,7 @@ def _read_records(records: Iterable[tuple[int, Any]], name: str, unit: str, colu
     if held and not is_found:
         raise missing_column(next(column for column in columns if column not in names), names, name)
     if lacking is not None:
-        warnings.warn(f"{place} {lacking} has no {columns[0]!r}. Such records are empty documents.", stacklevel=1)
+        advise(f"{place} {lacking} has no {columns[0]!r}. Such records are empty documents.")
 
 
 def _read_parquet(file: IO[bytes], name: str, columns: Sequence[Column]) -> Rows:

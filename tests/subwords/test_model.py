@@ -40,7 +40,7 @@ def grow(model):
 
 def assert_follows(model, plain):
     expected = with_subwords(plain.wv)
-    assert type(model.wv) is FastTextKeyedVectors
+    assert isinstance(model.wv, FastTextKeyedVectors)
     assert model.wv.index_to_key == expected.index_to_key
     assert_array_equal(model.wv.vectors, expected.vectors)
     assert_array_equal(model.wv["unseen"], expected["unseen"])
@@ -185,3 +185,13 @@ def test_mistakes_are_named_before_training():
         GloVe(subwords=False, bucket=10)
     with pytest.raises(ValueError, match="max_n must be"):
         GloVe(max_n=-1)
+
+
+@pytest.mark.parametrize("way", ["new", "loaded", "unpickled"])
+def test_edits_survive_gensims_own_save(model, way, tmp_path):
+    model.save(tmp_path / "m")
+    model = {"new": model, "loaded": GloVe.load(tmp_path / "m"), "unpickled": pickle.loads(pickle.dumps(model))}[way]
+    model.wv.vectors[model.wv.key_to_index[WORD]] = 1
+    model.wv.save(str(tmp_path / "kv"))
+    assert b"gensim_glove" not in (tmp_path / "kv").read_bytes()
+    assert_array_equal(FastTextKeyedVectors.load(str(tmp_path / "kv"))[WORD], np.ones(20))

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gensim_glove._stanford import count_files, parameter_files
+from gensim_glove._formats import stanford_counts, stanford_parameters
 
 GOLDEN = Path(__file__).parents[1] / "data" / "golden"
 COUNTS = GOLDEN.parent / "awkward" / "counts"
@@ -18,19 +18,19 @@ W, C = PARAMETERS[:, :, :-1]
 
 
 def all_records(source, n_words):
-    return np.concatenate(list(count_files.read_records(source, n_words, chunk_records=3)))
+    return np.concatenate(list(stanford_counts.read_records(source, n_words, chunk_records=3)))
 
 
 @pytest.mark.parametrize("name", ["vocab.txt", "vocab-notepad.txt", "vocab-blank-last-line.txt"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "latin-1"])
 def test_ordinary_vocabularies_are_the_same(name, encoding):
-    keys, counts = count_files.read_vocab(COUNTS / name, encoding)
+    keys, counts = stanford_counts.read_vocab(COUNTS / name, encoding)
     assert (len(keys), counts.dtype) == (14, np.int64)
     assert "".join(f"{k} {n}\n" for k, n in zip(keys, counts)) == (COUNTS / "vocab.txt").read_text(encoding)
 
 
 def test_ids_follow_line_order():
-    keys, _ = count_files.read_vocab(COUNTS / "vocab-reordered.txt")
+    keys, _ = stanford_counts.read_vocab(COUNTS / "vocab-reordered.txt")
     assert (keys[0], keys[13]) == ("a", "the")
 
 
@@ -47,7 +47,7 @@ def test_ids_follow_line_order():
 )
 def test_broken_vocabularies_are_explained(name, message):
     with pytest.raises(ValueError, match=f"{name}.*{message}"):
-        count_files.read_vocab(COUNTS / name)
+        stanford_counts.read_vocab(COUNTS / name)
 
 
 def test_records_are_streamed_from_any_source(tmp_path):
@@ -59,7 +59,7 @@ def test_records_are_streamed_from_any_source(tmp_path):
     (tmp_path / "c.bin.gz").write_bytes(gzip.compress(data))
     for source in COUNTS / "cooccurrence.bin", tmp_path / "c.bin.gz", Trickle(data):
         assert all_records(source, 14).tolist() == list(struct.iter_unpack("<iid", data))
-    chunks = count_files.read_records(io.BytesIO(data), None, chunk_records=50)
+    chunks = stanford_counts.read_records(io.BytesIO(data), None, chunk_records=50)
     assert [len(chunk) for chunk in chunks] == [50, 34]
 
 
@@ -83,23 +83,25 @@ def test_broken_records_are_explained(name, message):
 
 def test_bad_size_is_reported_before_any_chunk():
     with pytest.raises(ValueError, match="record 84"):
-        next(count_files.read_records(COUNTS / "truncated.bin", 14, chunk_records=2))
+        next(stanford_counts.read_records(COUNTS / "truncated.bin", 14, chunk_records=2))
 
 
 def test_shortened_vocabulary_is_noticed():
-    keys, _ = count_files.read_vocab(COUNTS / "vocab-shortened.txt")
+    keys, _ = stanford_counts.read_vocab(COUNTS / "vocab-shortened.txt")
     with pytest.raises(ValueError, match="record 12 has id 14, but the vocabulary has 13 words"):
         all_records(COUNTS / "cooccurrence.bin", len(keys))
 
 
 def test_golden_files_are_written_byte_for_byte(tmp_path):
     shuffled = "cooccurrence.shuf.bin"
-    count_files.write_vocab(tmp_path / "vocab.txt", *count_files.read_vocab(GOLDEN / "vocab.txt"))
-    count_files.write_records(tmp_path / shuffled, count_files.read_records(GOLDEN / shuffled, 67, chunk_records=100))
+    stanford_counts.write_vocab(tmp_path / "vocab.txt", *stanford_counts.read_vocab(GOLDEN / "vocab.txt"))
+    stanford_counts.write_records(
+        tmp_path / shuffled, stanford_counts.read_records(GOLDEN / shuffled, 67, chunk_records=100)
+    )
     for name in "vectors.bin", "gradsq.bin":
-        parameter_files.write_parameters(tmp_path / name, parameter_files.read_parameters(GOLDEN / name, 67))
-    parameter_files.write_vector_text(
-        tmp_path / "vectors.txt", WORDS, parameter_files.read_parameters(GOLDEN / "vectors.bin", 67)
+        stanford_parameters.write_parameters(tmp_path / name, stanford_parameters.read_parameters(GOLDEN / name, 67))
+    stanford_parameters.write_vector_text(
+        tmp_path / "vectors.txt", WORDS, stanford_parameters.read_parameters(GOLDEN / "vectors.bin", 67)
     )
     for name in "vocab.txt", shuffled, "vectors.bin", "gradsq.bin", "vectors.txt":
         assert (tmp_path / name).read_bytes() == (GOLDEN / name).read_bytes()
@@ -108,64 +110,66 @@ def test_golden_files_are_written_byte_for_byte(tmp_path):
 def test_parameters_that_do_not_fit_are_refused(tmp_path):
     (tmp_path / "cut.bin").write_bytes((GOLDEN / "vectors.bin").read_bytes()[:-8])
     with pytest.raises(ValueError, match="cut.bin.*does not fit 67 words"):
-        parameter_files.read_parameters(tmp_path / "cut.bin", 67)
+        stanford_parameters.read_parameters(tmp_path / "cut.bin", 67)
     with pytest.raises(ValueError, match=f"vector size of {W.shape[1]}, not 2"):
-        parameter_files.read_parameters(GOLDEN / "vectors.bin", 67, 2)
+        stanford_parameters.read_parameters(GOLDEN / "vectors.bin", 67, 2)
     with pytest.raises(ValueError, match="cooccurrence.bin does not hold"):
-        parameter_files.read_parameters(COUNTS / "cooccurrence.bin", 14)
+        stanford_parameters.read_parameters(COUNTS / "cooccurrence.bin", 14)
     np.array([1, 1, 1, np.nan, 1, 1, 1, 1]).tofile(tmp_path / "nan.bin")
     with pytest.raises(ValueError, match="word 2 has a non-finite"):
-        parameter_files.read_parameters(tmp_path / "nan.bin", 2)
+        stanford_parameters.read_parameters(tmp_path / "nan.bin", 2)
 
 
 @pytest.mark.parametrize(
     "model, rows", [(0, np.c_[PARAMETERS[0], PARAMETERS[1]]), (1, W), (2, W + C), (3, np.c_[W, C])]
 )
 def test_each_model_has_its_columns_and_a_true_header(tmp_path, model, rows):
-    parameter_files.write_vector_text(path := tmp_path / "v.txt", WORDS, PARAMETERS, model=model, header=True)
+    stanford_parameters.write_vector_text(path := tmp_path / "v.txt", WORDS, PARAMETERS, model=model, header=True)
     header, *lines = [line.split() for line in path.read_bytes().splitlines()]
     assert header == [b"68", b"%d" % rows.shape[1]]
     assert [line[0].decode() for line in lines] == [*WORDS, "<unk>"]
     assert_allclose([[float(x) for x in line[1:]] for line in lines], [*rows, rows.mean(axis=0)], atol=5.1e-7)
-    assert_allclose(parameter_files.read_vector_text(path, WORDS), rows, atol=5.1e-7)
+    assert_allclose(stanford_parameters.read_vector_text(path, WORDS), rows, atol=5.1e-7)
 
 
 def test_unknown_row_is_the_mean_of_the_last_hundred_unless_it_is_a_word():
     keys, parameters = [f"w{n}" for n in range(150)], np.broadcast_to(np.arange(150.0)[:, None], (2, 150, 2))
-    parameter_files.write_vector_text(stream := io.BytesIO(), keys, parameters, model=1)
+    stanford_parameters.write_vector_text(stream := io.BytesIO(), keys, parameters, model=1)
     assert stream.getvalue().endswith(b"w149 149.000000\n<unk> 99.500000\n")
-    parameter_files.write_vector_text(stream := io.BytesIO(), ["<unk>", *keys[1:]], parameters, model=1)
+    stanford_parameters.write_vector_text(stream := io.BytesIO(), ["<unk>", *keys[1:]], parameters, model=1)
     assert stream.getvalue().endswith(b"w149 149.000000\n")
 
 
 def test_gradsq_text_has_one_row_per_word(tmp_path):
-    gradsq = parameter_files.read_parameters(GOLDEN / "gradsq.bin", 67)
-    parameter_files.write_gradsq_text(path := tmp_path / "gradsq.txt", WORDS, gradsq)
+    gradsq = stanford_parameters.read_parameters(GOLDEN / "gradsq.bin", 67)
+    stanford_parameters.write_gradsq_text(path := tmp_path / "gradsq.txt", WORDS, gradsq)
     assert len(path.read_bytes().splitlines()) == 67
-    assert_allclose(parameter_files.read_parameter_text(path, WORDS), gradsq, atol=5.1e-7, rtol=0)
+    assert_allclose(stanford_parameters.read_parameter_text(path, WORDS), gradsq, atol=5.1e-7, rtol=0)
     with pytest.raises(ValueError, match="row 1 has the word"):
-        parameter_files.read_parameter_text(path, WORDS[::-1])
+        stanford_parameters.read_parameter_text(path, WORDS[::-1])
 
 
 def test_latin1_passes_every_token_byte_through(tmp_path):
     tokens = [bytes([byte]) for byte in range(256) if byte not in b" \t\r\n"]
     (path := tmp_path / "vocab.txt").write_bytes(b"".join(token + b" 2\n" for token in tokens))
-    keys, counts = count_files.read_vocab(path, "latin-1")
-    count_files.write_vocab(stream := io.BytesIO(), keys, counts, "latin-1")
+    keys, counts = stanford_counts.read_vocab(path, "latin-1")
+    stanford_counts.write_vocab(stream := io.BytesIO(), keys, counts, "latin-1")
     assert stream.getvalue() == path.read_bytes()
-    parameter_files.write_vector_text(path, keys, np.ones((2, len(keys), 2)), encoding="latin-1")
+    stanford_parameters.write_vector_text(path, keys, np.ones((2, len(keys), 2)), encoding="latin-1")
     assert path.read_bytes() == b"".join(token + b" 2.000000\n" for token in [*tokens, b"<unk>"])
-    assert_array_equal(parameter_files.read_vector_text(path, keys, "latin-1"), np.full((len(keys), 1), 2))
+    assert_array_equal(stanford_parameters.read_vector_text(path, keys, "latin-1"), np.full((len(keys), 1), 2))
 
 
 @pytest.mark.parametrize("key", ["new york", "a\tb", "a\rb", "", "the", None, "\ud800"])
 def test_unfit_words_are_refused_before_writing(key):
     with pytest.raises(ValueError, match=re.escape(repr(key))):
-        count_files.write_vocab(stream := io.BytesIO(), ["the", key], [2, 1])
+        stanford_counts.write_vocab(stream := io.BytesIO(), ["the", key], [2, 1])
     assert stream.getvalue() == b""
 
 
 def test_bad_records_leave_no_file(tmp_path):
     with pytest.raises(ValueError, match="record 2 has id 0"):
-        count_files.write_records(tmp_path / "c.bin", [np.array([(1, 1, 1.0), (0, 1, 1.0)], count_files.RECORD)])
+        stanford_counts.write_records(
+            tmp_path / "c.bin", [np.array([(1, 1, 1.0), (0, 1, 1.0)], stanford_counts.RECORD)]
+        )
     assert not list(tmp_path.iterdir())
