@@ -56,21 +56,17 @@ def main():
     options = parser.parse_args()
     harness.print_machine()
     harness.print_header("", "seconds", "analogy", "similarity", "over GloVe's seconds")
-    runs, firsts, curves = [], [], {"GloVe": harness.in_fresh_process(trace, "GloVe", options)}
+    runs, curves = [], {"GloVe": harness.in_fresh_process(trace, "GloVe", options)}
     for seed, peer in zip(SEEDS, PEERS):  # By turns, so that a slow spell of the machine does not fall on one method.
         runs.append(run := harness.measure("GloVe", options, seed=seed))
         harness.print_row(f"GloVe, seed {seed}, {run.kernel}", run.seconds, run.analogy, run.similarity, "")
-        firsts.append(harness.measure("recipe 1", options, seed=seed))
         curves[peer] = harness.in_fresh_process(trace, peer, options)
     ours = [mean(getattr(run, name) for run in runs) for name in ("seconds", "analogy", "similarity")]
     harness.print_row("GloVe, mean", *ours, 1.0)
-    first = [mean(getattr(run, name) for run in firsts) for name in ("seconds", "analogy", "similarity")]
-    for peer, figures in {"recipe 1, mean": first, **{peer: curves[peer][-1] for peer in PEERS}}.items():
-        harness.print_row(peer, *figures, figures[0] / ours[0])
-    harness.print_header("", "text to counts, s", "peak MB")
-    for name, some in ("GloVe", runs), ("recipe 1", firsts):
-        seconds, peak = mean(run.counting_seconds for run in some), max(run.peak for run in some)
-        harness.print_row(name, f"{seconds:.2f}", round(peak / 1e6))
+    for peer in PEERS:
+        harness.print_row(peer, *curves[peer][-1], curves[peer][-1][0] / ours[0])
+    seconds, peak = mean(run.counting_seconds for run in runs), max(run.peak for run in runs)
+    print(f"\nGloVe takes {seconds:.2f} s from text to counts, and {peak / 1e6:.0f} MB at its peak.")
     if options.plot:
         draw(curves, options.plot)
 

@@ -50,7 +50,6 @@ def main():
     row("anchor=0", tune(general, anchor=0), tune(reduced, anchor=0))
     row("the default anchor", tuned, tune(reduced))
     row("anchor=1", tune(general, anchor=1), tune(reduced, anchor=1))
-    row("recipe=1, new words at random", tune(general, recipe=1), tune(reduced, recipe=1))
     print("\nThe domain's most frequent new words:")
     for word in [word for word in scratch.index_to_key if word not in general][:8]:
         print(f"  {word}:", *(key for key, _ in tuned.most_similar(word, topn=6)))

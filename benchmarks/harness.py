@@ -24,7 +24,6 @@ from gensim_glove.evaluate import evaluate_analogies, evaluate_similarity
 TRAINERS = {
     "GloVe": GloVe,
     "GloVe for quality": partial(GloVe, window=7, epochs=20),
-    "recipe 1": partial(GloVe, recipe=1),
     "GloVe.paper": GloVe.paper,
     "short GloVe.paper": partial(GloVe.paper, x_max=10, epochs=15),
     "CBOW": Word2Vec,

@@ -1,4 +1,4 @@
-"""The defaults on data that is not English Wikipedia, beside recipe 1 and skip-gram.
+"""The defaults on data that is not English Wikipedia, beside skip-gram.
 
     python benchmarks/other_data.py FOLDER
 
@@ -25,7 +25,7 @@ from sklearn.preprocessing import StandardScaler
 
 from gensim_glove.evaluate import evaluate_analogies
 
-METHODS = "GloVe", "recipe 1", "skip-gram"
+METHODS = "GloVe", "skip-gram"
 ANALOGIES = "syntactic.txt", "semantic.txt"
 WALKS_A_NODE, WALK_LENGTH = 10, 40
 

@@ -1,6 +1,6 @@
 """Four scores for any of the models, on any corpus and at any size of vector.
 
-    python benchmarks/quality.py wiki17m.txt --methods GloVe "recipe 1" --seeds 3
+    python benchmarks/quality.py wiki17m.txt --methods GloVe skip-gram --seeds 3
 
 Scores do not depend on the machine, so this may run beside other work.
 """

@@ -1,7 +1,11 @@
-"""Lists the public names, parameters and flags. To add a release's to those that must last: python tests/surface.py"""
+"""Lists the public names, parameters and flags. To add those that the manual shows to those that must last:
+
+python tests/surface.py
+"""
 
 import argparse
 import inspect
+import re
 from importlib import import_module
 
 from support import DATA
@@ -47,6 +51,14 @@ def _flags_of(parser):
                 yield from _flags_of(command)
 
 
+def shown_in(manual, names):
+    """With a function come its parameters, and with a command its flags."""
+    words = set(re.findall(r"\w+", manual))
+    return {name for name in names if " -" in name or re.sub(r"\(.+\)$", "", name).split(".")[-1] in words}
+
+
 if __name__ == "__main__":
-    earlier = RELEASED.read_text().splitlines() if RELEASED.exists() else []
-    RELEASED.write_text("".join(f"{name}\n" for name in sorted({*earlier, *public_names()})))
+    root = DATA.parents[1]
+    manual = "".join(page.read_text(encoding="utf-8") for page in [root / "README.md", *root.glob("docs/*.md")])
+    lasting = {*RELEASED.read_text().splitlines(), *shown_in(manual, set(public_names()))}
+    RELEASED.write_text("".join(f"{name}\n" for name in sorted(lasting)))

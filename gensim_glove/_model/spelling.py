@@ -30,7 +30,7 @@ def fit_for_subwords(wv: KeyedVectors, settings: Settings) -> FastTextKeyedVecto
     if isinstance(wv, FastTextKeyedVectors):
         return keeping_edits(wv)
     converted = SubwordVectors(wv.vector_size, hashing.min_n, hashing.max_n, 0)
-    vars(converted).update(vars(wv))
+    converted.__dict__.update(vars(wv))
     conversion.drop_ngrams(converted, wv.vectors)
     return converted
 

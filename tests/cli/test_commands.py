@@ -294,7 +294,7 @@ def test_no_output_replaces_an_input_or_another_output(capsys, monkeypatch, fold
 
 def test_an_older_output_beside_the_inputs_is_replaced(cli, expected):
     for size in 4, 8:
-        cli(f"train . -o .hidden.kv {OPTIONS} --vector-size {size}")
+        cli(f"train . -o .hidden.kv -q --epochs 1 --vector-size {size}")
     assert_holds(".hidden.kv", expected)
 
 

@@ -12,6 +12,7 @@ from support import AWKWARD, AfterEpoch, assert_same_model, cells_of, write_corp
 import gensim_glove
 from gensim_glove import Cooccurrence, GloVe, load_vectors
 from gensim_glove._cli import main
+from gensim_glove._model.cooccurrence import unwrap
 
 distributed = pytest.importorskip("distributed")
 bags = pytest.importorskip("dask.bag")
@@ -81,7 +82,7 @@ def test_several_files_by_relative_path(client, tmp_path, monkeypatch):
 def test_counts_stay_on_the_workers_and_can_be_used(client, corpus, tmp_path):
     remote, local = (Cooccurrence.from_corpus(corpus_file=corpus, client=where) for where in (client, None))
     assert all(client.has_what().values())
-    assert len(pickle.dumps([stripe.future for stripe in remote._stripes])) < remote.nnz
+    assert len(pickle.dumps([stripe.future for stripe in unwrap(remote).stripes])) < remote.nnz
     assert remote["w1", "w2"] == local["w1", "w2"] > 0
     remote.save(tmp_path / "counts")
     assert cells_of(Cooccurrence.load(tmp_path / "counts")) == cells_of(local)

@@ -12,7 +12,7 @@ from gensim_glove._cli import main
 
 TEXTS = [
     "The CAFÉ's cafe\u0301, H1N1 and new_york; __init__ hy\u00adphen!",
-    "ΟΔΟΣ ΣΑΣ. Straße भारत می\u200cخواهم كِتَاب ½",
+    "ΟΔΟΣ ΣΑΣ. Straße İstanbul भारत می\u200cخواهم كِتَاب ½",
     "the " * 2000 + "and " * 2000,
 ]
 

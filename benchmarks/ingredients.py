@@ -1,4 +1,4 @@
-"""What each ingredient of the default recipe is worth, and how far the defaults are from any cliff."""
+"""What each ingredient of the default method is worth, and how far the defaults are from any cliff."""
 
 from statistics import mean
 
