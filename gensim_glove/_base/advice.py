@@ -11,4 +11,4 @@ def advise(message: str, category: type[Warning] = UserWarning) -> None:
     level = 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("gensim_glove", "gensim"):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, category, stacklevel=level)
+    warnings.warn(message.encode(errors="backslashreplace").decode(), category, stacklevel=level)
