@@ -20,6 +20,7 @@ cdef extern from "kernel.h" nogil:
         GLOVE_FIT_CELLS
         GLOVE_FIT_BATCHES
         GLOVE_TALLY_BATCHES
+        GLOVE_MULTIPLY_BATCHES
 
     ctypedef struct glove_cell:
         uint16_t row
@@ -44,9 +45,9 @@ cdef extern from "kernel.h" nogil:
         const float *anchors
 
     ctypedef struct glove_settings:
-        int pass_kind, vector_size, width, height, first_neighbour, order_size
+        int pass_kind, vector_size, width, height, first_neighbour, order_size, epoch
         float rate, bias_rate, sum_start, damping, grad_clip, weight_decay
-        float x_max, exponent, neighbour_weight, zero_pairs, zero_weight, zero_target
+        float x_max, exponent, neighbour_weight, zero_pairs, zero_weight, zero_target, thinning
 
     ctypedef struct glove_block:
         const void *cells
@@ -92,7 +93,8 @@ cdef struct Source:  # A stripe's cells, in memory or else in a file.
 
 
 ROW_PADDING = GLOVE_ROW_PADDING
-FIT_CELLS, FIT_BATCHES, TALLY_BATCHES = GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES, GLOVE_TALLY_BATCHES
+FIT_CELLS, FIT_BATCHES = GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES
+TALLY_BATCHES, MULTIPLY_BATCHES = GLOVE_TALLY_BATCHES, GLOVE_MULTIPLY_BATCHES
 TASK = np.dtype(
     [("seed", "u8"), ("n_drawn", "f8")]
     + [(name, "i4") for name in "round stripe block word_slab context_slab padding".split()]
@@ -168,6 +170,8 @@ cdef class Epoch:
             raise ValueError(f"zero_pairs must be between 0 and {GLOVE_MAX_ZERO_PAIRS}.")
         if not 0 <= self.settings.order_size <= GLOVE_MAX_ORDER_SIZE:
             raise ValueError(f"order_size must be between 0 and {GLOVE_MAX_ORDER_SIZE}.")
+        if not self.settings.thinning >= 0 or (self.settings.thinning and weighting is not None):
+            raise ValueError("Only cells with the paper's weights can be thinned.")
         n_blocks = len(stripes[0].starts) - 1
         limits = {"stripe": len(stripes), "block": n_blocks, "word_slab": len(slabs), "context_slab": len(slabs)}
         if not all(0 <= tasks[name].min() <= tasks[name].max() < limit for name, limit in limits.items()):
@@ -217,11 +221,16 @@ cdef class Epoch:
 
     cdef glove_slab view_slab(self, slab, first) except *:
         height, width = self.settings.height, self.settings.width
+        is_product = self.settings.pass_kind == GLOVE_MULTIPLY_BATCHES
         row_length = width * (1 + (self.settings.pass_kind == GLOVE_FIT_CELLS))
-        for array, other, length in zip(slab[:4], first, (row_length, 4, 2, width)):
-            if (array is None) != (other is None) or (array is not None and array.shape != (height, length)):
+        n_anchors = self.settings.first_neighbour if is_product else height
+        shapes = (height, row_length), (height, 4), (height, 2), (n_anchors, width)
+        for array, other, shape in zip(slab[:4], first, shapes):
+            if (array is None) != (other is None) or (array is not None and array.shape != shape):
                 raise ValueError("The slabs and the settings do not fit each other.")
-        if slab.anchors is not None and slab.controls is None:
+        if is_product and (slab.anchors is None or not 0 < n_anchors <= height):
+            raise ValueError("A product needs factors for some of the slab's rows.")
+        if not is_product and slab.anchors is not None and slab.controls is None:
             raise ValueError("Anchors need controls.")
         return glove_slab(
             address(slab.rows), <glove_scalars *>address(slab.scalars), <glove_controls *>address(slab.controls),
@@ -257,7 +266,11 @@ cdef class Epoch:
             else:
                 block.cells = read = <char *>allocate(n_items * self.item_size)
                 move_at(source.descriptor, read, n_items * self.item_size, source.offset + first * self.item_size, False)
-            if largest_index(block.cells, n_items, is_batched) >= self.settings.height:
+            # A product passes over the cells outside its slabs.
+            if (
+                self.settings.pass_kind != GLOVE_MULTIPLY_BATCHES
+                and largest_index(block.cells, n_items, is_batched) >= self.settings.height
+            ):
                 raise ValueError("A cell lies outside its block.")
             if self.weighting is not None and n_items:
                 block.weights = weights = <float *>allocate(n_items * (16 if is_batched else 1) * sizeof(float))

@@ -348,60 +348,36 @@ TARGET APART static void NAMED(fit_tile)(glove_draw draw, glove_draw later, floa
 TARGET static glove_totals NAMED(fit_batches)(const glove_block *given_block, const glove_settings *given_settings) {
     const glove_block block = *given_block;
     const glove_settings settings = *given_settings;
-    const glove_cell_batch *batches = (const glove_cell_batch *)block.cells;
-    const int64_t n_batches = block.n_cells, n_tiles = (int64_t)ceil(block.n_drawn / 256);
+    const int64_t n_quads = 4 * block.n_cells, n_tiles = (int64_t)ceil(block.n_drawn / 256);
     const float tile_weight = n_tiles ? settings.zero_weight * (float)(block.n_drawn / (256. * (double)n_tiles)) : 0;
     uint64_t random = block.seed;
     glove_draw later = glove_next_draw(&random, &block), draw;
     glove_totals totals = {0, 0, 0, 0};
     glove_decoded decoded;
     NAMED(steps) steps;
-    int64_t at = 0, tile = 0;
-    int first, q;
-    while (at < n_batches || tile < n_tiles) {
-        if (at == n_batches || tile * n_batches < at * n_tiles) { /* Spreads the tiles evenly among the batches. */
-            draw = later, later = glove_next_draw(&random, &block), tile++;
-            NAMED(fit_tile)(draw, later, tile_weight, given_block, given_settings);
-            continue;
-        }
-        if (at % GLOVE_DECODED_BATCHES == 0) glove_decode_batches(&decoded, at, &block, &settings);
-        {
-            const int place = 16 * (int)(at % GLOVE_DECODED_BATCHES);
+    int64_t quad = 0, tile = 0;
+    int place, first, q;
+    do {
+        const int64_t start = quad;
+        quad = glove_decode_batches(&decoded, quad, &block, &settings);
+        for (place = 0; place <= decoded.n; place += 16) {
+            /* Spreads the tiles evenly among the batches. */
+            const int64_t n_done = place == decoded.n ? quad : start + (quad - start) * place / decoded.n;
+            const glove_cell_batch *batch = decoded.batches + place / 16;
+            while (tile < n_tiles && (n_done == n_quads || tile * n_quads < n_done * n_tiles)) {
+                draw = later, later = glove_next_draw(&random, &block), tile++;
+                NAMED(fit_tile)(draw, later, tile_weight, given_block, given_settings);
+            }
+            if (place == decoded.n) break;
             for (first = 0; first < 16; first += LANES) {
-                const wide losses = NAMED(decide_cells)(&steps, batches + at, first, decoded.target + place,
+                const wide losses = NAMED(decide_cells)(&steps, batch, first, decoded.target + place,
                                                         decoded.weight + place, &block, &settings);
                 WIDE(store)(decoded.loss + place + first, losses);
             }
             for (q = 0; q < 4; q++)
-                NAMED(update_quad)(&steps, batches + at, batches + at + (at + 1 < n_batches), q, &block, &settings);
+                NAMED(update_quad)(&steps, batch, batch + (place + 16 < decoded.n), q, &block, &settings);
         }
-        if (++at % GLOVE_DECODED_BATCHES == 0 || at == n_batches) glove_add_totals(&totals, &decoded);
-    }
+        glove_add_totals(&totals, &decoded);
+    } while (quad < n_quads);
     return totals;
-}
-
-/* Train nothing, but sum in each row's four scalars: its cells, those that are not neighbours, f, and f x target. */
-TARGET static glove_totals NAMED(tally_batches)(const glove_block *block, const glove_settings *settings) {
-    const glove_cell_batch *batches = (const glove_cell_batch *)block->cells;
-    const glove_totals none = {0, 0, 0, 0};
-    glove_decoded decoded;
-    int64_t at;
-    int q;
-    for (at = 0; at < block->n_cells; at++) {
-        const int place = 16 * (int)(at % GLOVE_DECODED_BATCHES);
-        if (!place) glove_decode_batches(&decoded, at, block, settings);
-        for (q = 0; q < 4; q++) {
-            const int i = place + 4 * q;
-            float *context = &block->contexts.scalars[batches[at].contexts[q]].bias;
-            quad terms[4];
-            terms[0] = QUAD(load)(decoded.present + i), terms[1] = QUAD(load)(decoded.counted + i);
-            terms[2] = QUAD(load)(decoded.weight + i), terms[3] = QUAD(mul)(terms[2], QUAD(load)(decoded.target + i));
-            QUAD(transpose)(terms);
-            FOUR(float *word = &block->words.scalars[batches[at].words[4 * q + k]].bias;
-                 QUAD(store)(word, QUAD(add)(QUAD(load)(word), terms[k]));)
-            terms[0] = QUAD(add)(QUAD(add)(terms[0], terms[1]), QUAD(add)(terms[2], terms[3]));
-            QUAD(store)(context, QUAD(add)(QUAD(load)(context), terms[0]));
-        }
-    }
-    return none;
 }

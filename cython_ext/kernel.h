@@ -39,10 +39,10 @@ typedef struct {
     float *rows; /* a row is `width` values, followed by `width` sums under per-coordinate AdaGrad */
     glove_scalars *scalars;
     const glove_controls *controls; /* NULL on both sides or on neither */
-    const float *anchors;           /* likewise; `width` values a row */
+    const float *anchors;           /* likewise; `width` values a row. See also multiply_batches. */
 } glove_slab;
 
-enum { GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES, GLOVE_TALLY_BATCHES };
+enum { GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES, GLOVE_TALLY_BATCHES, GLOVE_MULTIPLY_BATCHES };
 
 typedef struct {
     int pass_kind, vector_size, width, height;
@@ -51,6 +51,8 @@ typedef struct {
     float rate, bias_rate, sum_start, damping, grad_clip, weight_decay;
     float x_max, exponent, neighbour_weight;
     float zero_pairs, zero_weight, zero_target;
+    float thinning; /* a quad is visited in a share of the epochs: its greatest weight to this power */
+    int epoch;
 } glove_settings;
 
 typedef struct {

@@ -102,10 +102,14 @@ TARGET static glove_totals NAMED(fit_cells)(const glove_block *given_block, cons
 }
 
 #include "batch_body.h"
+#include "start_body.h"
 
 static glove_totals NAMED(fit)(const glove_block *block, const glove_settings *settings) {
+    const glove_totals none = {0, 0, 0, 0};
     if (settings->pass_kind == GLOVE_FIT_CELLS) return NAMED(fit_cells)(block, settings);
-    return (settings->pass_kind == GLOVE_FIT_BATCHES ? NAMED(fit_batches) : NAMED(tally_batches))(block, settings);
+    if (settings->pass_kind == GLOVE_FIT_BATCHES) return NAMED(fit_batches)(block, settings);
+    (settings->pass_kind == GLOVE_TALLY_BATCHES ? NAMED(tally_batches) : NAMED(multiply_batches))(block, settings);
+    return none;
 }
 
 #undef VARIANT

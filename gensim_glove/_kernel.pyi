@@ -8,6 +8,7 @@ ROW_PADDING: int
 FIT_CELLS: int
 FIT_BATCHES: int
 TALLY_BATCHES: int
+MULTIPLY_BATCHES: int
 TASK: np.dtype[np.void]
 
 def variants() -> list[str]: ...

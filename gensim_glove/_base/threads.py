@@ -3,10 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
-from functools import partial
+from contextlib import contextmanager
+from functools import cache, partial
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -62,3 +65,19 @@ class Threads(Executor):
                 future.set_result(call())
             except BaseException as error:
                 future.set_exception(error)
+
+
+_blas_limits: list[Any] = []
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Its sums depend on its number of threads. That is one number for the process, so the last to leave restores it."""
+    _blas_limits.append(_find_blas().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        _blas_limits.pop().restore_original_limits()
+
+
+_find_blas = cache(ThreadpoolController)  # It searches all loaded libraries.

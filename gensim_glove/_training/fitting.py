@@ -17,6 +17,7 @@ from gensim_glove._training.plan import Grid
 from gensim_glove._training.profile import Profile
 from gensim_glove._training.schedule import list_tasks
 from gensim_glove._training.slabs import largest_norm2
+from gensim_glove._training.start import compute_start
 from gensim_glove._training.state import Floats, State, random_for
 from gensim_glove._training.trainer import Job, Trainer
 
@@ -57,19 +58,23 @@ def fit(
 ) -> Iterator[Fitted]:
     """Yield epoch after epoch. With `overwrite`, which saves a copy, starting an epoch spoils the one before."""
     packing, each = Packing(grid.plan, settings, locks), trainer.threads.map
-    held = packing.pack(state, profile, each)
+    # A callback may lock, anchor or set words before any epoch.
+    plan = grid.plan.among_fixed_words() if packing.needs_controls(state) else grid.plan
+    start = []
+    if profile is not None and plan.is_centred and state.is_random:
+        start = compute_start(grid, profile.total_counts, settings, trainer)
+    held, effort = packing.pack(state, profile, each, start), plan.effort_for(grid.n_cells)
+    del start
     start_norm2 = largest_norm2(held, settings.vector_size, each)
-    # A callback may lock or anchor words between two epochs.
-    plan = grid.plan if held[0].controls is None else grid.plan.among_fixed_words()
     if plan.is_centred:
         held, mean = _survey(trainer, held)
 
     for epoch in count(state.n_epochs):
-        shuffles = random_for(settings.seed, 1, epoch).integers(2**62, size=plan.count_passes(grid.n_cells))
+        shuffles = random_for(settings.seed, 1, epoch).integers(2**62, size=effort.n_passes)
         tasks = list_tasks(plan.shape, shuffles.tolist())
         if profile is not None:
-            tasks["n_drawn"] = profile.pairs_to_draw(tasks, settings.zero_pairs)
-        job = Job(grid.stripes, tasks, Objective.of(settings, plan, epoch))
+            tasks["n_drawn"] = profile.pairs_to_draw(tasks, settings.zero_pairs * effort.draw_share)
+        job = Job(grid.stripes, tasks, Objective.of(settings, plan, epoch, effort))
         held, totals = trainer.run(held, job, report, overwrite or epoch == state.n_epochs)
         # An exact sum does not depend on the order in which the blocks finished.
         n_cells, loss, null_loss, weight = map(math.fsum, totals.T.tolist())

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gensim_glove._kernel import FIT_BATCHES, FIT_CELLS
 from gensim_glove._settings import Group, Settings, names_in
-from gensim_glove._training.plan import Plan
+from gensim_glove._training.plan import WHOLE, Effort, Plan
 
 Weighting = Callable[[NDArray[np.float32]], ArrayLike]
 
@@ -26,7 +26,7 @@ class Objective(NamedTuple):
     weighting: Weighting | None  # None leaves the paper's function to the kernel.
 
     @classmethod
-    def of(cls, settings: Settings, plan: Plan, epoch: int = 0) -> "Objective":
+    def of(cls, settings: Settings, plan: Plan, epoch: int = 0, effort: Effort = WHOLE) -> "Objective":
         is_batched, factor = plan.shape.is_batched, _RATE_FACTORS[min(epoch, len(_RATE_FACTORS) - 1)]
         numbers = {name: getattr(settings, name) for name in names_in(Group.OBJECTIVE) if name != "weighting"} | {
             "pass_kind": FIT_BATCHES if is_batched else FIT_CELLS,
@@ -35,6 +35,9 @@ class Objective(NamedTuple):
             "neighbour_weight": plan.sized.neighbour_weight,
             "rate": settings.alpha * _RATE_PER_ALPHA * factor if is_batched else settings.alpha,
             "bias_rate": settings.alpha * _BIAS_RATE_PER_ALPHA,
+            "epoch": epoch % 2**16,
+            "thinning": 0.0 if settings.weighting else effort.thinning,
+            "zero_weight": settings.zero_weight / effort.draw_share,
             "sum_start": _ROW_SUM_START,
             "damping": _DAMPING,
             "zero_target": math.log(settings.zero_count),

@@ -29,16 +29,21 @@ class Packing:
     settings: Settings
     locks: Floats | None
 
-    def pack(self, state: State, profile: Profile | None, each: Map) -> list[Slab]:
-        width, is_anchored = padded(self.settings.vector_size), bool(self.settings.anchor and state.anchors.size)
+    def needs_controls(self, state: State) -> bool:
+        return self.locks is not None or self._is_anchored(state)
+
+    def pack(self, state: State, profile: Profile | None, each: Map, start: Sequence[Floats] = ()) -> list[Slab]:
+        """`start` is added to the vectors of each slab's words."""
+        width, is_anchored = padded(self.settings.vector_size), self._is_anchored(state)
         widths = [
             width * (1 + self.settings.is_per_coordinate),
             4,
-            2 if is_anchored or self.locks is not None else None,
+            2 if self.needs_controls(state) else None,
             width if is_anchored else None,
         ]
         slabs = allocate_slabs(self.plan.shape, widths)
         list(each(lambda stripe: self._pack_stripe(state, stripe, slabs), range(self.plan.shape.n_stripes)))
+        list(each(_add_start, slabs, start))
         if profile is None:
             return slabs
         for slab, biases in zip(slabs, profile.start_biases):
@@ -68,6 +73,9 @@ class Packing:
             state.visible[words] = visible
 
         list(each(unpack_stripe, range(self.plan.shape.n_stripes)))
+
+    def _is_anchored(self, state: State) -> bool:
+        return bool(self.settings.anchor and state.anchors.size)
 
     def _pack_stripe(self, state: State, stripe: int, slabs: list[Slab]) -> None:
         size, edits = self.settings.vector_size, None
@@ -120,6 +128,10 @@ class Packing:
         values, scalars = slab.rows[rows], slab.scalars[rows]
         sums = values[:, width : width + size] if values.shape[1] > width else scalars[:, ROW_SUM, None]
         return [values[:, :size], sums, scalars[:, BIAS], scalars[:, BIAS_SUM]]
+
+
+def _add_start(slab: Slab, vectors: Floats) -> None:
+    slab.rows[: len(vectors), : vectors.shape[1]] += vectors
 
 
 def _edits(state: State, words: Any) -> Floats:

@@ -16,6 +16,18 @@ from gensim_glove._training.state import State
 _MOST_ORDER_COORDINATES, _DIMENSIONS_FOR_EACH = 4, 8
 _FEW_CELLS = 4_000_000  # Below this many, an epoch makes several passes.
 _MAX_PASSES = 64
+_THINNING, _LEAST_DRAWS = 0.6, 0.45
+
+
+class Effort(NamedTuple):
+    """What an epoch does. Whatever it leaves out, the weights of the rest make up for."""
+
+    n_passes: int
+    thinning: float  # A light cell is visited in a share of the epochs: its weight to this power.
+    draw_share: float  # Of `zero_pairs`.
+
+
+WHOLE = Effort(1, 0.0, 1.0)
 
 
 class Evidence(Protocol):
@@ -62,8 +74,12 @@ class Plan:
     def indices(self) -> NDArray[np.intp]:
         return np.arange(self.shape.n_words) if self.words is None else self.words
 
-    def count_passes(self, n_cells: int) -> int:
-        return max(math.ceil(self.pass_share * min(math.ceil(math.sqrt(_FEW_CELLS / n_cells)), _MAX_PASSES)), 1)
+    def effort_for(self, n_cells: int) -> Effort:
+        passes = math.sqrt(_FEW_CELLS / n_cells)
+        if passes >= 1 or not self.is_centred:
+            return WHOLE._replace(n_passes=max(math.ceil(self.pass_share * min(math.ceil(passes), _MAX_PASSES)), 1))
+        draw_share = max(passes, _LEAST_DRAWS)
+        return Effort(1, _THINNING * (1 - draw_share) / (1 - _LEAST_DRAWS), draw_share)
 
 
 class Grid(NamedTuple):

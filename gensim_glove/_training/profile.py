@@ -25,14 +25,15 @@ class Profile:
     context_masses: NDArray[np.float64]  # Draws of its contexts, if `zero_pairs` is 1.
     centre_shares: NDArray[np.float32]  # Each row's part in the mean vector.
     start_biases: NDArray[np.float64]  # NaN for a row without cells.
+    total_counts: NDArray[np.float64]  # Of a word's row of the matrix.
 
     @classmethod
     def of(cls, grid: Grid, settings: Settings, trainer: Trainer) -> "Profile":
         shape, sized = grid.plan.shape, grid.plan.sized
-        n_cells, n_counted, weights, weighted_targets = _tally(grid, settings, trainer)
+        total_counts, n_cells, weights, weighted_targets = _tally(grid, settings, trainer)
         is_word = np.zeros(n_cells.shape, bool)
         is_word[: shape.n_stripes, : shape.word_height] = True
-        degrees = np.where(is_word, n_counted, 0)
+        degrees = np.where(is_word, n_cells, 0)
 
         as_word = _masses(degrees, shape.n_words, sized.draw_exponent)
         as_context = _masses(np.where(is_word, 0, n_cells), shape.n_words, sized.draw_exponent)
@@ -52,7 +53,8 @@ class Profile:
             lambda *masses: np.stack([list_draws(each) for each in masses]), as_word, as_context
         )
         shares = (centre / centre.sum()).astype(np.float32)
-        return cls(list(draws), as_word.sum(axis=1), as_context.sum(axis=1), shares, mean_targets - word_mean / 2)
+        masses, biases = (as_word.sum(axis=1), as_context.sum(axis=1)), mean_targets - word_mean / 2
+        return cls(list(draws), *masses, shares, biases, total_counts[:, : shape.word_height])
 
     def pairs_to_draw(self, tasks: NDArray[np.void], zero_pairs: float) -> NDArray[np.float64]:
         return zero_pairs * self.word_shares[tasks["word_slab"]] * self.context_masses[tasks["context_slab"]]

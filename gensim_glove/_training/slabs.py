@@ -1,5 +1,6 @@
 """The copy of the parameters that the kernel works on."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -31,13 +32,12 @@ class Slab(NamedTuple):
 
 
 def allocate_slabs(shape: Shape, widths: Sequence[int | None]) -> list[Slab]:
-    n_slabs = shape.n_stripes * (1 if shape.is_tied else 2)
-    return _allocate(n_slabs, shape.word_height + 2 * shape.neighbour_height, widths)
+    n_slabs, height = shape.n_stripes * (1 if shape.is_tied else 2), shape.word_height + 2 * shape.neighbour_height
+    return _allocate(n_slabs, [None if width is None else (height, width) for width in widths])
 
 
 def copy_slabs(slabs: Sequence[Slab], each: Map = map) -> list[Slab]:
     """The copies are writable and aligned, as slabs that have crossed a network need not be."""
-    widths = [None if array is None else array.shape[1] for array in slabs[0][:4]]
 
     def copy_slab(copy: Slab, slab: Slab) -> Slab:
         for target, source in zip(copy[:4], slab[:4]):
@@ -45,7 +45,8 @@ def copy_slabs(slabs: Sequence[Slab], each: Map = map) -> list[Slab]:
                 target[...] = source
         return copy._replace(draws=slab.draws, shares=slab.shares)
 
-    return list(each(copy_slab, _allocate(len(slabs), len(slabs[0].rows), widths), slabs))
+    shapes = [None if array is None else array.shape for array in slabs[0][:4]]
+    return list(each(copy_slab, _allocate(len(slabs), shapes), slabs))
 
 
 def largest_norm2(slabs: Sequence[Slab], size: int, each: Map) -> float:
@@ -78,13 +79,13 @@ def padded(size: int) -> int:
     return -(-size // ROW_PADDING) * ROW_PADDING
 
 
-def _allocate(n_slabs: int, height: int, widths: Sequence[int | None]) -> list[Slab]:
+def aligned_zeros(*shape: int) -> Floats:
+    buffer = np.zeros(math.prod(shape) + _CACHE_LINE // 4, np.float32)
+    start = -buffer.ctypes.data % _CACHE_LINE // 4
+    return buffer[start : start + math.prod(shape)].reshape(shape)
+
+
+def _allocate(n_slabs: int, shapes: Sequence[tuple[int, ...] | None]) -> list[Slab]:
     """One buffer for all slabs, since only large ones get huge pages."""
-
-    def aligned_zeros(width: int) -> Floats:
-        buffer = np.zeros(n_slabs * height * width + _CACHE_LINE // 4, np.float32)
-        start = -buffer.ctypes.data % _CACHE_LINE // 4
-        return buffer[start : start + n_slabs * height * width].reshape(n_slabs, height, width)
-
-    arrays: list[Any] = [[None] * n_slabs if width is None else aligned_zeros(width) for width in widths]
+    arrays: list[Any] = [[None] * n_slabs if shape is None else aligned_zeros(n_slabs, *shape) for shape in shapes]
     return [Slab(*parts) for parts in zip(*arrays)]

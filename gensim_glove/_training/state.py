@@ -83,6 +83,13 @@ class State:
         )
         return cls(words, neighbours, find("visible"), find("anchors"), n_epochs)
 
+    @property
+    def is_random(self) -> bool:
+        """Whether nothing has been learnt, and no vector was given or set."""
+        if self.n_epochs or self.anchors.size:
+            return False
+        return bool(max(self.visible.max(), -self.visible.min()) <= 1 / _START_DIVISOR / self.visible.shape[1] ** 0.5)
+
     def arrays(self) -> dict[str, Floats]:
         """By the names under which models and checkpoints store them."""
         kinds = zip(_PREFIXES, (self.parameters, self.neighbours))
