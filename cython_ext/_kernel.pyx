@@ -17,6 +17,7 @@ cdef extern from "kernel.h" nogil:
         GLOVE_ROW_PADDING
         GLOVE_MAX_ZERO_PAIRS
         GLOVE_MAX_ORDER_SIZE
+        GLOVE_CYCLE
         GLOVE_FIT_CELLS
         GLOVE_FIT_BATCHES
         GLOVE_TALLY_BATCHES
@@ -47,7 +48,8 @@ cdef extern from "kernel.h" nogil:
     ctypedef struct glove_settings:
         int pass_kind, vector_size, width, height, first_neighbour, order_size, epoch
         float rate, bias_rate, sum_start, damping, grad_clip, weight_decay
-        float x_max, exponent, neighbour_weight, zero_pairs, zero_weight, zero_target, thinning
+        float x_max, exponent, neighbour_weight, zero_pairs, zero_weight, zero_target
+        uint8_t visits[512]
 
     ctypedef struct glove_block:
         const void *cells
@@ -92,7 +94,7 @@ cdef struct Source:  # A stripe's cells, in memory or else in a file.
     int64_t offset
 
 
-ROW_PADDING = GLOVE_ROW_PADDING
+CYCLE, ROW_PADDING = GLOVE_CYCLE, GLOVE_ROW_PADDING
 FIT_CELLS, FIT_BATCHES = GLOVE_FIT_CELLS, GLOVE_FIT_BATCHES
 TALLY_BATCHES, MULTIPLY_BATCHES = GLOVE_TALLY_BATCHES, GLOVE_MULTIPLY_BATCHES
 TASK = np.dtype(
@@ -170,8 +172,8 @@ cdef class Epoch:
             raise ValueError(f"zero_pairs must be between 0 and {GLOVE_MAX_ZERO_PAIRS}.")
         if not 0 <= self.settings.order_size <= GLOVE_MAX_ORDER_SIZE:
             raise ValueError(f"order_size must be between 0 and {GLOVE_MAX_ORDER_SIZE}.")
-        if not self.settings.thinning >= 0 or (self.settings.thinning and weighting is not None):
-            raise ValueError("Only cells with the paper's weights can be thinned.")
+        if not all(0 < n <= GLOVE_CYCLE for n in settings["visits"]):
+            raise ValueError(f"visits must be between 1 and {GLOVE_CYCLE}.")
         n_blocks = len(stripes[0].starts) - 1
         limits = {"stripe": len(stripes), "block": n_blocks, "word_slab": len(slabs), "context_slab": len(slabs)}
         if not all(0 <= tasks[name].min() <= tasks[name].max() < limit for name, limit in limits.items()):

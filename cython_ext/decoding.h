@@ -2,53 +2,44 @@
  * Plain C, inlined into each variant of the kernel, whose compiler then vectorises it. */
 
 #define GLOVE_DECODED_BATCHES 16
-#define GLOVE_LEAST_VISITS 0.2f /* so that five epochs see every cell */
 
 typedef struct {
     int n; /* places: sixteen for each batch */
     glove_cell_batch batches[GLOVE_DECODED_BATCHES];
+    uint32_t quads[4 * GLOVE_DECODED_BATCHES];    /* their numbers in the block */
     float stands_for[4 * GLOVE_DECODED_BATCHES]; /* so many quads, each */
     float target[16 * GLOVE_DECODED_BATCHES], weight[16 * GLOVE_DECODED_BATCHES], loss[16 * GLOVE_DECODED_BATCHES];
     float present[16 * GLOVE_DECODED_BATCHES]; /* the cells that a place stands for; 0 if it is unused */
     float counted[16 * GLOVE_DECODED_BATCHES]; /* 1, but 0 if unused or a neighbour: the reported loss leaves it out */
 } glove_decoded;
 
-/* The share of the epochs that visit a quad. A float's bits stand in for its logarithm, since any share would do. */
-GLOVE_INLINE float glove_visits(const uint16_t *counts, float shortened_x_max, float power) {
-    const int first = counts[0] > counts[1] ? counts[0] : counts[1], last = counts[2] > counts[3] ? counts[2] : counts[3];
-    float share, steps = power * ((float)(first > last ? first : last) - shortened_x_max);
-    uint32_t bits;
-    steps = steps < 0 ? steps : 0;
-    bits = (uint32_t)((127 << 8) + (int)(steps > -4096 ? steps : -4096)) << 15;
-    memcpy(&share, &bits, 4);
-    return share > GLOVE_LEAST_VISITS ? share : GLOVE_LEAST_VISITS;
-}
-
 /* Copy the next quads that this epoch visits, and return the number of the first that it has not looked at.
  * A quad's visits are evenly spaced, from a phase that follows from its place. */
-GLOVE_INLINE int64_t glove_pick_quads(glove_decoded *decoded, int64_t quad, const glove_block *block,
+GLOVE_INLINE int64_t glove_pick_quads(glove_decoded *decoded, int64_t first, const glove_block *block,
                                       const glove_settings *settings) {
-    const float shortened_x_max = glove_shorten(settings->x_max), power = settings->thinning * settings->exponent;
-    int n = 0;
-    for (; quad < 4 * block->n_cells && n < 4 * GLOVE_DECODED_BATCHES; quad++) {
-        const glove_cell_batch *from = (const glove_cell_batch *)block->cells + (quad >> 2);
-        glove_cell_batch *to = decoded->batches + (n >> 2);
-        const float share = glove_visits(from->counts + 4 * (quad & 3), shortened_x_max, power);
-        const uint32_t stride = (uint32_t)(int)(share * 65536);
-        const uint32_t phase = (uint32_t)(quad + block->n_cells) * 40503u + (uint32_t)settings->epoch * stride;
-        to->contexts[n & 3] = from->contexts[quad & 3];
-        memcpy(to->words + 4 * (n & 3), from->words + 4 * (quad & 3), 8);
-        memcpy(to->counts + 4 * (n & 3), from->counts + 4 * (quad & 3), 8);
-        decoded->stands_for[n] = share;
-        n += ((phase & 65535) + stride) >> 16;
+    const glove_cell_batch *batches = (const glove_cell_batch *)block->cells;
+    const uint32_t epoch = settings->epoch, end = (uint32_t)(4 * block->n_cells);
+    uint32_t quad = (uint32_t)first, visits[4 * GLOVE_DECODED_BATCHES];
+    size_t n = 0, i;
+    for (; quad < end && n < 4 * GLOVE_DECODED_BATCHES; quad++) {
+        const uint16_t *counts = batches[quad >> 2].counts + 4 * (quad & 3);
+        const uint32_t left = counts[0] > counts[1] ? counts[0] : counts[1];
+        const uint32_t right = counts[2] > counts[3] ? counts[2] : counts[3];
+        const uint32_t stride = visits[n] = settings->visits[(left > right ? left : right) >> 7];
+        decoded->quads[n] = quad;
+        n += (((quad + end) * 79 + epoch * stride) % GLOVE_CYCLE + stride) / GLOVE_CYCLE;
     }
-    for (; n & 3; n++) {
-        glove_cell_batch *to = decoded->batches + (n >> 2);
-        to->contexts[n & 3] = 0, decoded->stands_for[n] = 1;
-        memset(to->words + 4 * (n & 3), 0, 8);
-        memset(to->counts + 4 * (n & 3), 0, 8);
+    decoded->n = 16 * (int)((n + 3) / 4);
+    if (n) memset(decoded->batches + (n - 1) / 4, 0, sizeof(glove_cell_batch));
+    for (i = 0; i < n; i++) {
+        const glove_cell_batch *from = batches + (decoded->quads[i] >> 2);
+        const size_t q = decoded->quads[i] & 3;
+        decoded->batches[i >> 2].contexts[i & 3] = from->contexts[q];
+        memcpy(decoded->batches[i >> 2].words + 4 * (i & 3), from->words + 4 * q, 8);
+        memcpy(decoded->batches[i >> 2].counts + 4 * (i & 3), from->counts + 4 * q, 8);
     }
-    for (decoded->n = 4 * n; n--;) decoded->stands_for[n] = 1 / decoded->stands_for[n];
+    for (; n % 4; n++) decoded->quads[n] = 0, visits[n] = GLOVE_CYCLE;
+    for (i = 0; i < n; i++) decoded->stands_for[i] = GLOVE_CYCLE / (float)(int)visits[i];
     return quad;
 }
 
@@ -68,7 +59,7 @@ GLOVE_INLINE int64_t glove_decode_batches(glove_decoded *decoded, int64_t first,
     for (i = 0; i < n; i++) decoded->present[i] = target[i] > 0 ? 1.f : 0.f;
     for (i = 0; i < n; i++) decoded->counted[i] = decoded->counted[i] < (float)settings->first_neighbour ? 1.f : 0.f;
     glove_targets_and_weights(target, weight, n, settings);
-    if (block->weights) memcpy(weight, block->weights + 4 * first, n * sizeof(float)); /* Then nothing is thinned. */
+    for (i = 0; block->weights && i < n; i += 4) memcpy(weight + i, block->weights + 4 * (size_t)decoded->quads[i / 4], 16);
     for (i = 0; i < n; i++) {
         weight[i] *= decoded->present[i] * (decoded->counted[i] > 0 ? 1.f : neighbour_weight);
         decoded->counted[i] *= decoded->present[i];

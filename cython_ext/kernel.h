@@ -14,6 +14,7 @@
 #include "bits.h"
 
 #define GLOVE_ROW_PADDING 16 /* floats; a multiple of every vector width */
+#define GLOVE_CYCLE 128      /* epochs */
 #define GLOVE_MAX_ZERO_PAIRS 20
 #define GLOVE_MAX_ORDER_SIZE 4 /* fits the narrowest vector width */
 
@@ -51,8 +52,8 @@ typedef struct {
     float rate, bias_rate, sum_start, damping, grad_clip, weight_decay;
     float x_max, exponent, neighbour_weight;
     float zero_pairs, zero_weight, zero_target;
-    float thinning; /* a quad is visited in a share of the epochs: its greatest weight to this power */
     int epoch;
+    uint8_t visits[512]; /* in a cycle, for a quad whose greatest count starts with these bits */
 } glove_settings;
 
 typedef struct {

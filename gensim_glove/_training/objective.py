@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gensim_glove._kernel import FIT_BATCHES, FIT_CELLS
+from gensim_glove._kernel import CYCLE, FIT_BATCHES, FIT_CELLS
 from gensim_glove._settings import Group, Settings, names_in
 from gensim_glove._training.plan import WHOLE, Effort, Plan
 
@@ -18,6 +18,7 @@ Weighting = Callable[[NDArray[np.float32]], ArrayLike]
 _RATE_PER_ALPHA, _BIAS_RATE_PER_ALPHA = 9.0, 5.0
 _RATE_FACTORS = 1.0, 1.0, 0.8, 0.6, 0.4  # For a model's first epochs. The last goes on.
 _ROW_SUM_START = 1.0
+_LEAST_VISITS = 0.2  # So that five epochs see every cell.
 _DAMPING = 2.0  # A step is at most 1 / (this x the curvature).
 
 
@@ -36,7 +37,7 @@ class Objective(NamedTuple):
             "rate": settings.alpha * _RATE_PER_ALPHA * factor if is_batched else settings.alpha,
             "bias_rate": settings.alpha * _BIAS_RATE_PER_ALPHA,
             "epoch": epoch % 2**16,
-            "thinning": 0.0 if settings.weighting else effort.thinning,
+            "visits": _visits(settings, 0.0 if settings.weighting else effort.thinning),
             "zero_weight": settings.zero_weight / effort.draw_share,
             "sum_start": _ROW_SUM_START,
             "damping": _DAMPING,
@@ -46,6 +47,13 @@ class Objective(NamedTuple):
 
     def changed(self, **numbers: Any) -> "Objective":
         return self._replace(numbers=self.numbers | numbers)
+
+
+def _visits(settings: Settings, thinning: float) -> list[int]:
+    """For each half of an octave of counts, in how many of CYCLE epochs they are visited."""
+    counts = np.ldexp([1.25, 1.75], np.arange(-127, 129)[:, None]).ravel()
+    shares = np.minimum(counts / settings.x_max, 1) ** (settings.exponent * thinning)
+    return np.ceil(CYCLE * shares.clip(_LEAST_VISITS, 1)).astype(int).tolist()
 
 
 def probe_weighting(weighting: Weighting | None) -> str | None:

@@ -21,7 +21,7 @@ _CELLS_FOR_ALL = 4_000_000  # Up to this many, all words lead.
 _SHIFT = 3  # A pair counts for little unless it is this many times as common as by chance.
 _FREQUENCY_EXPONENT = 0.15  # Frequent words weigh more, as they do in the loss.
 _SPARE_DIRECTIONS = 8
-_N_STEPS = 5
+_SHARES = 1, 1, 1, 1, 1
 _LENGTH = 2.2  # About that of a trained vector.
 _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction that the matrix lacks.
 
@@ -43,19 +43,19 @@ def compute_start(grid: Grid, total_counts: NDArray[np.float64], settings: Setti
         single = mixture.astype(np.float32)
         return list(each(lambda part: part @ single, parts))
 
-    def image_of(parts: list[Floats]) -> list[Floats]:
-        return list(each(np.multiply, matrix.times(list(each(np.multiply, parts, weights)), height), weights))
+    def weighted(parts: list[Floats]) -> list[Floats]:
+        return list(each(lambda part, own: part[: len(own)] * own[: len(part)], parts, weights))
 
     with one_blas_thread():
+        heights = [math.ceil(height * share) for share in _SHARES]
         # The same for every seed, so that seeds differ by their training alone.
-        draw = lambda slab: np.random.default_rng(slab).standard_normal((height, width), np.float32)  # noqa: E731
-        image = image_of(list(each(draw, range(shape.n_stripes))))
-        for _ in range(_N_STEPS - 1):
+        basis = [np.random.default_rng(slab).standard_normal((heights[0], width), np.float32) for slab in range(shape.n_stripes)]
+        for next_height in heights[1:]:
+            image = weighted(matrix.times(weighted(basis), next_height))
             basis = mixed(image, _orthonormalising(gram(image, image)))
-            image = image_of(basis)
-        mixture = _leading(gram(basis, image), settings.vector_size, grid.plan.order_size)
-        factors = list(each(np.multiply, mixed(basis, mixture), weights))
-    return list(each(_of_one_length, matrix.times(factors, shape.word_height)))
+        image = matrix.times(weighted(basis), shape.word_height)
+        mixture = _leading(gram(basis, weighted(image)), settings.vector_size, grid.plan.order_size)
+        return list(each(_of_one_length, mixed(image, mixture)))
 
 
 @dataclass(frozen=True)
