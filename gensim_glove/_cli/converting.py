@@ -9,7 +9,7 @@ from gensim_glove._base.files import expand_home, format_suffix
 from gensim_glove._base.keyed import has_subwords
 from gensim_glove._base.outputs import check_writable
 from gensim_glove._cli import inputs
-from gensim_glove._cli.training import MODEL_SUFFIXES, require_ngrams, save_model
+from gensim_glove._cli.training import MODEL_SUFFIXES, require_ngrams, save_model, take_page_options
 from gensim_glove._formats.registry import VECTOR_SUFFIXES
 from gensim_glove._formats.vector_files import (
     FASTTEXT_SUFFIXES,
@@ -27,6 +27,7 @@ def convert(
 ) -> None:
     path, output = expand_home(path), expand_home(target or output)
     subwords, fasttext = reading.pop("subwords"), reading.pop("fasttext")
+    page = take_page_options(reading, output, encoding)
     fitting = {name: reading.pop(name) for name in ("min_n", "max_n", "bucket", "keep_known")}
     subwords = subwords or any(value is not None and value is not False for value in fitting.values())
 
@@ -34,7 +35,7 @@ def convert(
         if subwords or (fasttext and not has_subwords(vectors)):
             check_vector_keys(vectors.index_to_key, vectors.vector_size, output, fasttext)  # Fitting takes a while.
             vectors = with_subwords(vectors, **fitting)
-        save_vectors(vectors, output, fasttext=fasttext)
+        save_vectors(vectors, output, fasttext=fasttext, **page)
 
     is_counts = inputs.is_saved_counts(path)
     (check_output if format_suffix(output) in VECTOR_SUFFIXES else check_writable)(output)  # A format may be a folder.
@@ -61,4 +62,4 @@ def convert(
         save(stanford.load_model(vocab, path, encoding=encoding).wv)
     else:
         check_output(output, (*MODEL_SUFFIXES, ".counts"))
-        save_model(stanford.load_model(vocab, path, gradsq, encoding=encoding), output)
+        save_model(stanford.load_model(vocab, path, gradsq, encoding=encoding), output, **page)

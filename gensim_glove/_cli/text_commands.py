@@ -5,7 +5,7 @@ from typing import Any
 
 from gensim_glove._cli.common_options import FORMAT_LIST, add_command, add_output
 from gensim_glove._cli.model_options import add_model_options
-from gensim_glove._cli.vector_commands import add_fasttext, add_scoring
+from gensim_glove._cli.vector_commands import add_fasttext, add_page, add_scoring
 
 
 def add_train(commands: Any) -> None:
@@ -23,6 +23,7 @@ def add_train(commands: Any) -> None:
     _add_corpus(parser, "text files, folders of them, - for standard input, or saved counts")
     add_output(parser, f"its suffix picks the format: {FORMAT_LIST}")
     add_fasttext(parser)
+    add_page(parser)
     add_model_options(parser, training=True)
 
 

@@ -11,9 +11,10 @@ from typing import Any
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base.files import format_suffix
-from gensim_glove._base.outputs import check_writable
+from gensim_glove._base.outputs import check_writable, refuse_overwriting
 from gensim_glove._cli import inputs
 from gensim_glove._cli.model_options import TEXT_ONLY
+from gensim_glove._formats.page.labels import names_by_key, read_names
 from gensim_glove._formats.registry import FORMATS
 from gensim_glove._formats.vector_files import (
     FASTTEXT_SUFFIXES,
@@ -38,6 +39,7 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
         if not arguments.setdefault("subwords", True):
             raise ValueError("--fasttext needs subwords. Leave --no-subwords out.")
         require_ngrams(arguments)
+    page = take_page_options(arguments, output, arguments["encoding"])
     text = inputs.Text.take(arguments)
     make = GloVe.paper if paper else GloVe
     if "pretrained" in arguments:
@@ -45,12 +47,12 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
             arguments["pretrained"] = load_vectors(arguments["pretrained"])
         except ValueError as error:
             raise ValueError(f"{error} For options of reading, first make a .kv with gensim-glove convert.") from error
-    checks = [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext)]
+    checks = [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext, page.get("names"))]
     with _connected(arguments, text.is_local):
         counts = _saved_counts(text, arguments, TEXT_ONLY)
         sentences = None if counts else text.sentences(one_pass=True)
         model = make(sentences, cooccurrence=counts, callbacks=checks, **arguments)
-    save_model(model, output, fasttext)
+    save_model(model, output, fasttext, **page)
 
 
 def count(output: str, paper: bool, **arguments: Any) -> None:
@@ -65,12 +67,29 @@ def count(output: str, paper: bool, **arguments: Any) -> None:
     logger.info("wrote %i cells of %i words to %s", counts.nnz, len(counts), output)
 
 
-def save_model(model: GloVe, output: str, fasttext: bool = False) -> None:
+def save_model(model: GloVe, output: str, fasttext: bool = False, **page: Any) -> None:
     if format_suffix(output) == ".model":
         model.save(output)
     else:
-        save_vectors(model.wv, output, fasttext=fasttext)
-    logger.info("wrote %i vectors of size %i to %s", len(model.wv), model.vector_size, output)
+        save_vectors(model.wv, output, fasttext=fasttext, **page)
+    if page:  # It has said how many of the words it holds.
+        logger.info("wrote %s", output)
+    else:
+        logger.info("wrote %i vectors of size %i to %s", len(model.wv), model.vector_size, output)
+
+
+def take_page_options(arguments: dict[str, Any], output: str, encoding: str) -> dict[str, Any]:
+    """Remove a page's options from a command's arguments, and return them as `save_vectors` takes them."""
+    names, page_words = arguments.pop("names"), arguments.pop("page_words")
+    if format_suffix(output) != ".html":
+        if names or page_words:
+            raise ValueError(f"--names and --page-words are for an .html page, not for {output}. Leave them out.")
+        return {}
+    if names:
+        table, *columns = names
+        refuse_overwriting([output], [table])
+        names = read_names(table, [int(column) if column.isdecimal() else column for column in columns], encoding)
+    return {"names": names, "page_words": page_words, "progress": arguments.get("progress", False)}
 
 
 def require_ngrams(arguments: dict[str, Any]) -> None:
@@ -80,13 +99,15 @@ def require_ngrams(arguments: dict[str, Any]) -> None:
 
 @dataclass
 class _KeyCheck(CallbackAny2Vec):
-    """Refuses a word that the output cannot hold, once the words are known and before they are trained."""
+    """Refuses a word that the output cannot hold, or names that fit no word, before the words are trained."""
 
     output: str
     fasttext: bool
+    names: dict[str, str] | None
 
     def on_train_begin(self, model: GloVe) -> None:
         check_vector_keys(model.wv.index_to_key, model.vector_size, self.output, self.fasttext)
+        names_by_key(self.names, model.wv.index_to_key)
 
 
 def _saved_counts(text: inputs.Text, arguments: dict[str, Any], text_only: tuple[str, ...]) -> Cooccurrence | None:

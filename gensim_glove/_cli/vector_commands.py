@@ -27,6 +27,7 @@ def add_convert(commands: Any) -> None:
         "rewrite vectors or counts in another format",
         "convert glove.6B.zip --member glove.6B.100d.txt -o glove.kv",
         "convert glove.6B.100d.txt --subwords --fasttext -o glove.bin",
+        "convert films.kv --names films.csv id title -o films.html",
         "convert vectors.bin --vocab vocab.txt --gradsq gradsq.bin -o run.model",
         "convert cooccurrence.bin --vocab vocab.txt -o wiki.counts",
         "convert wiki.counts --vocab vocab.txt -o cooccurrence.bin",
@@ -45,10 +46,22 @@ def add_convert(commands: Any) -> None:
     for name in "min_n", "max_n", "bucket":
         section.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N", help=describe(name))
     add_fasttext(parser)
+    add_page(parser)
 
 
 def add_fasttext(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--fasttext", action="store_true", help="write a .bin in fastText's format, with subwords")
+
+
+def add_page(parser: argparse.ArgumentParser) -> None:
+    section = parser.add_argument_group("an .html page")
+    section.add_argument(
+        "--names",
+        nargs=3,
+        metavar=("TABLE", "KEY", "NAME"),
+        help="show names for keys: a table, and the headings of its two columns (or their numbers from 0)",
+    )
+    section.add_argument("--page-words", type=positive, metavar="N", help="words to hold (default: what fits in 5 MB)")
 
 
 def add_evaluate(commands: Any) -> None:

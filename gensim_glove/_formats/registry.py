@@ -15,6 +15,7 @@ class Format(NamedTuple):
     is_written: bool = True
     has_side_files: bool = False  # Then its module lists them with `side_files(path)`.
     is_folder: bool = False  # Then its module has `check_folder(path)` too.
+    needs_extra: bool = False  # Then its module has `require_extra()`, which raises if that is not installed.
 
     @property
     def module(self) -> ModuleType:
@@ -28,6 +29,7 @@ FORMATS = {
     ".kv": Format("pickled_vectors", "gensim's KeyedVectors", has_side_files=True),
     ".tsv": Format("projector", "TensorBoard's projector", has_side_files=True),
     ".model2vec": Format("model2vec_folder", "a Model2Vec folder", has_side_files=True, is_folder=True),
+    ".html": Format("page", "a page to explore them in", needs_extra=True),
     ".model": Format("pickled_vectors", "a whole model", is_written=False),
 }
 VECTOR_SUFFIXES = tuple(suffix for suffix, row in FORMATS.items() if row.is_written)

@@ -2,13 +2,15 @@
 
 import codecs
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from types import ModuleType
+from typing import Any
 
 from gensim.models import KeyedVectors
 
 from gensim_glove._base.advice import advise
+from gensim_glove._base.checks import integer
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
 from gensim_glove._base.keyed import has_subwords
 from gensim_glove._base.outputs import check_writable
@@ -20,6 +22,7 @@ from gensim_glove._formats.source import Source, locating
 logger = logging.getLogger(__name__)
 
 FASTTEXT_SUFFIXES = (".bin",)
+_SUFFIX_OF_OPTION = {"float16": ".model2vec", "names": ".html", "page_words": ".html", "progress": ".html"}
 
 
 def load_vectors(
@@ -74,7 +77,16 @@ def load_vectors(
     return vectors
 
 
-def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False, fasttext: bool = False) -> None:
+def save_vectors(
+    vectors: KeyedVectors,
+    path: PathLike,
+    *,
+    float16: bool = False,
+    fasttext: bool = False,
+    names: Mapping[Any, str] | None = None,
+    page_words: int | None = None,
+    progress: bool = False,
+) -> None:
     """Save word vectors so that `load_vectors` returns the same keys, order and float32 values.
 
     Parameters
@@ -85,11 +97,18 @@ def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False
         The suffix picks the format: ``.txt`` GloVe text, ``.vec`` word2vec text, ``.bin`` word2vec binary, ``.kv``
         gensim's own. Add ``.gz``, ``.bz2`` or ``.xz`` to compress. The file appears only once it is complete.
         ``NAME.tsv`` and ``NAME.metadata.tsv`` are for TensorBoard's projector. ``.model2vec`` is a folder that only
-        the model2vec package loads.
+        the model2vec package loads. ``.html`` is a page for people to explore the vectors in, with any browser and no
+        network; it needs the ``page`` extra, and cannot be loaded.
     float16 : bool, default=False
         Halve the size of a Model2Vec folder.
     fasttext : bool, default=False
         Give a ``.bin`` file fastText's format. Only that and ``.kv`` hold subwords; the others have the known words.
+    names : mapping, optional
+        For a page, the name to show for each key, such as a product's for its number. Keys without one show as they are.
+    page_words : int, optional
+        How many of the most frequent words a page holds. By default, as many as fit in 5 MB, up to 50,000.
+    progress : bool, default=False
+        Show a bar while a page's map is laid out.
 
     Raises
     ------
@@ -98,11 +117,15 @@ def save_vectors(vectors: KeyedVectors, path: PathLike, *, float16: bool = False
     """
     if not isinstance(vectors, KeyedVectors):
         raise TypeError(f"save_vectors takes KeyedVectors, such as model.wv, not {type(vectors).__name__}.")
-    if float16 and format_suffix(path) != ".model2vec":
-        raise ValueError(f"float16=True applies only to a .model2vec folder, not to {path}. Leave it out.")
+    page_words = None if page_words is None else integer("page_words", page_words)
+    given = {"float16": float16 or None, "names": names, "page_words": page_words, "progress": progress or None}
+    options = {name: value for name, value in given.items() if value is not None}
+    for name in options:
+        if format_suffix(path) != (needed := _SUFFIX_OF_OPTION[name]):
+            raise ValueError(f"{name}= applies only to a {needed} output, not to {path}. Leave it out.")
     suffix = check_output(path, FASTTEXT_SUFFIXES if fasttext else VECTOR_SUFFIXES)
     check_vector_keys(vectors.index_to_key, vectors.vector_size, path, fasttext)
-    _writer(path, fasttext).write(vectors, path, **({"float16": True} if float16 else {}))
+    _writer(path, fasttext).write(vectors, path, **options)
     if has_subwords(vectors) and not fasttext and suffix != ".kv":
         advise(f"{path} has the known words only. To keep subwords, save as .kv or for fastText.")
 
@@ -112,8 +135,11 @@ def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> s
     suffix = format_suffix(path)
     if suffix not in suffixes:
         raise ValueError(f"Cannot tell which format to give {path}. End its name in one of {', '.join(suffixes)}.")
-    if suffix in FORMATS and FORMATS[suffix].is_folder:
-        FORMATS[suffix].module.check_folder(path)
+    row = FORMATS.get(suffix)
+    if row and row.needs_extra:
+        row.module.require_extra()
+    if row and row.is_folder:
+        row.module.check_folder(path)
     else:
         check_writable(*files_of(path))
     return suffix
