@@ -11,8 +11,9 @@ QUICK_TESTS := base migrations formats/test_vector_files.py $(addprefix model/te
 demo: .venv-demo/installed
 	.venv-demo/bin/python examples/swap.py
 
+# The tests of the page share one browser, and so one process. Without Chromium they are skipped.
 test: .venv/installed
-	.venv/bin/python -m pytest -q --numprocesses 2
+	.venv/bin/python -m pytest -q --numprocesses 2 --dist loadgroup
 
 # It uses the extensions that were built for .venv. The oldest dependencies need Python 3.10 or 3.11.
 test-lowest: .venv/installed .venv-lowest/installed

@@ -32,6 +32,9 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: python -m pip install --editable ".[test]"
       - run: python -m pytest -q
+        env:
+          # The Linux runner comes with Chrome and its driver.
+          REQUIRE_BROWSER: ${{ runner.os == 'Linux' && '1' || '' }}
 
   lint-and-lowest-bounds:
     runs-on: ubuntu-latest

@@ -104,7 +104,7 @@ def save_vectors(
     fasttext : bool, default=False
         Give a ``.bin`` file fastText's format. Only that and ``.kv`` hold subwords; the others have the known words.
     names : mapping, optional
-        For a page, the name to show for each key, such as a product's for its number. Keys without one show as they are.
+        For a page, the names to show in place of keys, such as products' for their numbers. Some may be missing.
     page_words : int, optional
         How many of the most frequent words a page holds. By default, as many as fit in 5 MB, up to 50,000.
     progress : bool, default=False

@@ -21,6 +21,7 @@ PAGES = {
     "items": (ALL, f"^{SHELF}{SHELF}{SQUARES}$", []),
     "large-corpora": (FIRST, "", ["run"]),
     "method": (FIRST, r"^\d\d+\.\d+ \d\d+\.\d+\n", []),
+    "page": (ALL, "", ["films.html", "words.html"]),
     "unseen-words": (ALL, "'palestinian'", ["news.bin"]),
     "vector-files": (FIRST, "'his'", ["vectors.bin.gz"]),
 }

@@ -53,7 +53,7 @@ def write(
     words = labels_of([keys[row] for row in rows], names_by_key(names, keys))
     if page_words is None:
         sizes = np.cumsum([len(_json(word)) + 1 + _BYTES_A_VALUE * matrix.shape[1] for word in words])
-        words = words[: max(1, np.count_nonzero(sizes <= _MAX_BYTES - _BYTES_BESIDE_WORDS))]
+        words = words[: max(1, int(np.sum(sizes <= _MAX_BYTES - _BYTES_BESIDE_WORDS)))]
     logger.info("%s will hold %i of the %i words; laying out its map", path, len(words), len(keys))
     values = _rounded(matrix[rows[: len(words)]])
     data = {"words": words, "total": len(keys), "hasCounts": bool(has_counts), **draw_map(unit_rows(values), progress)}
@@ -61,14 +61,15 @@ def write(
         stream.write(_document(_json(data), _digits(values)))
 
 
-def _rounded(matrix: NDArray[np.float32]) -> NDArray[np.int16]:
+def _rounded(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
     """Cosines do not depend on length, so each row is scaled to use the whole range."""
     largest = np.abs(matrix).max(axis=1, keepdims=True)
-    return np.rint(matrix / np.where(largest > 0, largest, 1) * _LARGEST_VALUE).astype(np.int16)
+    return np.rint(matrix / np.where(largest > 0, largest, 1) * _LARGEST_VALUE)
 
 
-def _digits(values: NDArray[np.int16]) -> bytes:
-    return (np.stack(np.divmod(values + _LARGEST_VALUE, 64), axis=-1) + _FIRST_DIGIT).astype(np.uint8).tobytes()
+def _digits(values: NDArray[np.float32]) -> bytes:
+    pairs = np.divmod(values.astype(np.int16) + _LARGEST_VALUE, 64)
+    return (np.stack(pairs, axis=-1) + _FIRST_DIGIT).astype(np.uint8).tobytes()
 
 
 def _json(value: Any) -> bytes:

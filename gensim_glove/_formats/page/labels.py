@@ -30,32 +30,33 @@ def read_names(path: str, key_and_name: Sequence[Column], encoding: str) -> dict
     return names
 
 
-def names_by_key(names: Names | None, keys: Sequence[Hashable]) -> dict[str, str]:
-    """Keys are matched as text, since files turn 7 into "7". A missing or blank name is no name."""
+def names_by_key(names: Names | None, keys: Sequence[Hashable]) -> dict[Hashable, str]:
+    """A missing or blank name is no name. Since files turn 7 into "7" or "7.0", those stand for it too."""
     if names is None:
         return {}
     if not hasattr(names, "items") or hasattr(type(names), "columns"):  # A pandas Series will do, but no frame.
         raise TypeError(f"names must map keys to their names, as a dict does, not be a {type(names).__name__}.")
-    found = {_text_of(key): text for key, name in names.items() if (text := _plain_text(name, "The name of", key))}
-    if not any(_text_of(key) in found for key in keys):
-        given = f"such as {next(iter(found))!r:.60}" if found else "of which there are none"
+    given = {plain_key(key): text for key, name in names.items() if (text := _plain_text(name, "The name of", key))}
+    own = set(map(plain_key, keys))
+    by_text = {str(key): name for key, name in given.items() if key not in own}
+    by_text = {text.removesuffix(".0"): name for text, name in by_text.items()} | by_text
+    matches = ((key, given.get(key) or by_text.get(str(key))) for key in own)
+    found = {key: _typeable(" ".join(name.split())) for key, name in matches if name}
+    if not found:
+        named = f"such as {next(iter(given))!r:.60}" if given else "of which there are none"
         raise ValueError(
-            f"The vectors have keys such as {keys[0]!r:.60}, and none of them is among the keys with a name, {given}. "
-            "Name those keys."
+            f"The vectors have keys such as {keys[0]!r:.60}, and none of them is among the keys with a name, {named}. "
+            "Give names to the vectors' keys."
         )
     return found
 
 
-def labels_of(keys: Sequence[Hashable], names: dict[str, str]) -> list[str | tuple[str, str]]:
+def labels_of(keys: Sequence[Hashable], names: dict[Hashable, str]) -> list[str | tuple[str, str]]:
     """For each key its label or, if that is a name, the label and the key, by which it is found too."""
-    texts = list(map(_text_of, keys))
-    labels = [_typeable(" ".join(names[text].split()) if text in names else text) for text in texts]
-    uses = Counter(labels)
-    labels = [
-        f"{label} ({_typeable(text)})" if uses[label] > 1 and text in names else label
-        for label, text in zip(labels, texts)
-    ]
-    return [(label, _typeable(text)) if text in names else label for label, text in zip(_numbered(labels), texts)]
+    pairs = [(_typeable(str(key)), names.get(key)) for key in map(plain_key, keys)]
+    uses = Counter(name or text for text, name in pairs)
+    labels = [(f"{name} ({text})" if uses[name] > 1 else name) if name else text for text, name in pairs]
+    return [(label, text) if name else label for label, (text, name) in zip(_numbered(labels), pairs)]
 
 
 def _numbered(labels: list[str]) -> list[str]:
@@ -67,10 +68,6 @@ def _numbered(labels: list[str]) -> list[str]:
             uses[label] += 1
         result.append(f"{label} #{uses[label]}" if uses[label] > 1 else label)
     return result
-
-
-def _text_of(key: Hashable) -> str:
-    return str(plain_key(key))
 
 
 def _plain_text(cell: Any, place: str, number: Any) -> str:

@@ -62,7 +62,7 @@ def _places(unit: NDArray[np.float64], progress: bool) -> NDArray[np.float64]:
         return np.asarray(tsne.fit(unit))
 
 
-def _clusters(unit: NDArray[np.float64], places: NDArray[np.float64]) -> NDArray[np.int32]:
+def _clusters(unit: NDArray[np.float64], places: NDArray[np.float64]) -> NDArray[np.integer]:
     """By meaning and place together. Meaning alone would speckle the map, and place alone cut through its islands."""
     from sklearn.cluster import KMeans
 

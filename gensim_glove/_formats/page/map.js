@@ -1,24 +1,37 @@
 // The map: dots on a canvas, labels above it, and the ways to move about.
 
-const SIDE = 9999, MAX_ZOOM = 80, MAX_FITTED_ZOOM = 5, GLIDE_MS = 450, N_HOSTS = 8;
-const mapElement = document.getElementById("map"), canvas = mapElement.querySelector("canvas");
+const SIDE = 9999,
+  MAX_ZOOM = 80,
+  MAX_FITTED_ZOOM = 5,
+  GLIDE_MS = 450,
+  N_HOSTS = 8;
+const mapElement = document.getElementById("map"),
+  canvas = mapElement.querySelector("canvas");
 const mapped = directed.slice(0, data.points.length / 3);
-const points = new Map(mapped.map((word, at) => {
-  const [x, y, cluster] = data.points.slice(3 * at, 3 * at + 3);
-  return [word, { word, x, y, cluster }];
-}));
+const points = new Map(
+  mapped.map((word, at) => {
+    const [x, y, cluster] = data.points.slice(3 * at, 3 * at + 3);
+    return [word, { word, x, y, cluster }];
+  }),
+);
 
 let view = { x: SIDE / 2, y: SIDE / 2, zoom: 1 }; // Its centre, and its scale over that of the whole map.
 let marked = []; // The points of a query and its answers, each with a `kind`.
-let glide = null, isDrawPending = false;
+let glide = null,
+  isDrawPending = false;
 
 /** A word that is too rare to have been laid out stands beside a mapped word that is like it, where most of those are. */
 function pointOf(word) {
   if (points.has(word)) return points.get(word);
-  const hosts = nearest(vectorOf(word), N_HOSTS, mapped).map((host) => ({ ...points.get(host.word), weight: Math.exp(10 * host.score) }));
-  const support = (host) => hosts.reduce((sum, other) => sum + other.weight / (1 + distance(host, other) / (0.05 * SIDE)), 0);
+  const hosts = nearest(vectorOf(word), N_HOSTS, mapped).map((host) => ({
+    ...points.get(host.word),
+    weight: Math.exp(10 * host.score),
+  }));
+  const support = (host) =>
+    hosts.reduce((sum, other) => sum + other.weight / (1 + distance(host, other) / (0.05 * SIDE)), 0);
   const { x, y, cluster } = hosts.reduce((best, host) => (support(host) > support(best) ? host : best));
-  const angle = 2.4 * word, radius = 70 + (word % 7) * 25; // So that guests of one host do not coincide.
+  const angle = 2.4 * word,
+    radius = 70 + (word % 7) * 25; // So that guests of one host do not coincide.
   return { word, x: x + radius * Math.cos(angle), y: y + radius * Math.sin(angle), cluster, isGuest: true };
 }
 
@@ -35,7 +48,8 @@ function markOnMap(asked, near) {
 
 function viewOf(some, share, maxZoom) {
   const extent = (values) => [Math.min(...values), Math.max(...values)];
-  const [left, right] = extent(some.map(({ x }) => x)), [top, bottom] = extent(some.map(({ y }) => y));
+  const [left, right] = extent(some.map(({ x }) => x)),
+    [top, bottom] = extent(some.map(({ y }) => y));
   const scale = share * Math.min(mapElement.clientWidth / (right - left), mapElement.clientHeight / (bottom - top));
   return { x: (left + right) / 2, y: (top + bottom) / 2, zoom: Math.min(scale / scaleAt(1) || 1, maxZoom) };
 }
@@ -63,7 +77,8 @@ function panBy(across, down) {
 
 /** What lies `across` and `down` pixels from the centre stays in its place. */
 function zoomBy(factor, across = 0, down = 0) {
-  const zoom = Math.max(0.5, Math.min(view.zoom * factor, MAX_ZOOM)), shift = 1 / scaleAt(view.zoom) - 1 / scaleAt(zoom);
+  const zoom = Math.max(0.5, Math.min(view.zoom * factor, MAX_ZOOM)),
+    shift = 1 / scaleAt(view.zoom) - 1 / scaleAt(zoom);
   moveTo({ x: view.x + across * shift, y: view.y + down * shift, zoom });
 }
 
@@ -77,14 +92,16 @@ function requestDraw() {
 function draw() {
   isDrawPending = false;
   if (glide) advanceGlide();
-  const dots = visible([...points.values()]), marks = visible(marked);
+  const dots = visible([...points.values()]),
+    marks = visible(marked);
   const placed = placeLabels(dots, marks);
   paint(dots, marks, placed);
   document.getElementById("labels").replaceChildren(...placed.map(labelElement));
 }
 
 function advanceGlide() {
-  const { from, target, started } = glide, time = Math.min((performance.now() - started) / GLIDE_MS, 1);
+  const { from, target, started } = glide,
+    time = Math.min((performance.now() - started) / GLIDE_MS, 1);
   const between = (name) => target[name] + (from[name] - target[name]) * (1 - time) ** 3;
   view = { x: between("x"), y: between("y"), zoom: between("zoom") };
   if (time < 1) requestDraw();
@@ -93,23 +110,31 @@ function advanceGlide() {
 
 /** Those of the points that are in view, with their places in pixels. */
 function visible(some) {
-  const { clientWidth: width, clientHeight: height } = mapElement, scale = scaleAt(view.zoom);
+  const { clientWidth: width, clientHeight: height } = mapElement,
+    scale = scaleAt(view.zoom);
   return some
-    .map((point) => ({ ...point, x: (point.x - view.x) * scale + width / 2, y: (point.y - view.y) * scale + height / 2 }))
-    .filter(({ x, y }) => x >= 0 && x <= width && y >= 0 && y <= height);
+    .filter(({ x, y }) => Math.abs(x - view.x) * scale <= width / 2 && Math.abs(y - view.y) * scale <= height / 2)
+    .map((point) => ({
+      ...point,
+      x: (point.x - view.x) * scale + width / 2,
+      y: (point.y - view.y) * scale + height / 2,
+    }));
 }
 
 /** The marked words choose first, and then the others by their frequency. */
 function placeLabels(dots, marks) {
   const room = new Room(mapElement.clientWidth, mapElement.clientHeight);
   room.taken.push(...marks.map(({ x, y }) => ({ left: x - 4, top: y - 4, width: 8, height: 8 })));
-  const kind = marked.length ? "other" : "plain", gap = dots.length < 100 ? 2 : marked.length ? 14 : 7;
+  const kind = marked.length ? "other" : "plain",
+    gap = dots.length < 100 ? 2 : marked.length ? 14 : 7;
   const markedWords = new Set(marked.map(({ word }) => word));
   const others = dots.filter(({ word }) => !markedWords.has(word));
   const hasRoomForAll = dots.length <= 30;
   return [
     ...marks.map((point) => ({ ...point, box: room.around(point, sizeOf(point.word, point.kind)) })),
-    ...others.map((point) => {
+    ...others.flatMap((point) => {
+      // Measuring text is slow, and most points have no room even for one letter.
+      if (!hasRoomForAll && !room.isFree({ left: point.x, top: point.y - 15, width: 1, height: 10 }, gap)) return [];
       const size = sizeOf(point.word, kind);
       return { ...point, kind, box: room.above(point, size, gap) ?? (hasRoomForAll ? room.around(point, size) : null) };
     }),
@@ -117,7 +142,8 @@ function placeLabels(dots, marks) {
 }
 
 function paint(dots, marks, placed) {
-  const pen = canvas.getContext("2d"), theme = getComputedStyle(canvas);
+  const pen = canvas.getContext("2d"),
+    theme = getComputedStyle(canvas);
   const colour = (name) => theme.getPropertyValue(`--${name}`);
   const colours = data.examples.map((_, cluster) => colour(`cluster-${cluster}`));
   const disc = ({ x, y }, radius, fill) => {
@@ -137,7 +163,10 @@ function paint(dots, marks, placed) {
   pen.globalAlpha = 1;
   pen.strokeStyle = colour("faint");
   for (const { x, y, box, kind } of placed) {
-    const end = [Math.max(box.left, Math.min(x, box.left + box.width)), Math.max(box.top, Math.min(y, box.top + box.height))];
+    const end = [
+      Math.max(box.left, Math.min(x, box.left + box.width)),
+      Math.max(box.top, Math.min(y, box.top + box.height)),
+    ];
     if (kind === "asked" || kind === "near" || Math.hypot(end[0] - x, end[1] - y) > 8) {
       pen.stroke(new Path2D(`M ${x} ${y} L ${end}`));
     }
@@ -151,9 +180,13 @@ function paint(dots, marks, placed) {
 }
 
 function labelElement(point) {
-  const label = Object.assign(document.createElement("span"), { className: point.kind, textContent: labels[point.word] });
+  const label = Object.assign(document.createElement("span"), {
+    className: point.kind,
+    textContent: labels[point.word],
+  });
   label.dataset.word = point.word;
   label.style.font = STYLES[point.kind].font;
+  label.style.paddingInline = `${STYLES[point.kind].padding - 1}px`;
   label.style.setProperty("--colour", colourOf(point));
   for (const [name, pixels] of Object.entries(point.box)) label.style[name] = `${pixels}px`;
   return label;
@@ -163,15 +196,17 @@ function labelElement(point) {
 
 function listenToMap(choose) {
   const pointers = new Map();
-  let pressedLabel, travelled = 0;
+  let pressedLabel,
+    travelled = 0;
   const placeOf = (event) => {
     const { left, top } = mapElement.getBoundingClientRect();
     return { x: event.clientX - left, y: event.clientY - top };
   };
   const zoomAt = (factor, { x, y }) => zoomBy(factor, x - mapElement.clientWidth / 2, y - mapElement.clientHeight / 2);
-  const wordAt = (place) => visible([...marked, ...points.values()])
-    .filter((dot) => distance(dot, place) < 12)
-    .sort((one, other) => distance(one, place) - distance(other, place))[0]?.word;
+  const wordAt = (place) =>
+    visible([...marked, ...points.values()])
+      .filter((dot) => distance(dot, place) < 12)
+      .sort((one, other) => distance(one, place) - distance(other, place))[0]?.word;
 
   mapElement.addEventListener("pointerdown", (event) => {
     if (event.button) return;
@@ -181,7 +216,8 @@ function listenToMap(choose) {
     travelled = pointers.size > 1 ? Infinity : 0;
   });
   mapElement.addEventListener("pointermove", (event) => {
-    const before = pointers.get(event.pointerId), now = placeOf(event);
+    const before = pointers.get(event.pointerId),
+      now = placeOf(event);
     if (!before) {
       mapElement.title = labels[event.target.dataset.word ?? wordAt(now)] ?? "";
       return;
@@ -198,23 +234,37 @@ function listenToMap(choose) {
     if (word !== undefined) choose(Number(word));
   });
   mapElement.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
-  mapElement.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    // A pinch on a touchpad comes as small steps with Ctrl.
-    const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 5 : 1);
-    zoomAt(Math.exp(-Math.max(-200, Math.min(pixels, 200)) / 400), placeOf(event));
-  }, { passive: false });
+  mapElement.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      // A pinch on a touchpad comes as small steps with Ctrl.
+      const pixels = event.deltaY * (event.deltaMode ? 30 : event.ctrlKey ? 5 : 1);
+      zoomAt(Math.exp(-Math.max(-200, Math.min(pixels, 200)) / 400), placeOf(event));
+    },
+    { passive: false },
+  );
 
   const actions = {
-    ArrowLeft: () => panBy(-80, 0), ArrowRight: () => panBy(80, 0), ArrowUp: () => panBy(0, -80), ArrowDown: () => panBy(0, 80),
-    "+": () => zoomBy(1.5), "=": () => zoomBy(1.5), "-": () => zoomBy(1 / 1.5), 0: () => glideTo(wholeView()),
+    ArrowLeft: () => panBy(-80, 0),
+    ArrowRight: () => panBy(80, 0),
+    ArrowUp: () => panBy(0, -80),
+    ArrowDown: () => panBy(0, 80),
+    "+": () => zoomBy(1.5),
+    "=": () => zoomBy(1.5),
+    "-": () => zoomBy(1 / 1.5),
+    0: () => glideTo(wholeView()),
   };
   mapElement.addEventListener("keydown", (event) => {
     if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     actions[event.key]();
   });
-  for (const [id, key] of [["zoom-in", "+"], ["zoom-out", "-"], ["zoom-all", "0"]]) {
+  for (const [id, key] of [
+    ["zoom-in", "+"],
+    ["zoom-out", "-"],
+    ["zoom-all", "0"],
+  ]) {
     document.getElementById(id).addEventListener("click", actions[key]);
   }
   new ResizeObserver(requestDraw).observe(mapElement);

@@ -1,8 +1,12 @@
 // The search box and the answers. The address holds the query, and all that is shown follows from it.
 
-const N_NEIGHBOURS = 10, MAX_NEIGHBOURS = 50, N_SUGGESTIONS = 8;
+const N_NEIGHBOURS = 10,
+  MAX_NEIGHBOURS = 50,
+  N_SUGGESTIONS = 8;
 const byId = (id) => document.getElementById(id);
-const input = byId("query"), completions = byId("completions");
+const input = byId("query"),
+  completions = byId("completions");
+const hasTouchScreen = matchMedia("(pointer: coarse)").matches;
 const counted = (number) => number.toLocaleString("en");
 const which = (count) => (data.hasCounts ? `${counted(count)} most frequent` : `first ${counted(count)}`);
 const addressOf = (query) => `#${new URLSearchParams(query ? { q: query } : {})}`;
@@ -38,12 +42,16 @@ function describePage() {
   byId("home").textContent = title;
   byId("holds").textContent =
     labels.length < data.total ? `Holds the ${which(labels.length)} of ${counted(data.total)} words` : `Holds ${all}`;
-  byId("clusters").append(...data.examples.map((words, cluster) => {
-    const links = words.flatMap((word) => [" · ", linkTo(labels[word], wordElement(labels[word]))]).slice(1);
-    return coloured(element("li", { dir: "auto" }, dotElement(), element("span", {}, ...links)), { cluster });
-  }));
+  byId("clusters").append(
+    ...data.examples.map((words, cluster) => {
+      const links = words.flatMap((word) => [" · ", linkTo(labels[word], wordElement(labels[word]))]).slice(1);
+      return coloured(element("li", { dir: "auto" }, dotElement(), element("span", {}, ...links)), { cluster });
+    }),
+  );
   const classic = ["king", "man", "woman"].map(wordFor);
-  const [first, second, third] = (classic.includes(undefined) ? (data.examples[0] ?? []) : classic).map((word) => labels[word]);
+  const [first, second, third] = (classic.includes(undefined) ? (data.examples[0] ?? []) : classic).map(
+    (word) => labels[word],
+  );
   const example = `${first} - ${second} + ${third}`;
   Object.assign(byId("example"), { href: addressOf(example), textContent: example, dir: "auto" });
   byId("sums").hidden = third === undefined || labels.length < 4;
@@ -52,26 +60,52 @@ function describePage() {
 // Answers
 
 function show(count = N_NEIGHBOURS) {
-  const query = queryInAddress(), terms = termsOf(query), hadFocus = document.activeElement.closest("main");
+  const query = queryInAddress(),
+    terms = termsOf(query);
   const { found = [], message = "", suggestions = [] } = terms.length ? answerTo(query, terms, count) : {};
-  const marks = markOnMap(found.length ? terms.map(({ word }) => word) : [], found.map(({ word }) => word));
+  const marks = markOnMap(
+    found.length ? terms.map(({ word }) => word) : [],
+    found.map(({ word }) => word),
+  );
   input.value = query;
   offerCompletions([]);
   document.title = terms.length ? `${query} · ${title}` : title;
   byId("caption").textContent = captionFor(marks);
   byId("start").hidden = terms.length > 0;
   byId("answer").hidden = !terms.length;
-  byId("asked").replaceChildren(...terms.flatMap(({ sign, text, word }, at) => [
-    sign < 0 ? " − " : at ? " + " : "", wordElement(labels[word] ?? text),
-  ]));
+  byId("asked").replaceChildren(
+    ...terms.flatMap(({ sign, text, word }, at) => [
+      sign < 0 ? " − " : at ? " + " : "",
+      wordElement(labels[word] ?? text),
+    ]),
+  );
   byId("message").textContent = message;
-  byId("suggestions").replaceChildren(...suggestions.map(({ text, query }) => element("li", {}, linkTo(query, wordElement(text)))));
+  byId("suggestions").replaceChildren(
+    ...suggestions.map(({ text, query }) => element("li", {}, linkTo(query, wordElement(text)))),
+  );
   byId("found").hidden = !found.length;
-  byId("neighbours").replaceChildren(...found.map(({ word, score }) => neighbourRow(marks.find((mark) => mark.word === word), score)));
+  byId("neighbours").replaceChildren(
+    ...found.map(({ word, score }) =>
+      neighbourRow(
+        marks.find((mark) => mark.word === word),
+        score,
+      ),
+    ),
+  );
   byId("more").hidden = found.length < count || count >= MAX_NEIGHBOURS;
-  byId("status").textContent = found.length ? `Nearest: ${found.slice(0, 3).map(({ word }) => labels[word]).join(", ")}` : message;
-  // The link that was followed is gone, and the keyboard must not be thrown back to the top with it.
-  if (hadFocus && count === N_NEIGHBOURS) byId("asked").focus();
+  byId("status").textContent = found.length
+    ? `Nearest: ${found
+        .slice(0, 3)
+        .map(({ word }) => labels[word])
+        .join(", ")}`
+    : message;
+}
+
+function followAddress() {
+  const hadFocus = document.activeElement.closest("main");
+  show();
+  document.querySelector("main").scrollTop = 0;
+  if (hadFocus) byId("asked").focus(); // The link that had it is gone.
 }
 
 function answerTo(query, terms, count) {
@@ -79,25 +113,31 @@ function answerTo(query, terms, count) {
   const unknown = terms.find(({ word }) => word === undefined);
   if (unknown) {
     const suggestions = mendedQueries(query, unknown, N_SUGGESTIONS);
-    const where = labels.length < data.total ? `among the ${counted(labels.length)} words of this page` : "on this page";
+    const where =
+      labels.length < data.total ? `among the ${counted(labels.length)} words of this page` : "on this page";
     return { suggestions, message: `${quoted(unknown)} is not ${where}.${suggestions.length ? " Did you mean:" : ""}` };
   }
   const blank = terms.find(({ word }) => !vectorOf(word).some(Boolean));
-  if (blank) return { message: `Nothing is known about ${quoted(blank)}: its vector is zero, so it has no neighbours.` };
+  if (blank)
+    return { message: `Nothing is known about ${quoted(blank)}: its vector is zero, so it has no neighbours.` };
   const direction = directionOf(terms);
   if (!direction) return { message: "These words cancel each other out." };
   const asked = new Set(terms.map(({ word }) => word));
-  const found = nearest(direction, count + asked.size).filter(({ word }) => !asked.has(word)).slice(0, count);
+  const found = nearest(direction, count + asked.size)
+    .filter(({ word }) => !asked.has(word))
+    .slice(0, count);
   return found.length ? { found } : { message: "There are no other words to compare with." };
 }
 
 function captionFor(marks) {
-  const shown = mapped.length < directed.length ? `The map has the ${which(mapped.length)} words. ` : "";
-  return shown + (marks.some(({ isGuest }) => isGuest) ? "Rings are others, set beside similar ones." : "Drag it, and scroll or pinch to zoom.");
+  if (marks.some(({ isGuest }) => isGuest)) return "Rings are rarer words, set beside similar ones.";
+  const shown = mapped.length < directed.length ? `The ${which(mapped.length)} words. ` : "";
+  return `${shown}Drag to move, ${hasTouchScreen ? "pinch" : "scroll"} to zoom.`;
 }
 
 function neighbourRow(point, cosine) {
-  const bar = element("span", { className: "bar" }), label = labels[point.word];
+  const bar = element("span", { className: "bar" }),
+    label = labels[point.word];
   bar.style.setProperty("--share", `${100 * Math.max(cosine, 0)}%`);
   const number = element("span", { className: "cosine" }, cosine.toFixed(3));
   return coloured(element("li", {}, linkTo(label, dotElement(), wordElement(label), bar, number)), point);
@@ -112,7 +152,9 @@ function showMore() {
 // Completion
 
 function offerCompletions(queries) {
-  completions.replaceChildren(...queries.map((query, at) => element("li", { id: `completion-${at}`, role: "option", dir: "auto" }, query)));
+  completions.replaceChildren(
+    ...queries.map((query, at) => element("li", { id: `completion-${at}`, role: "option", dir: "auto" }, query)),
+  );
   completions.hidden = !queries.length;
   input.setAttribute("aria-expanded", queries.length > 0);
   input.removeAttribute("aria-activedescendant");
@@ -155,10 +197,8 @@ function listenToSearch() {
   });
 }
 
-const hasTouchScreen = matchMedia("(pointer: coarse)").matches; // Then a keyboard would cover half of the page.
-
 function submit(query) {
-  if (hasTouchScreen) input.blur();
+  if (hasTouchScreen) input.blur(); // Its keyboard would cover the answer.
   ask(query);
 }
 
@@ -166,7 +206,7 @@ describePage();
 listenToSearch();
 listenToMap((word) => ask(labels[word]));
 byId("more").addEventListener("click", showMore);
-addEventListener("hashchange", () => show());
+addEventListener("hashchange", followAddress);
 moveTo(wholeView());
 show();
 if (!hasTouchScreen) input.focus();

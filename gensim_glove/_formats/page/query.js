@@ -10,7 +10,7 @@ function termsOf(query) {
   const isUnspaced = query.includes("+") && !/\s[-–+−]|[-–+−]\s/.test(query); // As in "king-man+woman".
   const signs = [...query.matchAll(isUnspaced ? SIGN_WITHOUT_SPACES : SIGN)].map((match) => match.index);
   const terms = [];
-  for (let start = 0, sign = 1; start < query.length; ) {
+  for (let start = 0, sign = 1; start < query.length;) {
     const ends = [...signs.filter((at) => at >= start), query.length];
     const end = ends.findLast((at) => wordFor(query.slice(start, at).trim()) !== undefined) ?? ends[0];
     const text = query.slice(start, end).trim();
@@ -27,7 +27,8 @@ function withTerm(query, { start, text }, replacement) {
 
 /** Whole queries that finish the last term, or all of the text: "Alien - Res" may be the start of one name. */
 function completedQueries(query, count) {
-  const terms = termsOf(query), last = terms.at(-1);
+  const terms = termsOf(query),
+    last = terms.at(-1);
   if (!last) return [];
   const isLastOpen = query.trimEnd().length === last.start + last.text.length;
   const starts = terms.filter((term) => term !== last || isLastOpen).map((term) => term.start);

@@ -25,18 +25,22 @@ function wordFor(text) {
 
 /** The word itself, then those that start with the text, then those with a later part that does. */
 function completionsOf(text, count) {
-  const typed = withoutAccents(text), itself = wordFor(text), best = [];
+  const typed = withoutAccents(text),
+    itself = wordFor(text),
+    best = [];
   spellings.forEach((spelling, word) => {
     const at = spelling.indexOf(typed);
     if (word === itself) keepBest(best, { word, score: 3 }, count);
-    else if (at >= 0) keepBest(best, { word, score: at === 0 ? 2 : /[\p{L}\p{N}]/u.test(spelling[at - 1]) ? 0 : 1 }, count);
+    else if (at >= 0)
+      keepBest(best, { word, score: at === 0 ? 2 : /[\p{L}\p{N}]/u.test(spelling[at - 1]) ? 0 : 1 }, count);
   });
   return best.map(({ word }) => word);
 }
 
 /** Words a few slips of the finger away. A name of several words may match by its start. */
 function nearSpellingsOf(text, count) {
-  const typed = withoutAccents(text), best = [];
+  const typed = withoutAccents(text),
+    best = [];
   const limit = typed.length < 4 ? 1 : typed.length < 9 ? 2 : 3;
   const slipsTo = slipCounter(typed, limit);
   spellings.forEach((spelling, word) => {

@@ -6,10 +6,12 @@ const keys = data.words.map((word) => (Array.isArray(word) ? word[1] : word));
 const digits = document.getElementById("values").textContent;
 const size = digits.length / 2 / labels.length;
 const matrix = new Float32Array(labels.length * size);
-const FIRST_DIGIT = 63, LARGEST_VALUE = 2047;
+const FIRST_DIGIT = 63,
+  LARGEST_VALUE = 2047;
 
 for (let at = 0; at < matrix.length; at++) {
-  const high = digits.charCodeAt(2 * at) - FIRST_DIGIT, low = digits.charCodeAt(2 * at + 1) - FIRST_DIGIT;
+  const high = digits.charCodeAt(2 * at) - FIRST_DIGIT,
+    low = digits.charCodeAt(2 * at + 1) - FIRST_DIGIT;
   matrix[at] = 64 * high + low - LARGEST_VALUE;
 }
 
