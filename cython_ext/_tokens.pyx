@@ -1,12 +1,13 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 """Bytes to token ids. In every array of ids, -1 ends a sentence and never follows another -1."""
 
+cimport cython
 from bits cimport mix, prefetch
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_Check, PyUnicode_DecodeUTF8
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize, PyUnicode_Check, PyUnicode_DecodeUTF8
+from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memchr, memcmp, memcpy, memset
 
 import numpy as np
 
@@ -82,6 +83,14 @@ cdef inline int append_byte(Buffer *buffer, uint8_t byte) except -1 nogil:
     return append(buffer, &byte, 1)
 
 
+cdef inline bytes encoded(string):
+    return PyUnicode_AsEncodedString(string, "utf-8", "surrogatepass")
+
+
+cdef inline str decoded(const uint8_t *word, size_t length):
+    return PyUnicode_DecodeUTF8(<char *>word, length, "surrogatepass")
+
+
 cdef inline int unicode_space(const uint8_t *text, const uint8_t *end) noexcept nogil:
     """Length of the non-ASCII white space, as str.split knows it, that starts here; otherwise 0."""
     cdef uint32_t code
@@ -119,6 +128,7 @@ cdef inline void describe(Found *found, const uint8_t *word, size_t length, cons
     found[0] = Found(word, length, mix(hashed), Slot(head, rest, END))
 
 
+@cython.final
 cdef class WordTable:
     """Numbers distinct words in order of first appearance, and counts them."""
 
@@ -129,7 +139,7 @@ cdef class WordTable:
     cdef readonly Py_ssize_t n_words
 
     def __cinit__(self, n_expected=0):
-        self.rehash(1 << max(n_expected, 2048).bit_length())
+        self.rehash(1 << max(n_expected, 128).bit_length())
 
     def __dealloc__(self):
         free(self.slots)
@@ -149,8 +159,12 @@ cdef class WordTable:
         describe(found, word, length, end)
         prefetch(self.slots + (found.hash & (self.n_slots - 1)))
 
+    cdef inline void describe(self, Found *found, Py_ssize_t i) noexcept nogil:
+        describe(found, self.spelling(i), self.length(i), self.spellings.data + self.spellings.size)
+
     cdef inline void expect_from(self, Found *found, WordTable table, Py_ssize_t i) noexcept nogil:
-        self.expect(found, table.spelling(i), table.length(i), table.spellings.data + table.spellings.size)
+        table.describe(found, i)
+        prefetch(self.slots + (found.hash & (self.n_slots - 1)))
 
     cdef inline Slot *find(self, const Found *found) noexcept nogil:
         """The slot that holds the word, or the empty one where it belongs."""
@@ -252,51 +266,13 @@ cdef class WordTable:
                 at += n_bytes
         return ids[:n]
 
-    def absorb(self, WordTable other not None):
-        """Add the words of `other`. Return their ids in this table, followed by END, and the sum of their counts."""
-        cdef int32_t[::1] ids = np.full(other.n_words + 1, END, dtype=np.int32)
-        cdef Found[AT_ONCE] found
-        cdef Py_ssize_t first = 0, k, n
-        cdef int64_t n_tokens = 0
-        with nogil:
-            while first < other.n_words:
-                n = min(<Py_ssize_t>AT_ONCE, other.n_words - first)
-                for k in range(n):
-                    self.expect_from(&found[k], other, first + k)
-                for k in range(n):
-                    ids[first + k] = self.add(&found[k])
-                    prefetch(self.word(ids[first + k]))
-                for k in range(first, first + n):
-                    self.word(ids[k]).count += other.word(k).count
-                    n_tokens += other.word(k).count
-                first += n
-        return np.asarray(ids), n_tokens
-
     def check_utf8(self):
         """Raise UnicodeDecodeError unless every word is UTF-8. All that lies between words is known to be."""
         PyUnicode_DecodeUTF8(<char *>self.spellings.data, self.spellings.size, NULL)
 
-    def counts(self):
-        counts = np.empty(self.n_words, dtype=np.int64)
-        cdef int64_t[::1] out = counts
-        for i in range(self.n_words):
-            out[i] = self.word(i).count
-        return counts
 
-    def keys(self, const int64_t[::1] ids not None, list objects not None):
-        """The words with these ids. `objects` holds the tokens that a Packer could not spell."""
-        cdef list keys = []
-        cdef const uint8_t *word
-        cdef int64_t i
-        for i in ids:
-            if not 0 <= i < self.n_words:
-                raise IndexError(i)
-            word = self.spelling(i)
-            if word[0] == PACKED_OBJECT:
-                keys.append(objects[int(word[1:self.length(i)])])
-            else:
-                keys.append(PyUnicode_DecodeUTF8(<char *>word, self.length(i), NULL))
-        return keys
+include "lexicon.pxi"
+include "phrases.pxi"
 
 
 cdef class Packer:
@@ -323,9 +299,10 @@ cdef class Packer:
             if PyUnicode_Check(token):
                 try:
                     utf8 = PyUnicode_AsUTF8AndSize(token, &length)
-                except UnicodeEncodeError:
-                    length = 0
-            if length == 0:  # Not a string, an empty one, or one with a lone surrogate.
+                except UnicodeEncodeError:  # It has a lone surrogate.
+                    spelling = encoded(token)
+                    utf8, length = spelling, len(spelling)
+            if length == 0:  # Not a string, or an empty one.
                 spelling = self.spellings.get(token)
                 if spelling is None:
                     spelling = self.spellings[token] = b"%c%d" % (PACKED_OBJECT, len(self.objects))
@@ -343,7 +320,7 @@ cdef class Packer:
 
 
 def renumber(const int32_t[::1] ids not None, const int32_t[::1] new_ids not None):
-    """Return a copy of the ids that a table gave out, in terms of one that has absorbed it."""
+    """Return a copy of the ids in which each is replaced by its entry in `new_ids`, and END by the last entry."""
     renumbered = np.empty(ids.shape[0], dtype=np.int32)
     cdef int32_t[::1] out = renumbered
     cdef Py_ssize_t i

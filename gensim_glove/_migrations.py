@@ -18,8 +18,8 @@ from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._base.pickles import DamageError
 from gensim_glove._settings import INPUTS, SETTINGS, Group, names_in
 from gensim_glove._text.corpus import Corpus, FileCorpus
-from gensim_glove._text.documents import Documents, with_default_tokenizer
-from gensim_glove._text.phrases import Phrased, learn_phrases
+from gensim_glove._text.documents import Documents, with_other_defaults
+from gensim_glove._text.phrases import Phrased
 from gensim_glove._text.words import tokenize_by, words_in
 
 Stored = dict[str, Any]
@@ -124,7 +124,10 @@ def checkpoint_epoch(header: Stored, names: Collection[str]) -> tuple[Stored, li
 
 
 def corpus_of_checkpoint(header: Stored, corpus: Corpus) -> Corpus:
-    """Raw text in the words of the checkpoint's day, since only a checksum tells which those were."""
+    """Raw text in the words of the checkpoint's day, since only a checksum tells which those were.
+
+    Phrases had no connector words.
+    """
     if header["version"] > 2:
         return corpus
     if isinstance(corpus, FileCorpus):
@@ -132,11 +135,10 @@ def corpus_of_checkpoint(header: Stored, corpus: Corpus) -> Corpus:
         return FileCorpus([replace(part, find_words=part.find_words and find_words) for part in corpus.parts])
     if isinstance(corpus.sentences, Phrased) and isinstance(files := corpus.sentences.sentences, FileCorpus):
         sentences: Any = corpus_of_checkpoint(header, files)
-        return replace(corpus, sentences=Phrased(sentences, learn_phrases(sentences, True)))
+        return replace(corpus, sentences=Phrased(sentences, connector_words=()))
     if isinstance(corpus.sentences, Documents):
-        return replace(
-            corpus, sentences=with_default_tokenizer(corpus.sentences, partial(tokenize_by, _words_with_dots))
-        )
+        tokenizer = partial(tokenize_by, _words_with_dots)
+        return replace(corpus, sentences=with_other_defaults(corpus.sentences, tokenizer, connector_words=()))
     return corpus
 
 

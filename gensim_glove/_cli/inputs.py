@@ -12,7 +12,7 @@ from gensim_glove._base.streams import Pipe
 from gensim_glove._text.corpus import FileCorpus
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.listing import Listed, is_saved_counts, list_files, require_existing
-from gensim_glove._text.phrases import Phrased, learn_phrases
+from gensim_glove._text.phrases import Phrased
 from gensim_glove._text.words import words_in
 
 __all__ = ["STDIN", "Text", "is_saved_counts", "refuse_overwriting"]
@@ -66,8 +66,9 @@ class Text:
         """With `one_pass`, a pipe is not copied unless the options need that."""
         if self.text_column is not None:
             return Documents(self._named, self.columns, phrases=self.phrases, encoding=self.encoding)
-        sentences = FileCorpus.of_files(self.files, self.encoding, words_in if self.tokenize else None, one_pass)
-        return Phrased(sentences, learn_phrases(sentences, True)) if self.phrases else sentences
+        find_words = words_in if self.tokenize else None
+        sentences = FileCorpus.of_files(self.files, self.encoding, find_words, one_pass and not self.phrases)
+        return Phrased(sentences) if self.phrases else sentences
 
 
 def refuse_overwriting(output: str, inputs: Iterable[PathLike | None]) -> None:

@@ -179,7 +179,7 @@ def _as_bag(sentences: Any, n_threads: int) -> dask.bag.Bag:
 def _tokenize(corpus: Corpus, keep_ids: bool) -> _Part:
     with Threads(1) as threads:
         text = TokenizedText(corpus, _ALL_IN_MEMORY, threads, keep_ids)
-    return _Part(text.census(), text.pieces, text.n_sentences)
+    return _Part(text.census(), list(text.pieces_by_census()), text.n_sentences)
 
 
 def _tokenize_partition(keep_ids: bool, sentences: Any) -> list[_Part]:

@@ -22,7 +22,9 @@ from gensim_glove._counting import Segment, release_free_memory
 from gensim_glove._counts.segments import SEGMENT_TOKENS, IndexedPieces, Summing
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._text.corpus import Corpus
+from gensim_glove._text.reading import read_text
 from gensim_glove._text.tokens import TokenizedText, narrowed
+from gensim_glove._text.vocabulary import Census
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +39,7 @@ class LocalCounter:
     threads: Threads
 
     def read(self, corpus: Corpus, keep_ids: bool = True) -> "LocalText":
-        return LocalText(corpus, self.resources, self.threads, keep_ids)
+        return LocalText(read_text(corpus, self.resources, self.threads, keep_ids))
 
     def convert(self, function: Callable[[int, Any], Any], stripes: Sequence[Stripe]) -> list[Stripe]:
         scratch = Scratch(self.resources.temp_dir, self.resources.memory // 2)
@@ -47,16 +49,17 @@ class LocalCounter:
         return self.convert(lambda _, blocks: blocks, stored)
 
 
-class LocalText(TokenizedText):
-    def __init__(self, corpus: Corpus, resources: Resources, threads: Threads, keep_ids: bool) -> None:
-        super().__init__(corpus, resources, threads, keep_ids)
-        self._means = resources, threads
+class LocalText:
+    def __init__(self, text: TokenizedText) -> None:
+        self._text, self.n_tokens, self.n_sentences = text, text.n_tokens, text.n_sentences
+
+    def census(self, floor: float = 0) -> Census:
+        return self._text.census(floor)
 
     def indexed(self, key_to_index: Mapping[Hashable, int], floor: float = 0) -> "LocalIndexedText":
-        index_of, frequencies = self.look_up(key_to_index, floor)
-        return LocalIndexedText(
-            self.n_tokens, self.n_sentences, frequencies, IndexedPieces(self.pieces, index_of), *self._means
-        )
+        index_of, frequencies = (text := self._text).look_up(key_to_index, floor)
+        pieces = IndexedPieces(text.pieces, index_of)
+        return LocalIndexedText(self.n_tokens, self.n_sentences, frequencies, pieces, text.resources, text.threads)
 
 
 @dataclass

@@ -29,7 +29,7 @@ def most_frequent(counts: Mapping[str, int], n_kept: int, last_position: Mapping
 def last_positions(text: TokenizedText, tokens: Sequence[Hashable]) -> dict[str, int]:
     """Where each word last occurs. `tokens` has the token of each id."""
     last = np.zeros(len(tokens), np.int64)
-    for piece in text.pieces:
+    for piece in text.pieces_by_census():
         ids = piece.ids[:]
         ids = ids[ids != END]
         np.maximum.at(last, ids, piece.position + np.arange(len(ids)))

@@ -1,6 +1,7 @@
 """The two kinds of corpus, files and iterables, checked up front and read as blocks of bytes."""
 
 import logging
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,6 @@ from typing import Any, NamedTuple
 
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
-from gensim_glove._text.documents import raw_texts
 from gensim_glove._text.kinds import refuse_table
 from gensim_glove._text.listing import CorpusFiles, Listed, list_files
 from gensim_glove._text.values import is_frame, is_record, unwrapped
@@ -37,6 +37,14 @@ class Block(NamedTuple):
     @classmethod
     def of(cls, text: bytes, *sources: FilePart) -> "Block":
         return cls(lambda: text, sources)
+
+
+class RawText(ABC):
+    """Sentences that are made from strings."""
+
+    @abstractmethod
+    def _raw_texts(self) -> Iterator[str] | None:
+        """The strings, if the sentences are just what `tokenize` makes of them, which threads can do faster."""
 
 
 @dataclass
@@ -92,7 +100,7 @@ class IterableCorpus:
     packer: Packer = field(default_factory=Packer)
 
     def blocks(self, size: int) -> Iterator[Block]:
-        texts = raw_texts(self.sentences)
+        texts = self.sentences._raw_texts() if isinstance(self.sentences, RawText) else None
         return self._packed_blocks(size) if texts is None else self._raw_blocks(texts, size)
 
     def _raw_blocks(self, texts: Iterable[str], size: int) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """Raw documents, wherever they are kept, as a corpus."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from copy import copy
 from functools import partial
@@ -13,8 +13,9 @@ from gensim_glove._base.advice import advise
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._base.streams import Pipe
 from gensim_glove._text.columns import Column
+from gensim_glove._text.corpus import RawText
 from gensim_glove._text.document_files import DocumentFiles, Entry
-from gensim_glove._text.phrases import join_phrases, learn_phrases
+from gensim_glove._text.phrases import Phrased, check_phrases, join_phrases
 from gensim_glove._text.tables import read_in_memory
 from gensim_glove._text.values import Content, content_of, is_frame, refuse_texts_as_tokens, values_of
 from gensim_glove._text.words import refuse_long_words, tokenize
@@ -24,7 +25,7 @@ _USUAL_COLUMN = "text"
 _FIRST_DOCUMENTS = 8  # They show whether a column holds text or tokens.
 
 
-class Documents:
+class Documents(RawText):
     """Raw documents as a corpus: a list of tokens for each, read anew on every pass.
 
     `GloVe` and gensim's own models take it. An empty cell is an empty document, so documents and labels stay in step.
@@ -42,13 +43,9 @@ class Documents:
     tokenizer : callable, default=tokenize
         Turns a string into tokens. Pass ``str.split`` for text that is tokenised already.
     phrases : bool, Phrases or FrozenPhrases, default=False
-        Join pairs such as ``new_york``. True learns them now, in one pass, with the defaults of gensim's ``Phrases``.
+        Join pairs such as ``new_york``. True learns them when they are first needed, as gensim's ``Phrases`` would
+        with ``connector_words=ENGLISH_CONNECTOR_WORDS``.
     encoding : str, default="utf-8-sig"
-
-    Attributes
-    ----------
-    phrases : Phrases, FrozenPhrases or None
-        Pass it on to other `Documents`, so that they join the same pairs.
 
     Examples
     --------
@@ -68,6 +65,7 @@ class Documents:
     ) -> None:
         check_encoding(encoding)
         check_tokenizer(tokenizer)
+        check_phrases(phrases)
         columns: Any = [_USUAL_COLUMN] if text is None else text if isinstance(text, list | tuple) else [text]
         if not columns or not all(map(_is_column, columns)):
             raise TypeError(f"text must be the name or number of a column, or a list of them, not {text!r:.60}.")
@@ -78,7 +76,7 @@ class Documents:
             self._entries = DocumentFiles(source, columns, text is not None, encoding).entries
         else:
             self._entries = partial(_entries_in_memory, source, columns, text is not None)
-        self._label_column, self._asked_phrases = labels, phrases
+        self._label_column = labels
         self._labels: list[Any] | None = None
         # A wrong column is reported here, not in the middle of other work.
         with closing(self._entries(labels)) as entries:  # type: ignore[type-var]
@@ -89,7 +87,8 @@ class Documents:
             ]
         refuse_texts_as_tokens(first, may_be_names=text is not None and len(first) > 1)
         self._is_text = any(first) and all(isinstance(content, str) for content in first)
-        self._use_tokenizer(tokenizer or tokenize)
+        self._tokenizer = tokenizer or tokenize
+        self.phrases = phrases
 
     def __iter__(self) -> Iterator[list[Any]]:
         documents = map(self._tokens, self._entries(None))
@@ -108,11 +107,25 @@ class Documents:
     def labels(self, labels: list[Any]) -> None:
         self._labels = labels
 
-    def _use_tokenizer(self, tokenizer: Tokenizer) -> None:
-        """Phrases that are learnt depend on it."""
-        self._tokenizer = tokenizer
-        self.phrases: Any = None
-        self.phrases = learn_phrases(self, self._asked_phrases)
+    @property
+    def phrases(self) -> Any:
+        """The gensim model that joins pairs, or None. Pass it on to other `Documents`, so that they join the same."""
+        return None if self._phrased is None else self._phrased.model
+
+    @phrases.setter
+    def phrases(self, phrases: Any) -> None:
+        check_phrases(phrases)
+        self._phrased: Phrased | None = None
+        if phrases is not None and phrases is not False:
+            self._phrased = Phrased(copy(self), None if phrases is True else phrases)
+
+    @property
+    def _is_own_iteration(self) -> bool:
+        return type(self).__iter__ is Documents.__iter__
+
+    def _raw_texts(self) -> Iterator[str] | None:
+        is_raw = self._is_text and self._tokenizer is tokenize and self._phrased is None and self._is_own_iteration
+        return map(" ".join, map(self._contents, self._entries(None))) if is_raw else None
 
     def _contents(self, entry: Entry) -> list[Any]:
         contents = [content_of(cell, entry.source, entry.number) for cell in entry.cells]
@@ -128,18 +141,14 @@ class Documents:
         return sum(others, first)
 
 
-def raw_texts(corpus: object) -> Iterator[str] | None:
-    """The strings of a corpus whose documents are just what `tokenize` makes of them, which threads can do faster."""
-    if not isinstance(corpus, Documents) or type(corpus).__iter__ is not Documents.__iter__:
-        return None
-    is_raw = corpus._is_text and corpus._tokenizer is tokenize and corpus.phrases is None
-    return map(" ".join, map(corpus._contents, corpus._entries(None))) if is_raw else None
-
-
-def with_default_tokenizer(documents: Documents, tokenizer: Tokenizer) -> Documents:
-    """A copy that uses this in place of `tokenize`."""
+def with_other_defaults(documents: Documents, tokenizer: Tokenizer, connector_words: Collection[str]) -> Documents:
+    """A copy that uses this in place of `tokenize`, and these connector words in any phrases that it learns."""
+    phrased, documents = documents._phrased, copy(documents)
     if documents._tokenizer is tokenize:
-        (documents := copy(documents))._use_tokenizer(tokenizer)
+        documents._tokenizer = tokenizer
+    if phrased is not None:
+        documents.phrases = None
+        documents._phrased = Phrased(copy(documents), phrased.given, connector_words)
     return documents
 
 

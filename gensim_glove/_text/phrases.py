@@ -1,33 +1,98 @@
-"""Joining frequent pairs of words, with gensim's `Phrases`."""
+"""Joining frequent pairs of words, with the result of gensim's `Phrases`."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import logging
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
+
+from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
+
+from gensim_glove._base.progress import Stage
+from gensim_glove._base.resources import Resources
+from gensim_glove._base.threads import Threads
+from gensim_glove._text.corpus import open_corpus
+from gensim_glove._text.pairs import find_phrases, stretches
+from gensim_glove._text.tokens import TokenizedText
+from gensim_glove._tokens import PairJoiner
+
+logger = logging.getLogger(__name__)
 
 TokenLists = Iterable[list[str]]
 
 
-def learn_phrases(documents: TokenLists, phrases: Any) -> Any:
-    """The model that the argument `phrases` asks for, or None."""
-    if phrases is None or phrases is False:
-        return None
-    from gensim.models.phrases import FrozenPhrases, Phrases
+@dataclass
+class Phrased:
+    """Sentences with their phrases joined. Unless a model is `given`, it is learnt from them when first needed."""
 
-    if phrases is True:
-        return Phrases(documents).freeze()
-    if not isinstance(phrases, Phrases | FrozenPhrases):
+    sentences: TokenLists
+    given: Any = None
+    connector_words: Collection[str] = ENGLISH_CONNECTOR_WORDS
+    _learnt: Any = field(default=None, init=False)
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return join_phrases(self.sentences, self.model)
+
+    @property
+    def model(self) -> Any:
+        if self._known is None:
+            self.learn(Resources.check())
+        return self._known
+
+    @property
+    def can_be_read(self) -> bool:
+        """A subclass may have rules of its own, and without a delimiter a phrase does not show its words."""
+        return self.given is None or type(self.given) in (Phrases, FrozenPhrases) and bool(self.given.delimiter)
+
+    def learn(self, resources: Resources) -> None:
+        if self._known is None:
+            with Threads(resources.workers) as threads:
+                self._read_unjoined(resources, threads)
+
+    def read(self, resources: Resources, threads: Threads, keep_ids: bool) -> TokenizedText:
+        """One reading serves to learn the phrases and to join them."""
+        text, model = self._read_unjoined(resources, threads), self._known
+        if type(model) is FrozenPhrases:
+            phrases, judge = [key for key, score in model.phrasegrams.items() if score > model.threshold], None
+        else:  # It scores a pair by the words as they come, but lists its phrases as split at each delimiter.
+            phrases, judge = list(model.export_phrases()), partial(_is_phrase, model)
+        joiner = PairJoiner(text.lexicon, model.connector_words, model.delimiter, phrases, judge)
+        with Stage("joining phrases", None, "words", resources.progress) as stage:
+            text.rewrite(joiner.join, stretches(_emptying(text.pieces), joiner.cut), keep_ids, stage)
+        return text
+
+    @property
+    def _known(self) -> Any:
+        return self._learnt if self.given is None else self.given
+
+    def _read_unjoined(self, resources: Resources, threads: Threads) -> TokenizedText:
+        text = TokenizedText(open_corpus(self.sentences, None), resources, threads)
+        for token in text.objects:
+            if not isinstance(token, str):
+                raise TypeError(f"Only strings can be joined into phrases, not {token!r:.60}. Convert the tokens.")
+        if self._known is None:
+            model = Phrases(connector_words=self.connector_words).freeze()
+            model.phrasegrams, model.lifecycle_events = find_phrases(text, model), []
+            logger.info("found %i phrases in %i words", len(model.phrasegrams), text.n_tokens)
+            self._learnt = model
+        return text
+
+
+def check_phrases(phrases: object) -> None:
+    if not isinstance(phrases, bool | Phrases | FrozenPhrases | None):
         raise TypeError(f"phrases must be True, False, or gensim's Phrases or FrozenPhrases, not {phrases!r:.60}.")
-    return phrases
 
 
 def join_phrases(documents: TokenLists, model: Any) -> Iterator[list[str]]:
     return ([token for token, _ in model.analyze_sentence(tokens)] for tokens in documents)
 
 
-@dataclass
-class Phrased:
-    sentences: TokenLists
-    model: Any
+def _is_phrase(model: Phrases, words: list[str]) -> bool:
+    return model.score_candidate(words[0], words[-1], words[1:-1])[1] is not None
 
-    def __iter__(self) -> Iterator[list[str]]:
-        return join_phrases(self.sentences, self.model)
+
+def _emptying(items: list[Any]) -> Iterator[Any]:
+    """Frees each item's memory as soon as it has been used."""
+    items.reverse()
+    while items:
+        yield items.pop()

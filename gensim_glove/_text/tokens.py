@@ -1,7 +1,8 @@
 """One pass over a corpus, which leaves its token ids and a table of its words."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from itertools import repeat
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,10 @@ from gensim_glove._base.scratch import Scratch, Stored
 from gensim_glove._base.threads import Threads
 from gensim_glove._text.corpus import Block, Corpus, IterableCorpus
 from gensim_glove._text.vocabulary import Census
-from gensim_glove._tokens import WordTable, renumber
+from gensim_glove._tokens import Lexicon, WordTable, renumber
+
+Ids = NDArray[np.int32]
+_Listed = tuple[NDArray[np.int64], NDArray[np.int64], Iterable[Hashable]]  # Ids, counts and keys.
 
 END = -1
 _MAX_BLOCK_BYTES = 4 << 20
@@ -31,55 +35,83 @@ class Piece(NamedTuple):
 
 
 class TokenizedText:
-    """With `keep_ids=False` only the words are counted."""
+    """With `keep_ids=False` only the words are counted. Token ids differ from run to run; a census does not."""
 
     def __init__(self, corpus: Corpus, resources: Resources, threads: Threads, keep_ids: bool = True) -> None:
-        self.pieces: list[Piece] = []
-        self.n_tokens = self.n_sentences = 0
-        self._table = WordTable()
-        self._objects: list[Hashable] = []
-        scratch = Scratch(resources.temp_dir, resources.memory // 4)
-        # A block in flight takes about eight times its size.
-        block_size = min(max(resources.memory // (16 * (threads.workers + 1)), 1 << 16), _MAX_BLOCK_BYTES)
-        in_sentence = False
+        self.resources, self.threads, self.lexicon = resources, threads, Lexicon()
+        blocks = enumerate(corpus.blocks(block_size(resources, threads)))
         with Stage("reading", None, "words", resources.progress) as stage:
-            # Tables are merged here, in order, so that words are numbered as they first appear.
-            tokenized = threads.stream(_tokenize, corpus.blocks(block_size))
-            merged = ((ids, *self._table.absorb(table)) for table, ids in tokenized)
-            for ids, n_tokens in threads.stream(lambda part: (renumber(*part[:2]), part[2]), merged):
-                if len(ids) and ids[0] == END and not in_sentence:
-                    ids = ids[1:]
-                if not len(ids):
-                    continue
-                in_sentence = ids[-1] != END
-                if keep_ids:
-                    self.pieces.append(Piece(scratch.keep(ids), self.n_tokens))
-                self.n_tokens += n_tokens
-                self.n_sentences += len(ids) - n_tokens
-                stage.advance(n_tokens)
+            self.n_sentences = self._gather(threads.stream(partial(self._read, keep_ids), blocks), keep_ids, stage)
+        self.objects: list[Hashable] = []
         if isinstance(corpus, IterableCorpus):
             self.n_sentences = corpus.n_sentences  # Word2Vec counts empty sentences, but not empty lines.
-            self._objects = [plain_key(key) if type(key) is tuple else key for key in corpus.packer.objects]
+            self.objects = [plain_key(key) if type(key) is tuple else key for key in corpus.packer.objects]
 
     def census(self, floor: float = 0) -> Census:
-        counts = self._table.counts()
-        listed = np.flatnonzero(counts >= floor)
-        keys = self._table.keys(listed, self._objects)
-        return Census(keys, counts[listed], len(counts), self.n_tokens, int(counts.max(initial=0)))
+        ids, counts, n_types, top_count = self.lexicon.listed(floor)
+        keys = self.lexicon.keys(ids, self.objects)
+        self._listed = {floor: (ids, counts, keys)}
+        return Census(keys, counts, n_types, self.n_tokens, top_count)
 
     def look_up(
         self, key_to_index: Mapping[Hashable, int], floor: float = 0
     ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """Like the function `look_up`, but words that occur less than `floor` times are taken as unknown."""
-        counts = self._table.counts()
-        listed, index_of = np.flatnonzero(counts >= floor), np.full(len(counts), -1, np.int32)
-        index_of[listed], frequencies = look_up(self._keys(listed), counts[listed], key_to_index)
+        ids, counts, keys = self._listed.pop(floor, None) or self._list_lazily(floor)
+        index_of = np.full(self.lexicon.n_ids, -1, np.int32)
+        index_of[ids], frequencies = look_up(keys, counts, key_to_index)
         return index_of, frequencies
 
-    def _keys(self, ids: NDArray[np.int64]) -> Iterator[Hashable]:
-        # Most distinct words are too rare to keep, and all of them as Python strings would take too much memory.
-        for start in range(0, len(ids), _WORDS_DECODED_AT_ONCE):
-            yield from self._table.keys(ids[start : start + _WORDS_DECODED_AT_ONCE], self._objects)
+    def pieces_by_census(self) -> Iterator[Piece]:
+        """With each word's place in the whole census for its id."""
+        ids, places = self.lexicon.listed(0)[0], np.full(self.lexicon.n_ids + 1, END, np.int32)
+        places[ids] = np.arange(len(ids))
+        return (Piece(renumber(piece.ids[:], places), piece.position) for piece in self.pieces)
+
+    def rewrite(self, change: Callable[[Ids], Ids], stretches: Iterable[Ids], keep_ids: bool, stage: Stage) -> None:
+        """Replace the text with what threads make of these stretches, and count its words anew."""
+
+        def changed(numbered: tuple[int, Ids]) -> tuple[Ids, int]:
+            self.lexicon.count(ids := change(numbered[1]), numbered[0])
+            return ids, _n_tokens(ids)
+
+        self.lexicon.forget_counts()
+        self._gather(self.threads.stream(changed, enumerate(stretches)), keep_ids, stage)
+
+    def _read(self, keep_ids: bool, numbered: tuple[int, Block]) -> tuple[Ids, int]:
+        table, ids = _tokenize(numbered[1])
+        new_ids = self.lexicon.absorb(table, numbered[0])
+        return renumber(ids, new_ids) if keep_ids else ids, _n_tokens(ids)
+
+    def _gather(self, parts: Iterable[tuple[Ids, int]], keep_ids: bool, stage: Stage) -> int:
+        """Make the pieces, and return the number of sentences."""
+        self.pieces: list[Piece] = []
+        self._listed: dict[float, _Listed] = {}  # The last census, by its floor, so that words are decoded once.
+        self.n_tokens = n_sentences = 0
+        scratch, in_sentence = Scratch(self.resources.temp_dir, self.resources.memory // 4), False
+        for ids, n_tokens in parts:
+            if len(ids) and ids[0] == END and not in_sentence:
+                ids = ids[1:]
+            if not len(ids):
+                continue
+            in_sentence = ids[-1] != END
+            if keep_ids:
+                self.pieces.append(Piece(scratch.keep(ids), self.n_tokens))
+            self.n_tokens += n_tokens
+            n_sentences += len(ids) - n_tokens
+            stage.advance(n_tokens)
+        return n_sentences
+
+    def _list_lazily(self, floor: float) -> _Listed:
+        """Most distinct words are too rare to keep, and all of them as Python strings would take too much memory."""
+        ids, counts, *_ = self.lexicon.listed(floor)
+        batches = np.split(ids, range(_WORDS_DECODED_AT_ONCE, len(ids), _WORDS_DECODED_AT_ONCE))
+        return ids, counts, chain.from_iterable(self.lexicon.keys(batch, self.objects) for batch in batches)
+
+
+def block_size(resources: Resources, threads: Threads) -> int:
+    """In bytes. A block in flight takes about eight times its size."""
+    return min(max(resources.memory // (16 * (threads.workers + 1)), 1 << 16), _MAX_BLOCK_BYTES)
 
 
 def look_up(
@@ -97,7 +129,11 @@ def narrowed(index_of: NDArray[np.int32], words: NDArray[np.intp]) -> NDArray[np
     return np.where(index_of < 0, -1, np.searchsorted(words, index_of)).astype(np.int32)
 
 
-def _tokenize(block: Block) -> tuple[WordTable, NDArray[np.int32]]:
+def _n_tokens(ids: Ids) -> int:
+    return int(np.count_nonzero(ids != END))
+
+
+def _tokenize(block: Block) -> tuple[WordTable, Ids]:
     text = block.read()
     table = WordTable(len(text) // _BYTES_PER_NEW_WORD)
     ids = table.tokenize(text, packed=not block.sources)

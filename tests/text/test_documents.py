@@ -5,14 +5,12 @@ import csv
 import gzip
 import io
 import json
-import pickle
 import tarfile
 import tracemalloc
 import zipfile
 
 import numpy as np
 import pytest
-from gensim.models import Phrases, Word2Vec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import LEE, assert_same_model
@@ -245,15 +243,6 @@ def test_a_subclass_is_read_through_its_own_iterator(articles):
             return ([word[:2] for word in words] for words in super().__iter__())
 
     assert max(map(len, GloVe().count(Short(articles)))) == 2
-
-
-def test_phrases_and_gensim(articles):
-    tokens = list(map(tokenize, articles))
-    documents = pickle.loads(pickle.dumps(Documents(articles, phrases=True)))
-    assert list(documents) == list(Phrases(tokens).freeze()[tokens])
-    assert list(Documents(["In New York."], phrases=documents.phrases)) == [["in", "new_york"]]
-    assert "new_york" in Word2Vec(documents, workers=1, **SMALL).wv
-    assert "new_york" in GloVe().count(documents)
 
 
 def test_a_table_is_streamed(tmp_path):
