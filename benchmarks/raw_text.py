@@ -34,25 +34,27 @@ def write_sources(corpus, folder):
     pyarrow.parquet.write_table(pyarrow.table({"text": texts}), folder / "raw.parquet")
 
 
-def train_on(path, **arguments):
-    return harness.train("GloVe", sentences=Documents(path), **arguments)
+def train_on(path, phrases, **arguments):
+    return harness.train("GloVe", sentences=Documents(path, phrases=phrases), **arguments)
 
 
 def raw_text(options, folder):
     harness.in_fresh_process(write_sources, options.corpus, folder)
     arguments = {"workers": options.workers, "memory": options.memory}
-    runs = {name: [] for name in ("tokenised", "raw.csv", "raw.jsonl", "raw.parquet")}
+    runs = {name: [] for name in ("tokenised", "raw.csv", "raw.jsonl", "raw.parquet", "raw.csv with phrases")}
     for _ in range(options.repeats):
         for name, done in runs.items():
             if name == "tokenised":
                 done.append(harness.measure("GloVe", options, **arguments))
             else:
-                done.append(harness.in_fresh_process(train_on, folder / name, **arguments))
+                file, _, extra = name.partition(" with ")
+                done.append(harness.in_fresh_process(train_on, folder / file, extra == "phrases", **arguments))
     seconds = {name: median(run.seconds for run in done) for name, done in runs.items()}
-    harness.print_header("source", "tokens", "seconds", "times tokenised", "peak, MB")
+    harness.print_header("source", "tokens", "seconds", "CPU seconds", "times tokenised", "peak, MB")
     for name, (run, *_) in runs.items():
         ratio = f"{seconds[name] / seconds['tokenised']:.2f}"
-        harness.print_row(name, run.n_tokens, seconds[name], ratio, run.peak // 10**6)
+        cpu_seconds = median(each.cpu_seconds for each in runs[name])
+        harness.print_row(name, run.n_tokens, seconds[name], cpu_seconds, ratio, run.peak // 10**6)
 
 
 def small_files(options, folder):

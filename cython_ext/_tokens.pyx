@@ -4,6 +4,7 @@
 cimport cython
 from bits cimport mix, prefetch
 from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.list cimport PyList_GET_ITEM
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize, PyUnicode_Check, PyUnicode_DecodeUTF8
 from libc.stdint cimport INT32_MAX, INT64_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport calloc, free, realloc
@@ -24,6 +25,7 @@ cdef enum:
     PACKED_LINE_END = 0xFF
     KEY_BYTES = 11  # So much of a word is in its slot; most words are compared without a second cache miss.
     AT_ONCE = 256  # Words whose slots are fetched together.
+    LOOK_AHEAD = 16  # Items of an array whose memory is being fetched.
     MAX_WORDS = 0x7FFFFFFE
 
 cdef uint8_t[256] TEXT_KINDS, PACKED_KINDS
@@ -319,6 +321,19 @@ cdef class Packer:
         return packed
 
 
+def taken(list keys not None, const Py_ssize_t[:] places not None):
+    """`[keys[place] for place in places]`, without waiting for each key to come from memory."""
+    cdef list result = []
+    cdef Py_ssize_t i
+    if np.min(places, initial=0) < 0 or np.max(places, initial=-1) >= len(keys):
+        raise IndexError("A place is outside the list.")
+    for i in range(places.shape[0]):
+        if i + LOOK_AHEAD < places.shape[0]:
+            prefetch(PyList_GET_ITEM(keys, places[i + LOOK_AHEAD]))
+        result.append(keys[places[i]])
+    return result
+
+
 def renumber(const int32_t[::1] ids not None, const int32_t[::1] new_ids not None):
     """Return a copy of the ids in which each is replaced by its entry in `new_ids`, and END by the last entry."""
     renumbered = np.empty(ids.shape[0], dtype=np.int32)
@@ -355,8 +370,8 @@ def select(
     with nogil:
         index, right = look_up(&index_of[0], before), look_up(&index_of[0], ids[0])
         for i in range(n_ids):
-            if i + 16 < n_ids:
-                prefetch(&index_of[0] + ids[i + 16])
+            if i + LOOK_AHEAD < n_ids:
+                prefetch(&index_of[0] + ids[i + LOOK_AHEAD])
             left, index, right = index, right, look_up(&index_of[0], ids[i + 1] if i + 1 < n_ids else after)
             noise, indices[n] = mix(position), index
             neighbours[n] = min(<uint32_t>left, 0xFFFFU) | min(<uint32_t>right, 0xFFFFU) << 16

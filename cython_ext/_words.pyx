@@ -20,6 +20,11 @@ cdef enum:
     MIN_BYTES_WITHOUT_GIL = 1 << 14  # Getting the GIL back can take longer than a short text does.
     UNSPACED_LETTERS_PER_WORD = 4  # Chinese that has been segmented averages under 2.
 
+# What ASCII becomes: a letter or digit, a space, or 0 where that depends on more than the byte before.
+cdef uint8_t[256] PLAIN
+for byte in range(1, 128):
+    PLAIN[byte] = ord(chr(byte).lower()) if chr(byte).isalnum() else 0 if chr(byte) in "_\r\n" else c' '
+
 
 cdef inline Py_ssize_t decode(const uint8_t *at, Py_ssize_t n_left, uint32_t *code) noexcept nogil:
     """Read a character beyond ASCII and return its length. Bad bytes give a wrong code, but one within the table."""
@@ -38,8 +43,15 @@ cdef Py_ssize_t scan(
     cdef Py_ssize_t at = 0, n = 0, word_end = 0, n_words = 0, n_unspaced = 0, length, i
     cdef uint32_t code
     cdef uint8_t kind, in_word = 0  # The kinds of the current word's characters.
-    cdef bint is_line_end
+    cdef bint is_line_end, is_letter, was_letter
     while at <= size:
+        if PLAIN[text[at]] and (not in_word or (word_end == n and not in_word & UNSTABLE)):
+            was_letter = in_word != 0
+            while PLAIN[text[at]]:  # Without a branch at the end of each word, which could not be predicted.
+                out[n], is_letter = PLAIN[text[at]], PLAIN[text[at]] != c' '
+                n, n_words = n + (is_letter | was_letter), n_words + (was_letter > is_letter)
+                was_letter, at = is_letter, at + 1
+            in_word, word_end = LETTER * was_letter, n
         code, length = text[at], 1
         if code >= 0x80:
             length = decode(text + at, size - at, &code)

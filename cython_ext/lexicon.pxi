@@ -8,7 +8,6 @@ from cpython.pythread cimport (
 cdef enum:
     SHARD_BITS = 6
     N_SHARDS = 1 << SHARD_BITS
-    LOOK_AHEAD = 16
 
 
 cdef struct Shard:
@@ -168,17 +167,21 @@ cdef class Lexicon:
         """The ids and counts of the words that occur `floor` times, in order of first appearance; and of all that
         occur, their number and the highest count.
         """
-        cdef Py_ssize_t room = self.n_ids, at, i, n = 0, n_types = 0
-        cdef int64_t[::1] ids = np.empty(room, np.int64), counts = np.empty(room, np.int64)
-        cdef int64_t[::1] firsts = np.empty(room, np.int64)
+        cdef Py_ssize_t at, i, n = 0, n_types = 0
         cdef int64_t count, top_count = 0
         cdef WordTable table
         floor = max(floor, 1)
+        for table in self.tables:
+            for i in range(table.n_words):
+                count = table.word(i).count
+                n, n_types, top_count = n + (count >= floor), n_types + (count > 0), max(top_count, count)
+        cdef int64_t[::1] ids = np.empty(n + 1, np.int64), counts = np.empty_like(ids), firsts = np.empty_like(ids)
+        n = 0
         for at, table in enumerate(self.tables):
             for i in range(table.n_words):
-                counts[n] = count = table.word(i).count
-                ids[n], firsts[n] = i << SHARD_BITS | at, (<int64_t *>self.shards[at].firsts.data)[i]
-                n, n_types, top_count = n + (count >= floor), n_types + (count > 0), max(top_count, count)
+                ids[n], counts[n] = i << SHARD_BITS | at, table.word(i).count
+                firsts[n] = (<int64_t *>self.shards[at].firsts.data)[i]
+                n += counts[n] >= floor
         order = np.argsort(firsts[:n])
         return np.take(ids, order), np.take(counts, order), n_types, top_count
 

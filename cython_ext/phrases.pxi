@@ -8,7 +8,6 @@ cdef enum:
     BLANK = 4  # The empty string.
     SENTENCE_END = 8
 
-
 cdef enum:
     SHORT = 16  # Copying so many bytes of a shorter word is faster than copying just those that it has.
 

@@ -46,6 +46,11 @@ def split_rows(lines: Iterable[str], name: str, delimiter: str, of_words: bool, 
                 yield later
 
     def unquoted(line: str, plain: list[str]) -> tuple[list[str], int]:
+        if not delimiter.isspace():
+            try:
+                return next(_csv.reader((line,), dialects[0])), 1  # The usual row, for speed.
+            except _csv.Error:
+                pass
         for dialect in dialects:
             reader = _csv.reader(lines_from(line.strip() if delimiter == " " and of_words else line), dialect)
             try:

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
-from gensim_glove._text.kinds import refuse_table
 from gensim_glove._text.listing import CorpusFiles, Listed, list_files
 from gensim_glove._text.values import is_frame, is_record, unwrapped
 from gensim_glove._text.words import Rewrite, as_utf8, words_in
@@ -58,8 +57,6 @@ class FileCorpus:
         """With `one_pass`, a pipe is read without a copy, unless it is named twice."""
         check_encoding(encoding)
         parts = [FilePart.of(file, encoding, find_words) for file in files]
-        for part in parts:
-            refuse_table(str(part.path))
         for pipe, n_uses in Counter(part.pipe for part in parts if part.pipe and one_pass).items():
             pipe.is_kept = n_uses > 1
         return cls(parts)
@@ -111,13 +108,12 @@ class IterableCorpus:
         """A document a line, in chunks of about `size` bytes."""
         self.n_sentences = 0
         lines = bytearray()
-        for text in texts:
-            self.n_sentences += 1
-            for start in range(0, len(text), size):
+        for self.n_sentences, text in enumerate(texts, 1):
+            for part in (text,) if len(text) <= size else (text[at : at + size] for at in range(0, len(text), size)):
                 if len(lines) >= size:
                     yield bytes(lines)
                     lines.clear()
-                lines += as_utf8(text[start : start + size].replace("\n", " ").replace("\r", " "))
+                lines += as_utf8(part.replace("\n", " ").replace("\r", " "))
             lines += b"\n"
         yield bytes(lines)
 

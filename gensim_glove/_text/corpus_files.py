@@ -6,20 +6,21 @@ import re
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from gensim_glove._base.files import Stream, is_utf8
 from gensim_glove._base.streams import ARCHIVE_SUFFIXES, Pipe, streams_in
-from gensim_glove._text.kinds import plain_text, refuse_unless_text
+from gensim_glove._text.kinds import plain_text, refuse_by_start, refuse_table, refuse_unless_text
 from gensim_glove._text.listing import CorpusFiles, Listed
 from gensim_glove._text.words import MAX_WORD_BYTES, Rewrite, long_word, refuse_long_words, tokenize_by
 
 __all__ = ["CorpusFiles", "FilePart", "cut_between_words"]
 
 _LINE_END, _WORD_END = re.compile(b"[\r\n]"), re.compile(b"[\r\n \t]")
+_CHUNK_BYTES = 1 << 12
 
 
 class Reader(NamedTuple):
@@ -32,7 +33,7 @@ class Reader(NamedTuple):
         return self.read()
 
 
-@dataclass(frozen=True)
+@dataclass
 class FilePart:
     """Whole lines of a file: from the first line end at or after `start`, to the first at or after `stop`."""
 
@@ -42,6 +43,15 @@ class FilePart:
     stop: int | None = None
     find_words: Rewrite | None = None  # For raw text, such as `words_in`. It must pickle.
     pipe: Pipe | None = None
+    is_plain: bool = field(init=False)  # Whether it can be read from the middle.
+    _has_suffix: bool = field(init=False)  # Taking the name apart again would slow small files down.
+
+    def __post_init__(self) -> None:
+        refuse_table((file := Stream(str(self.path))).name)
+        self._has_suffix = bool(file.suffix)
+        self.is_plain = not (self.pipe or file.compression or file.suffix in ARCHIVE_SUFFIXES) and is_utf8(
+            self.encoding
+        )
 
     @classmethod
     def of(cls, file: Listed, encoding: str, find_words: Rewrite | None = None) -> "FilePart":
@@ -51,12 +61,6 @@ class FilePart:
     @property
     def n_bytes(self) -> int:
         return (os.stat(self.path).st_size if self.stop is None else self.stop) - self.start
-
-    @property
-    def is_plain(self) -> bool:
-        """Whether it can be read from the middle."""
-        file = Stream(str(self.path))
-        return not (self.pipe or file.compression or file.suffix in ARCHIVE_SUFFIXES) and is_utf8(self.encoding)
 
     def split(self, size: int) -> list["FilePart"]:
         """Cut a whole file into parts of about `size` bytes for a cluster's workers, if it is plain."""
@@ -106,14 +110,15 @@ class FilePart:
 
     def _read_words(self, start: int, stop: int, is_first: bool, is_last: bool) -> bytes:
         """Move both ends to the next word end, except those of the whole part."""
-        with open(self.path, "rb") as file:
+        with open(self.path, "rb", _CHUNK_BYTES) as file:  # Left to choose a buffer, Python makes more system calls.
             start = start if is_first else _next(_WORD_END, file, start, stop)
             if start < stop and not is_last:
                 stop = _next(_WORD_END, file, stop, stop + MAX_WORD_BYTES + 1)
             file.seek(start)
             text = file.read(stop - start)
         if not start:
-            refuse_unless_text(str(self.path), text)
+            refuse = refuse_by_start if self._has_suffix else refuse_unless_text
+            refuse(str(self.path), text)
             text = text.removeprefix(codecs.BOM_UTF8)
         if len(text) > MAX_WORD_BYTES and len(text) - _after_last_space(text) > MAX_WORD_BYTES:
             deque(self._stream_readers(1 << 20), 0)  # Reading from the start gives the error its line.
@@ -123,7 +128,7 @@ class FilePart:
 def _next(pattern: re.Pattern[bytes], file: IO[bytes], offset: int, limit: int = sys.maxsize) -> int:
     """Where the pattern is next found, or else the limit or the file ends."""
     file.seek(offset)
-    while chunk := file.read(min(1 << 12, limit - offset)):
+    while chunk := file.read(min(_CHUNK_BYTES, limit - offset)):
         if found := pattern.search(chunk):
             return offset + found.start()
         offset += len(chunk)

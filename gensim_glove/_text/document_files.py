@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
 from gensim_glove._base.files import MAX_RECORD, Stream, too_long
@@ -30,10 +30,9 @@ _PIECE = 1 << 16
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-class Entry(NamedTuple):
-    source: str  # What errors call the place that `number` counts, such as "a.csv: line".
-    number: int
-    cells: list[Any]  # Of the text, and then of any label.
+# What errors call a place, such as "a.csv: line"; its number; and the cells of the text, and then of any label.
+# A named tuple would take a tenth of the time that a short row does.
+Entry = tuple[str, int, list[Any]]
 
 
 class DocumentFiles:
@@ -110,7 +109,7 @@ class DocumentFiles:
         for number, cells in read_table(stream, columns, self._encoding):
             if len(cells) > len(self._text) and isinstance(cells[-1], str):
                 cells[-1] = cells[-1].strip()
-            yield Entry(source, number, cells + shared)
+            yield source, number, cells + shared
 
     def _read_text(self, stream: Stream, labels: Column | None) -> Iterator[Entry]:
         label, source = [], f"{stream.name}: line"
@@ -122,12 +121,12 @@ class DocumentFiles:
             label = [names[labels]]
         with plain_text(stream, self._encoding) as text:
             if self._by_line:
-                yield from (Entry(source, n, [line.removesuffix("\n"), *label]) for n, line in enumerate(text, 1))
+                yield from ((source, n, [line.removesuffix("\n"), *label]) for n, line in enumerate(text, 1))
                 return
             pieces = list(islice(iter(partial(text.read, _PIECE), ""), MAX_RECORD // _PIECE + 1))
         if sum(map(len, pieces)) > MAX_RECORD:
             raise too_long(f"{stream.name}, which is one document from line 1 on,")
-        yield Entry(source, 1, ["".join(pieces), *label])
+        yield source, 1, ["".join(pieces), *label]
 
 
 def _partitions(folders: dict[str, list[str]]) -> dict[str, dict[Column, Any]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import closing
 from copy import copy
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 from numbers import Integral
 from typing import Any
 
@@ -91,7 +91,7 @@ class Documents(RawText):
         self.phrases = phrases
 
     def __iter__(self) -> Iterator[list[Any]]:
-        documents = map(self._tokens, self._entries(None))
+        documents = starmap(self._tokens, self._entries(None))
         return documents if self.phrases is None else join_phrases(documents, self.phrases)
 
     @property
@@ -100,7 +100,7 @@ class Documents(RawText):
         if self._labels is None:
             if self._label_column is None:
                 raise AttributeError("These Documents have no labels. Name their column with Documents(..., labels=).")
-            self._labels = [entry.cells[-1] for entry in self._entries(self._label_column)]
+            self._labels = [cells[-1] for *_, cells in self._entries(self._label_column)]
         return self._labels
 
     @labels.setter
@@ -125,19 +125,25 @@ class Documents(RawText):
 
     def _raw_texts(self) -> Iterator[str] | None:
         is_raw = self._is_text and self._tokenizer is tokenize and self._phrased is None and self._is_own_iteration
-        return map(" ".join, map(self._contents, self._entries(None))) if is_raw else None
+        return starmap(self._joined_text, self._entries(None)) if is_raw else None
 
-    def _contents(self, entry: Entry) -> list[Any]:
-        contents = [content_of(cell, entry.source, entry.number) for cell in entry.cells]
+    def _joined_text(self, place: str, number: int, cells: list[Any]) -> str:
+        if len(cells) == 1 and type(text := cells[0]) is str:  # The usual case, for speed.
+            refuse_long_words(text, place, number)
+            return text
+        return " ".join(self._contents(place, number, cells))
+
+    def _contents(self, place: str, number: int, cells: list[Any]) -> list[Any]:
+        contents = [content_of(cell, place, number) for cell in cells]
         for content in contents:
             if isinstance(content, str):
-                refuse_long_words(content, entry.source, entry.number)
+                refuse_long_words(content, place, number)
             elif self._is_text:
-                raise TypeError(f"{entry.source} {entry.number} holds a list, but the first rows hold text. Mend it.")
+                raise TypeError(f"{place} {number} holds a list, but the first rows hold text. Mend it.")
         return contents
 
-    def _tokens(self, entry: Entry) -> list[Any]:
-        first, *others = (tokens_of(content, self._tokenizer) for content in self._contents(entry))
+    def _tokens(self, place: str, number: int, cells: list[Any]) -> list[Any]:
+        first, *others = (tokens_of(content, self._tokenizer) for content in self._contents(place, number, cells))
         return sum(others, first)
 
 
@@ -187,8 +193,8 @@ def _entries_in_memory(source: Any, text: Sequence[Column], is_named: bool, labe
     if isinstance(source, bytes) or not (is_frame(source) or isinstance(source, Iterable)):
         raise TypeError(f"source must be a path, a sequence of strings or a table, not {source!r:.60}.")
     if is_frame(source) or isinstance(next(iter(values_of(source, "source")), {}), Mapping):
-        yield from (Entry("Row", *row) for row in read_in_memory(source, text if labels is None else [*text, labels]))
+        yield from (("Row", *row) for row in read_in_memory(source, text if labels is None else [*text, labels]))
     elif is_named or labels is not None:
         raise TypeError("A sequence of strings has no columns. Pass the whole table, or leave out text and labels.")
     else:
-        yield from (Entry("Item", number, [cell]) for number, cell in enumerate(values_of(source, "source")))
+        yield from (("Item", number, [cell]) for number, cell in enumerate(values_of(source, "source")))

@@ -39,9 +39,12 @@ def find_phrases(text: TokenizedText, settings: Any) -> dict[str, float]:
     def deal_pairs(ids: Ids) -> _Dealt:
         return counter.deal(speller.spellings_in(ids), n_parts, depth=0)
 
+    def rate_table(table: WordTable) -> tuple[int, Stored, Stored]:
+        spellings, rates = speller.rate(table, settings.min_count)
+        return table.n_words, counter.scratch.keep(spellings), counter.scratch.keep(rates)
+
     def rate_pairs(part: int) -> list[tuple[int, Stored, Stored]]:
-        rated = ((table.n_words, *speller.rate(table, settings.min_count)) for table in counter.tables(dealt, part))
-        return [(n_pairs, *map(counter.scratch.keep, arrays)) for n_pairs, *arrays in rated]  # type: ignore[misc]
+        return list(map(rate_table, counter.tables(dealt, part)))
 
     with Stage("listing pairs", len(text.pieces), "stretches", resources.progress) as stage:
         dealt = list(_advancing(stage, threads.stream(deal_pairs, stretches(text.pieces, speller.cut))))

@@ -15,8 +15,8 @@ from gensim_glove._base.resources import Resources
 from gensim_glove._base.scratch import Scratch, Stored
 from gensim_glove._base.threads import Threads
 from gensim_glove._text.corpus import Block, Corpus, IterableCorpus
-from gensim_glove._text.vocabulary import Census
-from gensim_glove._tokens import Lexicon, WordTable, renumber
+from gensim_glove._text.vocabulary import Census, frequency_order
+from gensim_glove._tokens import Lexicon, WordTable, renumber, taken
 
 Ids = NDArray[np.int32]
 _Listed = tuple[NDArray[np.int64], NDArray[np.int64], Iterable[Hashable]]  # Ids, counts and keys.
@@ -39,6 +39,7 @@ class TokenizedText:
 
     def __init__(self, corpus: Corpus, resources: Resources, threads: Threads, keep_ids: bool = True) -> None:
         self.resources, self.threads, self.lexicon = resources, threads, Lexicon()
+        self._listed: dict[float, _Listed] = {}  # The last census, by its floor, so that words are decoded once.
         blocks = enumerate(corpus.blocks(block_size(resources, threads)))
         with Stage("reading", None, "words", resources.progress) as stage:
             self.n_sentences = self._gather(threads.stream(partial(self._read, keep_ids), blocks), keep_ids, stage)
@@ -49,15 +50,17 @@ class TokenizedText:
 
     def census(self, floor: float = 0) -> Census:
         ids, counts, n_types, top_count = self.lexicon.listed(floor)
-        keys = self.lexicon.keys(ids, self.objects)
-        self._listed = {floor: (ids, counts, keys)}
-        return Census(keys, counts, n_types, self.n_tokens, top_count)
+        # Strings that lie in memory in the vocabulary's order are numbered and looked up with fewer cache misses.
+        order, places = frequency_order(counts), np.empty(len(ids), np.intp)
+        keys, places[order] = self.lexicon.keys(ids[order], self.objects), np.arange(len(ids))
+        self._listed = {floor: (ids[order], counts[order], keys)}
+        return Census(taken(keys, places), counts, n_types, self.n_tokens, top_count)
 
     def look_up(
         self, key_to_index: Mapping[Hashable, int], floor: float = 0
     ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         """Like the function `look_up`, but words that occur less than `floor` times are taken as unknown."""
-        ids, counts, keys = self._listed.pop(floor, None) or self._list_lazily(floor)
+        ids, counts, keys = self._listed.pop(floor) if floor in self._listed else self._list_lazily(floor)
         index_of = np.full(self.lexicon.n_ids, -1, np.int32)
         index_of[ids], frequencies = look_up(keys, counts, key_to_index)
         return index_of, frequencies
@@ -76,6 +79,7 @@ class TokenizedText:
             return ids, _n_tokens(ids)
 
         self.lexicon.forget_counts()
+        self._listed.clear()
         self._gather(self.threads.stream(changed, enumerate(stretches)), keep_ids, stage)
 
     def _read(self, keep_ids: bool, numbered: tuple[int, Block]) -> tuple[Ids, int]:
@@ -86,7 +90,6 @@ class TokenizedText:
     def _gather(self, parts: Iterable[tuple[Ids, int]], keep_ids: bool, stage: Stage) -> int:
         """Make the pieces, and return the number of sentences."""
         self.pieces: list[Piece] = []
-        self._listed: dict[float, _Listed] = {}  # The last census, by its floor, so that words are decoded once.
         self.n_tokens = n_sentences = 0
         scratch, in_sentence = Scratch(self.resources.temp_dir, self.resources.memory // 4), False
         for ids, n_tokens in parts:
@@ -118,7 +121,10 @@ def look_up(
     keys: Iterable[Hashable], counts: NDArray[np.int64], key_to_index: Mapping[Hashable, int]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """Return the vocabulary index of each token id, or -1, and how often the text has each vocabulary word."""
-    index_of = np.fromiter(map(key_to_index.get, keys, repeat(-1)), np.int32, len(counts))
+    if isinstance(keys, list) and len(keys) == len(key_to_index) and keys == list(key_to_index):  # The usual case.
+        index_of = np.fromiter(key_to_index.values(), np.int32, len(counts))
+    else:
+        index_of = np.fromiter(map(key_to_index.get, keys, repeat(-1)), np.int32, len(counts))
     frequencies = np.zeros(len(key_to_index), dtype=np.int64)
     frequencies[index_of[index_of >= 0]] = counts[index_of >= 0]
     return index_of, frequencies

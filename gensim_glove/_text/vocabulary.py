@@ -1,11 +1,14 @@
 """Which words are kept, in which order, and how they are thinned out: the same choices as Word2Vec's."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from gensim_glove._tokens import taken
 
 Key = TypeVar("Key", bound=Hashable)
 TrimRule = Callable[[Hashable, int, float], int]
@@ -39,9 +42,15 @@ class Vocabulary(NamedTuple):
     min_count: float  # Raised above the one asked for where max_final_vocab needs it.
 
     def by_frequency(self) -> "Vocabulary":
-        """Most frequent first; among equals, the latest to appear."""
-        order = np.argsort(self.counts, kind="stable")[::-1]
-        return Vocabulary([self.keys[i] for i in order.tolist()], self.counts[order], self.min_count)
+        order = frequency_order(self.counts)
+        return Vocabulary(taken(self.keys, order), self.counts[order], self.min_count)
+
+
+def frequency_order(counts: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Most frequent first; among equals, the latest to appear."""
+    # NumPy sorts 16 bits by radix, which leaves little for the second sort to do.
+    rough = np.argsort(np.minimum(counts, 0xFFFF).astype(np.uint16), kind="stable")
+    return rough[np.argsort(counts[rough], kind="stable")][::-1]
 
 
 def pruned_census(
@@ -66,13 +75,14 @@ def choose_vocabulary(
     if max_final_vocab is not None and max_final_vocab < len(census.counts):
         min_count = max(min_count, int(np.sort(census.counts)[-1 - int(max_final_vocab)]) + 1)
     if trim_rule is None:
-        kept = np.flatnonzero(census.counts >= min_count).tolist()
+        is_kept = census.counts >= min_count
     else:
         from gensim.utils import keep_vocab_item
 
-        entries = enumerate(zip(census.keys, census.counts.tolist()))
-        kept = [i for i, (key, count) in entries if keep_vocab_item(key, count, min_count, trim_rule)]
-    return Vocabulary([census.keys[i] for i in kept], census.counts[kept], min_count)
+        entries = zip(census.keys, census.counts.tolist())
+        is_kept = np.array([keep_vocab_item(key, count, min_count, trim_rule) for key, count in entries], bool)
+    keys = census.keys if is_kept.all() else taken(census.keys, np.flatnonzero(is_kept))
+    return Vocabulary(keys, census.counts[is_kept], min_count)
 
 
 def frequent_words(
@@ -85,7 +95,7 @@ def frequent_words(
 
 
 def numbered(keys: Iterable[Key]) -> dict[Key, int]:
-    return {key: index for index, key in enumerate(keys)}
+    return dict(zip(keys, itertools.count()))
 
 
 def empty_vocabulary_error(census: Census, min_count: float) -> RuntimeError:

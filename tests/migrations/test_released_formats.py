@@ -255,3 +255,20 @@ def test_documents_resume_with_the_words_of_their_day(tmp_path):
         GloVe(documents, epochs=2, checkpoint=copied("v2/tokenized", tmp_path), **SMALL), "v2/tokenized.checkpoint"
     )
     assert next(iter(documents))[-2:] == ["iki", "iki"]
+
+
+@pytest.mark.parametrize("is_command", [False, True])
+def test_phrases_resume_without_connector_words(is_command, tmp_path, monkeypatch):
+    monkeypatch.chdir(copied("v2/phrases", tmp_path).parent)
+    Path("raw").write_text("\n".join(Path(LEE).read_text(encoding="utf-8").splitlines()[:150]), encoding="utf-8")
+
+    def resumed(epochs):
+        if not is_command:
+            return GloVe(Documents("raw", phrases=True), min_count=25, epochs=epochs, checkpoint="run", **SMALL)
+        flags = f"--min-count 25 --vector-size 8 --window 2 --epochs {epochs} --checkpoint run"
+        assert main(f"train raw --tokenize --phrases -q {flags} -o m.model".split()) == 0
+        return GloVe.load("m.model")
+
+    assert_whole(stored := resumed(2), "v2/phrases.checkpoint")
+    assert resumed(3).loss_history[:-1] == stored.loss_history
+    assert list(GloVe(min_count=25).count(Documents("raw", phrases=True))) != stored.wv.index_to_key

@@ -86,6 +86,11 @@ def test_a_sentence_may_be_cut_anywhere(workers, block_bytes, tmp_path, monkeypa
     assert {"go_go", "bank_of_england", "new_york_city"} <= oracle.phrasegrams.keys()
 
 
+def test_threads_list_words_in_order_of_first_appearance(monkeypatch):
+    monkeypatch.setattr(tokens, "_MAX_BLOCK_BYTES", 2000)
+    assert_read_as(sentences := [*awkward(0), *NEWS, [1, (2, 3), "\ud83d"]], sentences, workers=8)
+
+
 @pytest.mark.parametrize("frozen", [False, True])
 @pytest.mark.parametrize(
     "settings",
