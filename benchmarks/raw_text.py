@@ -72,11 +72,11 @@ def small_files(options, folder):
         "words counted from corpus_file": lambda: scan(corpus_file=folder),
         "words counted from Documents": lambda: scan(corpus_iterable=Documents(folder)),
     }
-    harness.print_header(f"{number + 1:,} files", "seconds")
+    harness.print_header(f"{number + 1:,} files", "CPU seconds")
     for name, read in readers.items():
-        start = time.perf_counter()
+        start = time.process_time()
         read()
-        harness.print_row(name, time.perf_counter() - start)
+        harness.print_row(name, time.process_time() - start)
 
 
 def main():

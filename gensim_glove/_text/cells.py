@@ -46,9 +46,9 @@ def split_rows(lines: Iterable[str], name: str, delimiter: str, of_words: bool, 
                 yield later
 
     def unquoted(line: str, plain: list[str]) -> tuple[list[str], int]:
-        if not delimiter.isspace():
+        if not delimiter.isspace() and line.count('"') % 2 == 0:  # Most likely a whole row, which is quicker.
             try:
-                return next(_csv.reader((line,), dialects[0])), 1  # The usual row, for speed.
+                return next(_csv.reader((line,), dialects[0])), 1
             except _csv.Error:
                 pass
         for dialect in dialects:

@@ -11,6 +11,7 @@ from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrase
 from gensim_glove._base.progress import Stage
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
+from gensim_glove._counting import release_free_memory
 from gensim_glove._text.corpus import open_corpus
 from gensim_glove._text.pairs import find_phrases, stretches
 from gensim_glove._text.tokens import TokenizedText
@@ -75,6 +76,7 @@ class Phrased:
             model.phrasegrams, model.lifecycle_events = find_phrases(text, model), []
             logger.info("found %i phrases in %i words", len(model.phrasegrams), text.n_tokens)
             self._learnt = model
+            release_free_memory()  # Or the pairs would add to the peak of counting.
         return text
 
 
