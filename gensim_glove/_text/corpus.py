@@ -1,6 +1,7 @@
 """The two kinds of corpus, files and iterables, checked up front and read as blocks of bytes."""
 
 import logging
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,8 +13,6 @@ from typing import Any, NamedTuple
 
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
-from gensim_glove._text.documents import raw_texts
-from gensim_glove._text.kinds import refuse_table
 from gensim_glove._text.listing import CorpusFiles, Listed, list_files
 from gensim_glove._text.values import is_frame, is_record, unwrapped
 from gensim_glove._text.words import Rewrite, as_utf8, words_in
@@ -39,6 +38,14 @@ class Block(NamedTuple):
         return cls(lambda: text, sources)
 
 
+class RawText(ABC):
+    """Sentences that are made from strings."""
+
+    @abstractmethod
+    def _raw_texts(self) -> Iterator[str] | None:
+        """The strings, if the sentences are just what `tokenize` makes of them, which threads can do faster."""
+
+
 @dataclass
 class FileCorpus:
     parts: list[FilePart]
@@ -50,8 +57,6 @@ class FileCorpus:
         """With `one_pass`, a pipe is read without a copy, unless it is named twice."""
         check_encoding(encoding)
         parts = [FilePart.of(file, encoding, find_words) for file in files]
-        for part in parts:
-            refuse_table(str(part.path))
         for pipe, n_uses in Counter(part.pipe for part in parts if part.pipe and one_pass).items():
             pipe.is_kept = n_uses > 1
         return cls(parts)
@@ -92,7 +97,7 @@ class IterableCorpus:
     packer: Packer = field(default_factory=Packer)
 
     def blocks(self, size: int) -> Iterator[Block]:
-        texts = raw_texts(self.sentences)
+        texts = self.sentences._raw_texts() if isinstance(self.sentences, RawText) else None
         return self._packed_blocks(size) if texts is None else self._raw_blocks(texts, size)
 
     def _raw_blocks(self, texts: Iterable[str], size: int) -> Iterator[Block]:
@@ -103,13 +108,12 @@ class IterableCorpus:
         """A document a line, in chunks of about `size` bytes."""
         self.n_sentences = 0
         lines = bytearray()
-        for text in texts:
-            self.n_sentences += 1
-            for start in range(0, len(text), size):
+        for self.n_sentences, text in enumerate(texts, 1):
+            for part in (text,) if len(text) <= size else (text[at : at + size] for at in range(0, len(text), size)):
                 if len(lines) >= size:
                     yield bytes(lines)
                     lines.clear()
-                lines += as_utf8(text[start : start + size].replace("\n", " ").replace("\r", " "))
+                lines += as_utf8(part.replace("\n", " ").replace("\r", " "))
             lines += b"\n"
         yield bytes(lines)
 

@@ -1,11 +1,11 @@
 """Raw documents, wherever they are kept, as a corpus."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from copy import copy
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 from numbers import Integral
 from typing import Any
 
@@ -13,8 +13,9 @@ from gensim_glove._base.advice import advise
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._base.streams import Pipe
 from gensim_glove._text.columns import Column
+from gensim_glove._text.corpus import RawText
 from gensim_glove._text.document_files import DocumentFiles, Entry
-from gensim_glove._text.phrases import join_phrases, learn_phrases
+from gensim_glove._text.phrases import Phrased, check_phrases, join_phrases
 from gensim_glove._text.tables import read_in_memory
 from gensim_glove._text.values import Content, content_of, is_frame, refuse_texts_as_tokens, values_of
 from gensim_glove._text.words import refuse_long_words, tokenize
@@ -24,7 +25,7 @@ _USUAL_COLUMN = "text"
 _FIRST_DOCUMENTS = 8  # They show whether a column holds text or tokens.
 
 
-class Documents:
+class Documents(RawText):
     """Raw documents as a corpus: a list of tokens for each, read anew on every pass.
 
     `GloVe` and gensim's own models take it. An empty cell is an empty document, so documents and labels stay in step.
@@ -42,13 +43,9 @@ class Documents:
     tokenizer : callable, default=tokenize
         Turns a string into tokens. Pass ``str.split`` for text that is tokenised already.
     phrases : bool, Phrases or FrozenPhrases, default=False
-        Join pairs such as ``new_york``. True learns them now, in one pass, with the defaults of gensim's ``Phrases``.
+        Join pairs such as ``new_york``. True learns them when they are first needed, as gensim's ``Phrases`` would
+        with ``connector_words=ENGLISH_CONNECTOR_WORDS``.
     encoding : str, default="utf-8-sig"
-
-    Attributes
-    ----------
-    phrases : Phrases, FrozenPhrases or None
-        Pass it on to other `Documents`, so that they join the same pairs.
 
     Examples
     --------
@@ -68,6 +65,7 @@ class Documents:
     ) -> None:
         check_encoding(encoding)
         check_tokenizer(tokenizer)
+        check_phrases(phrases)
         columns: Any = [_USUAL_COLUMN] if text is None else text if isinstance(text, list | tuple) else [text]
         if not columns or not all(map(_is_column, columns)):
             raise TypeError(f"text must be the name or number of a column, or a list of them, not {text!r:.60}.")
@@ -78,7 +76,7 @@ class Documents:
             self._entries = DocumentFiles(source, columns, text is not None, encoding).entries
         else:
             self._entries = partial(_entries_in_memory, source, columns, text is not None)
-        self._label_column, self._asked_phrases = labels, phrases
+        self._label_column = labels
         self._labels: list[Any] | None = None
         # A wrong column is reported here, not in the middle of other work.
         with closing(self._entries(labels)) as entries:  # type: ignore[type-var]
@@ -89,10 +87,11 @@ class Documents:
             ]
         refuse_texts_as_tokens(first, may_be_names=text is not None and len(first) > 1)
         self._is_text = any(first) and all(isinstance(content, str) for content in first)
-        self._use_tokenizer(tokenizer or tokenize)
+        self._tokenizer = tokenizer or tokenize
+        self.phrases = phrases
 
     def __iter__(self) -> Iterator[list[Any]]:
-        documents = map(self._tokens, self._entries(None))
+        documents = starmap(self._tokens, self._entries(None))
         return documents if self.phrases is None else join_phrases(documents, self.phrases)
 
     @property
@@ -101,45 +100,61 @@ class Documents:
         if self._labels is None:
             if self._label_column is None:
                 raise AttributeError("These Documents have no labels. Name their column with Documents(..., labels=).")
-            self._labels = [entry.cells[-1] for entry in self._entries(self._label_column)]
+            self._labels = [cells[-1] for *_, cells in self._entries(self._label_column)]
         return self._labels
 
     @labels.setter
     def labels(self, labels: list[Any]) -> None:
         self._labels = labels
 
-    def _use_tokenizer(self, tokenizer: Tokenizer) -> None:
-        """Phrases that are learnt depend on it."""
-        self._tokenizer = tokenizer
-        self.phrases: Any = None
-        self.phrases = learn_phrases(self, self._asked_phrases)
+    @property
+    def phrases(self) -> Any:
+        """The gensim model that joins pairs, or None. Pass it on to other `Documents`, so that they join the same."""
+        return None if self._phrased is None else self._phrased.model
 
-    def _contents(self, entry: Entry) -> list[Any]:
-        contents = [content_of(cell, entry.source, entry.number) for cell in entry.cells]
+    @phrases.setter
+    def phrases(self, phrases: Any) -> None:
+        check_phrases(phrases)
+        self._phrased: Phrased | None = None
+        if phrases is not None and phrases is not False:
+            self._phrased = Phrased(copy(self), None if phrases is True else phrases)
+
+    @property
+    def _is_own_iteration(self) -> bool:
+        return type(self).__iter__ is Documents.__iter__
+
+    def _raw_texts(self) -> Iterator[str] | None:
+        is_raw = self._is_text and self._tokenizer is tokenize and self._phrased is None and self._is_own_iteration
+        return starmap(self._joined_text, self._entries(None)) if is_raw else None
+
+    def _joined_text(self, place: str, number: int, cells: list[Any]) -> str:
+        if len(cells) == 1 and type(text := cells[0]) is str:  # The usual case, for speed.
+            refuse_long_words(text, place, number)
+            return text
+        return " ".join(self._contents(place, number, cells))
+
+    def _contents(self, place: str, number: int, cells: list[Any]) -> list[Any]:
+        contents = [content_of(cell, place, number) for cell in cells]
         for content in contents:
             if isinstance(content, str):
-                refuse_long_words(content, entry.source, entry.number)
+                refuse_long_words(content, place, number)
             elif self._is_text:
-                raise TypeError(f"{entry.source} {entry.number} holds a list, but the first rows hold text. Mend it.")
+                raise TypeError(f"{place} {number} holds a list, but the first rows hold text. Mend it.")
         return contents
 
-    def _tokens(self, entry: Entry) -> list[Any]:
-        first, *others = (tokens_of(content, self._tokenizer) for content in self._contents(entry))
+    def _tokens(self, place: str, number: int, cells: list[Any]) -> list[Any]:
+        first, *others = (tokens_of(content, self._tokenizer) for content in self._contents(place, number, cells))
         return sum(others, first)
 
 
-def raw_texts(corpus: object) -> Iterator[str] | None:
-    """The strings of a corpus whose documents are just what `tokenize` makes of them, which threads can do faster."""
-    if not isinstance(corpus, Documents) or type(corpus).__iter__ is not Documents.__iter__:
-        return None
-    is_raw = corpus._is_text and corpus._tokenizer is tokenize and corpus.phrases is None
-    return map(" ".join, map(corpus._contents, corpus._entries(None))) if is_raw else None
-
-
-def with_default_tokenizer(documents: Documents, tokenizer: Tokenizer) -> Documents:
-    """A copy that uses this in place of `tokenize`."""
+def with_other_defaults(documents: Documents, tokenizer: Tokenizer, connector_words: Collection[str]) -> Documents:
+    """A copy that uses this in place of `tokenize`, and these connector words in any phrases that it learns."""
+    phrased, documents = documents._phrased, copy(documents)
     if documents._tokenizer is tokenize:
-        (documents := copy(documents))._use_tokenizer(tokenizer)
+        documents._tokenizer = tokenizer
+    if phrased is not None:
+        documents.phrases = None
+        documents._phrased = Phrased(copy(documents), phrased.given, connector_words)
     return documents
 
 
@@ -178,8 +193,8 @@ def _entries_in_memory(source: Any, text: Sequence[Column], is_named: bool, labe
     if isinstance(source, bytes) or not (is_frame(source) or isinstance(source, Iterable)):
         raise TypeError(f"source must be a path, a sequence of strings or a table, not {source!r:.60}.")
     if is_frame(source) or isinstance(next(iter(values_of(source, "source")), {}), Mapping):
-        yield from (Entry("Row", *row) for row in read_in_memory(source, text if labels is None else [*text, labels]))
+        yield from (("Row", *row) for row in read_in_memory(source, text if labels is None else [*text, labels]))
     elif is_named or labels is not None:
         raise TypeError("A sequence of strings has no columns. Pass the whole table, or leave out text and labels.")
     else:
-        yield from (Entry("Item", number, [cell]) for number, cell in enumerate(values_of(source, "source")))
+        yield from (("Item", number, [cell]) for number, cell in enumerate(values_of(source, "source")))
