@@ -10,7 +10,7 @@ from unittest.mock import patch
 import harness
 import numpy as np
 
-from gensim_glove._kernel import FIT_BATCHES, variants
+from gensim_glove._kernel import CYCLE, FIT_BATCHES, variants
 from gensim_glove._training.trainer import LocalTrainer
 
 SIDE = 1024
@@ -21,13 +21,18 @@ def sgemm_rate():
     return 2 * SIDE**3 / min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=20))
 
 
+def count_visited(stripe, visits):
+    quads = stripe.cells[:]["counts"].reshape(-1, 4)
+    return np.count_nonzero(quads, axis=1) @ np.array(visits)[quads.max(axis=1) >> 7] / CYCLE
+
+
 def nanoseconds_a_pair(method, **arguments):
-    """Unused places in a batch are not counted as pairs."""
+    """Unused places in a batch are not counted as pairs, nor are the cells that an epoch leaves out."""
     with patch.object(LocalTrainer, "run", autospec=True, side_effect=LocalTrainer.run) as spy:
         run = harness.train(method, workers=1, epochs=3, **arguments)
     job, n_pairs = spy.call_args.args[2], run.n_cells
     if job.objective.numbers["pass_kind"] == FIT_BATCHES:
-        n_stored = sum(np.count_nonzero(stripe.cells[:]["counts"]) for stripe in job.stripes)
+        n_stored = sum(count_visited(stripe, job.objective.numbers["visits"]) for stripe in job.stripes)
         n_pairs = n_stored * len(job.tasks) / len(job.stripes) ** 2 + job.tasks["n_drawn"].sum()
     return min(run.epoch_seconds) / n_pairs * 1e9
 

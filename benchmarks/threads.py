@@ -38,9 +38,8 @@ def seconds_with_the_gil(**arguments):
 
 
 def time_tasks(**arguments):
-    """Return the CPU seconds of each task of each stage, and for each kind of epoch its blocks' slabs and seconds."""
-    stages, epochs, submit = defaultdict(list), {}, Threads.submit
-    n_epochs = defaultdict(int)
+    """Return the CPU seconds of each task of each stage, and for each pass over the grid its blocks' slabs and seconds."""
+    stages, epochs, submit = defaultdict(list), [], Threads.submit
 
     def timed_submit(threads, function, *items):
         def timed():
@@ -51,10 +50,7 @@ def time_tasks(**arguments):
         return submit(threads, timed)
 
     def run_block_by_block(trainer, slabs, job, report, overwrite):
-        kind, blocks = job.objective.numbers["pass_kind"], []
-        n_epochs[kind] += 1
-        if kind in epochs:  # Later epochs are taken to cost what the first did.
-            return slabs, epochs[kind][1]
+        epochs.append(blocks := [])
         totals = Epoch(slabs, job.stripes, job.tasks, trainer.variant, *job.objective).totals
         for number, task in enumerate(job.tasks):
             epoch = Epoch(slabs, job.stripes, job.tasks[number : number + 1], trainer.variant, *job.objective)
@@ -62,12 +58,11 @@ def time_tasks(**arguments):
             epoch.work()
             blocks.append(({task["word_slab"], task["context_slab"]}, time.thread_time() - start))
             totals[number] = epoch.totals[0]
-        epochs[kind] = blocks, totals
         return slabs, totals
 
     with patch.object(Threads, "submit", timed_submit), patch.object(LocalTrainer, "run", run_block_by_block):
         harness.train("GloVe", **arguments)
-    return list(stages.values()), [epochs[kind][0] for kind, n in n_epochs.items() for _ in range(n)]
+    return list(stages.values()), epochs
 
 
 def makespan(tasks, n_cores):

@@ -56,12 +56,6 @@ class Text:
     def paths(self) -> list[Path]:
         return [file for file in self.files if isinstance(file, Path)]
 
-    @property
-    def is_local(self) -> bool:
-        """Whether only this process can read it."""
-        has_pipe = len(self.paths) < len(self.files)
-        return has_pipe or self.text_column is not None or self.phrases
-
     def sentences(self, one_pass: bool = False) -> Any:
         """With `one_pass`, a pipe is not copied unless the options need that."""
         if self.text_column is not None:

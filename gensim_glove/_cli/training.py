@@ -48,7 +48,7 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
         except ValueError as error:
             raise ValueError(f"{error} For options of reading, first make a .kv with gensim-glove convert.") from error
     checks = [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext, page.get("names"))]
-    with _connected(arguments, text.is_local):
+    with _connected(arguments):
         counts = _saved_counts(text, arguments, TEXT_ONLY)
         sentences = None if counts else text.sentences(one_pass=True)
         model = make(sentences, cooccurrence=counts, callbacks=checks, **arguments)
@@ -58,7 +58,7 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
 def count(output: str, paper: bool, **arguments: Any) -> None:
     check_writable(output)
     text = inputs.Text.take(arguments)
-    with _connected(arguments, text.is_local):
+    with _connected(arguments):
         counts = _saved_counts(text, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab"))
         if counts is None:
             model = (GloVe.paper if paper else GloVe)(**arguments)
@@ -124,13 +124,11 @@ def _saved_counts(text: inputs.Text, arguments: dict[str, Any], text_only: tuple
 
 
 @contextmanager
-def _connected(arguments: dict[str, Any], is_local_text: bool) -> Iterator[None]:
+def _connected(arguments: dict[str, Any]) -> Iterator[None]:
     """Replace any `scheduler` among the arguments with a `client`."""
     if "scheduler" not in arguments:
         yield
         return
-    if is_local_text:
-        raise ValueError("A cluster reads plain files, not pipes, tables or phrases. Write the tokens to a file first.")
     try:
         from distributed import Client
     except ImportError as error:

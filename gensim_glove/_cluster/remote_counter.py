@@ -3,7 +3,7 @@
 import operator
 import sys
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
@@ -19,21 +19,21 @@ from gensim_glove._base.progress import Stage
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._cluster.remote_stripes import handle_of, remote_stripes
+from gensim_glove._cluster.shards import shards_of
 from gensim_glove._cluster.workers import Workers, sealed
 from gensim_glove._counts.segments import SEGMENT_TOKENS, IndexedPieces, Summing
 from gensim_glove._counts.stripes import Stripe
-from gensim_glove._text.corpus import Corpus, FileCorpus, IterableCorpus
-from gensim_glove._text.corpus_files import FilePart
-from gensim_glove._text.tokens import Piece, TokenizedText, look_up, narrowed
+from gensim_glove._text.corpus import Corpus, IterableCorpus
+from gensim_glove._text.reading import read_text
+from gensim_glove._text.tokens import Piece, look_up, narrowed
 from gensim_glove._text.vocabulary import Census
 
-_MAX_PART_BYTES = 128 << 20
 _FAN_IN = 16
 _BYTES_PER_KEY = 70
 _ALL_IN_MEMORY = Resources(workers=1, memory=sys.maxsize, temp_dir="", progress=False)  # Dask does the spilling.
 _NEVER_STOP = bytearray(1)
 
-Run = NDArray[np.uint8]
+Runs = dict[int, NDArray[np.uint8]]  # Of the stripes of a group, which travel together.
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,8 @@ class RemoteCounter:
 class RemoteText:
     def __init__(self, corpus: Corpus, workers: Workers, progress: bool, keep_ids: bool) -> None:
         self._workers, self._progress = workers, progress
-        if isinstance(corpus, FileCorpus):
-            batches = _batches(corpus, workers.n_expected_threads)
-            self._parts = [workers.submit(_tokenize, batch, keep_ids, group=at) for at, batch in enumerate(batches)]
+        if (shards := shards_of(corpus, workers.n_expected_threads)) is not None:
+            self._parts = [workers.submit(_tokenize, shard, keep_ids, group=at) for at, shard in enumerate(shards)]
         else:
             bag = _as_bag(corpus.sentences, workers.n_expected_threads)
             tokenize = sealed(_tokenize_partition, [keep_ids, None], places=[1])
@@ -129,13 +128,15 @@ class RemoteIndexedText:
     def count(self, summing: Summing) -> list[Stripe]:
         workers = self._workers
         keep = workers.submit(summing.settings.keep_thresholds, self.frequencies, group=0)
-        counted, stripes = self._map(_count, summing, keep), []
-        for stripe in range(summing.shape.n_stripes):
-            runs = [workers.submit(operator.getitem, runs, stripe, group=at) for at, runs in enumerate(counted)]
-            runs = _merge_down(workers, partial(_add_runs, summing, stripe), runs, stripe)
-            stripes.append(workers.submit(_sum_stripe, summing, stripe, *runs, group=stripe))
+        n_stripes = summing.shape.n_stripes
+        groups = [range(first, n_stripes, workers.n_groups) for first in range(min(workers.n_groups, n_stripes))]
+        counted, stripes = self._map(_count, summing, keep, groups), {}
+        for number, group in enumerate(groups):
+            runs = [workers.submit(operator.getitem, runs, number, group=at) for at, runs in enumerate(counted)]
+            runs = _merge_down(workers, partial(_add_runs, summing), runs, number)
+            stripes |= {stripe: workers.submit(_sum_stripe, summing, stripe, *runs, group=number) for stripe in group}
         del counted, runs  # Lets the workers drop them as soon as they are used.
-        return remote_stripes(stripes, workers, "counting", self._progress)
+        return remote_stripes([stripes[at] for at in range(n_stripes)], workers, "counting", self._progress)
 
     def _map(self, function: Callable[..., Any], *arguments: Any) -> list[Future]:
         self._workers.refresh()
@@ -150,21 +151,6 @@ def _merge_down(workers: Workers, merge: Callable[..., Any], futures: list[Futur
     return futures
 
 
-def _batches(corpus: FileCorpus, n_threads: int) -> Iterator[FileCorpus]:
-    """Cut large files and join small ones. The paths are made absolute, for workers in other folders."""
-    files = [replace(part, path=part.path.absolute()) for part in corpus.parts]
-    size = min(sum(file.n_bytes for file in files) // n_threads + 1, _MAX_PART_BYTES)
-    batch: list[FilePart] = []
-    n_bytes = 0
-    for part in (part for file in files for part in file.split(size)):
-        if n_bytes >= size:
-            yield FileCorpus(batch)
-            batch, n_bytes = [], 0
-        batch.append(part)
-        n_bytes += part.n_bytes
-    yield FileCorpus(batch)
-
-
 def _as_bag(sentences: Any, n_threads: int) -> dask.bag.Bag:
     if isinstance(sentences, dask.bag.Bag):
         return sentences
@@ -172,13 +158,13 @@ def _as_bag(sentences: Any, n_threads: int) -> dask.bag.Bag:
         return dask.bag.from_sequence(sentences, npartitions=n_threads)
     raise TypeError(
         f"A cluster cannot read a {type(sentences).__name__}, which lives in this process. "
-        "Pass corpus_file, a Dask bag of token lists, or a list."
+        "Pass corpus_file, Documents of files, a Dask bag of token lists, or a list."
     )
 
 
 def _tokenize(corpus: Corpus, keep_ids: bool) -> _Part:
     with Threads(1) as threads:
-        text = TokenizedText(corpus, _ALL_IN_MEMORY, threads, keep_ids)
+        text = read_text(corpus, _ALL_IN_MEMORY, threads, keep_ids)
     return _Part(text.census(), list(text.pieces_by_census()), text.n_sentences)
 
 
@@ -216,15 +202,17 @@ def _digest(part: _Part, found: tuple[Any, Any], position: int) -> int:
     return sum(text.digest(number, len(found[1])) for number in range(len(part.pieces)))
 
 
-def _count(part: _Part, found: tuple[Any, Any], position: int, summing: Summing, keep: NDArray[np.uint32]) -> list[Run]:
+def _count(
+    part: _Part, found: tuple[Any, Any], position: int, summing: Summing, keep: NDArray[np.uint32], groups: list[range]
+) -> list[Runs]:
     text = IndexedPieces(part.pieces, found[0], position)
     segments = [text.segment(stretch, keep, summing) for stretch in text.stretches(SEGMENT_TOKENS, summing)]
-    return [summing.run(stripe, segments, [], _NEVER_STOP) for stripe in range(summing.shape.n_stripes)]
+    return [{stripe: summing.run(stripe, segments, [], _NEVER_STOP) for stripe in group} for group in groups]
 
 
-def _add_runs(summing: Summing, stripe: int, *runs: Run) -> Run:
-    return summing.run(stripe, [], runs, _NEVER_STOP)
+def _add_runs(summing: Summing, *parts: Runs) -> Runs:
+    return {stripe: summing.run(stripe, [], [runs[stripe] for runs in parts], _NEVER_STOP) for stripe in parts[0]}
 
 
-def _sum_stripe(summing: Summing, stripe: int, *runs: Run) -> Any:
-    return summing.stripe(stripe, [], runs, _NEVER_STOP)
+def _sum_stripe(summing: Summing, stripe: int, *parts: Runs) -> Any:
+    return summing.stripe(stripe, [], [runs[stripe] for runs in parts], _NEVER_STOP)

@@ -46,9 +46,9 @@ class Workers:
         self.variants = [variant for variant in known[0] if all(variant in theirs for theirs in known)]
         turns = range(max(n_threads.values()))
         self.slots = [address for turn in turns for address, n in n_threads.items() if turn < n]
-        # Equal shares need no more tasks than threads; more would only move more stripes.
+        # Where slabs meet each other, a task takes two groups. With equal shares, more would only move more slabs.
         is_power_of_two = len(self.slots).bit_count() == 1
-        self.n_groups = len(self.slots) if is_power_of_two else 1 << (4 * len(self.slots) - 1).bit_length()
+        self.n_groups = 2 * (len(self.slots) if is_power_of_two else 1 << (4 * len(self.slots) - 1).bit_length())
 
     @property
     def n_expected_threads(self) -> int:
@@ -66,7 +66,7 @@ class Workers:
                 sealed(function, constants, places),
                 *(arguments[at] for at in places),
                 key=f"{getattr(function, '__name__', 'call').strip('_<>')}-{uuid4().hex}",
-                workers=[self.slots[group % self.n_groups % len(self.slots)]],
+                workers=[self._home_of(group % self.n_groups)],
                 allow_other_workers=True,
             )
         self._futures.add(future)
@@ -75,6 +75,10 @@ class Workers:
     def cancel(self) -> None:
         if self.client.status == "running":
             self.client.cancel(list(self._futures))
+
+    def _home_of(self, group: int) -> str:
+        """A round trains the groups that agree in some bit. A group and its complement never do, so they share."""
+        return self.slots[min(group, self.n_groups - 1 - group) % len(self.slots)]
 
     def _n_planned(self) -> int:
         return len(getattr(self.client.cluster, "plan", ()))

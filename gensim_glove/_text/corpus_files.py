@@ -64,8 +64,6 @@ class FilePart:
 
     def split(self, size: int) -> list["FilePart"]:
         """Cut a whole file into parts of about `size` bytes for a cluster's workers, if it is plain."""
-        if self.pipe:
-            raise ValueError(f"{self.pipe.name} is a pipe, which a cluster cannot read. Write it to a file first.")
         if not self.is_plain:
             return [self]
         starts = range(0, self.n_bytes or 1, size)

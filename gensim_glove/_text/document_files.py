@@ -4,9 +4,10 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import partial
 from itertools import islice
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import unquote
 
@@ -42,7 +43,8 @@ class DocumentFiles:
         names = source if isinstance(source, list | tuple) else [source]
         require_existing(names)
         self._text, self._is_named, self._encoding = text, is_named, encoding
-        self._files: list[Listed] = []
+        self.files: list[Listed] = []
+        self._names_in: dict[Listed, list[str]] = {}  # An archive has many.
         self._tables: dict[str, dict[Column, Any]] = {}  # Each with the values of its partition.
         self._texts: set[str] = set()
         for name in names:
@@ -51,14 +53,26 @@ class DocumentFiles:
         self._by_line = names is not source and self._texts == {root}
 
     def entries(self, labels: Column | None) -> Iterator[Entry]:
-        for stream in (stream for file in self._files for stream in streams_in(file)):
+        for stream in (stream for file in self.files for stream in streams_in(file)):
             if stream.name in self._tables:
                 yield from self._read_table(stream, labels)
             elif stream.name in self._texts:
                 yield from self._read_text(stream, labels)
 
+    def shard(self, paths: list[Path]) -> "DocumentFiles":
+        """Some of the files, by absolute paths, for a process in another folder."""
+        shard, names = copy(self), [name for path in paths for name in self._names_in[path]]
+        absolute = partial(os.path.join, os.getcwd())
+        shard.files, shard._names_in = [path.absolute() for path in paths], {}
+        shard._tables = {absolute(name): self._tables[name] for name in names if name in self._tables}
+        shard._texts = {absolute(name) for name in names if name in self._texts}
+        return shard
+
     def _add(self, root: str, files: list[Listed]) -> None:
-        is_table = {s.name: self._is_table(s, s.name == root) for file in files for s in streams_in(file)}
+        is_table: dict[str, bool | None] = {}
+        for file in files:
+            is_table |= (found := {s.name: self._is_table(s, s.name == root) for s in streams_in(file)})
+            self._names_in[file] = list(found)
         if not is_table:
             raise ValueError(f"{root} holds no files, or only hidden ones. Check its name.")
         below = {name: name[len(root) if root != "." else 0 :].replace(os.sep, "/").split("/") for name in is_table}
@@ -80,7 +94,7 @@ class DocumentFiles:
         if unread := [name for name in is_table if name not in self._tables and name not in self._texts]:
             logger.info("%i file(s) in %s, such as %s, hold no documents", len(unread), root, unread[0])
         is_parquet = any(name.endswith(".parquet") for name in tables)
-        self._files += sorted(files, key=str) if is_parquet else files  # As pyarrow sorts them.
+        self.files += sorted(files, key=str) if is_parquet else files  # As pyarrow sorts them.
 
     def _is_table(self, stream: Stream, is_given: bool) -> bool | None:
         """None is for the empty tables that Spark leaves in a folder."""

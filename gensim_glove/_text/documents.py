@@ -7,6 +7,7 @@ from copy import copy
 from functools import partial
 from itertools import islice, starmap
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 from gensim_glove._base.advice import advise
@@ -15,6 +16,7 @@ from gensim_glove._base.streams import Pipe
 from gensim_glove._text.columns import Column
 from gensim_glove._text.corpus import RawText
 from gensim_glove._text.document_files import DocumentFiles, Entry
+from gensim_glove._text.listing import Listed
 from gensim_glove._text.phrases import Phrased, check_phrases, join_phrases
 from gensim_glove._text.tables import read_in_memory
 from gensim_glove._text.values import Content, content_of, is_frame, refuse_texts_as_tokens, values_of
@@ -72,8 +74,9 @@ class Documents(RawText):
         if labels is not None and not _is_column(labels):
             raise TypeError(f"labels must be the name or number of one column, not {labels!r:.60}.")
         self._entries: Callable[[Column | None], Iterator[Entry]]
-        if _names_files(source, text):
-            self._entries = DocumentFiles(source, columns, text is not None, encoding).entries
+        self._files = DocumentFiles(source, columns, text is not None, encoding) if _names_files(source, text) else None
+        if self._files:
+            self._entries = self._files.entries
         else:
             self._entries = partial(_entries_in_memory, source, columns, text is not None)
         self._label_column = labels
@@ -156,6 +159,21 @@ def with_other_defaults(documents: Documents, tokenizer: Tokenizer, connector_wo
         documents.phrases = None
         documents._phrased = Phrased(copy(documents), phrased.given, connector_words)
     return documents
+
+
+def files_of(sentences: object) -> list[Listed] | None:
+    """If the sentences are `Documents` that can be read a file at a time."""
+    is_plain = isinstance(sentences, Documents) and sentences._is_own_iteration
+    return sentences._files.files if is_plain and sentences._files else None  # type: ignore[attr-defined]
+
+
+def shard_of(documents: Documents, paths: list[Path]) -> Documents:
+    """The documents in some of its files. They join the phrases of the whole, which are learnt here if need be."""
+    assert documents._files
+    shard = copy(documents)
+    shard._files, shard._labels, shard._phrased = documents._files.shard(paths), None, None
+    shard._entries, shard.phrases = shard._files.entries, documents.phrases
+    return shard
 
 
 def check_tokenizer(tokenizer: object) -> None:

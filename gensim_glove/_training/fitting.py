@@ -23,6 +23,7 @@ from gensim_glove._training.trainer import Job, Trainer
 
 # A run has diverged when its loss is this many times what knowing nothing would cost.
 _DIVERGED = 4
+_LAPS = 4
 _START_ERROR2 = 5  # Allows for the starting biases, which a few small counts cannot outweigh.
 _LARGEST_GROWTH = 1e4  # of a squared length; catches a blow-up too late in the last epoch to show in its loss
 
@@ -71,7 +72,7 @@ def fit(
 
     for epoch in count(state.n_epochs):
         shuffles = random_for(settings.seed, 1, epoch).integers(2**62, size=effort.n_passes)
-        tasks = list_tasks(plan.shape, shuffles.tolist())
+        tasks = list_tasks(plan.shape, shuffles.tolist(), _LAPS)
         if profile is not None:
             tasks["n_drawn"] = profile.pairs_to_draw(tasks, settings.zero_pairs * effort.draw_share)
         job = Job(grid.stripes, tasks, Objective.of(settings, plan, epoch, effort))

@@ -10,7 +10,7 @@ from gensim_glove._settings import Settings
 from gensim_glove._training.plan import Plan
 from gensim_glove._training.profile import Profile
 from gensim_glove._training.slabs import ANCHOR, BIAS, BIAS_SUM, RATE, ROW_SUM, Map, Slab, allocate_slabs, padded
-from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State
+from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State, is_as_drawn
 
 
 class _Place(NamedTuple):
@@ -33,7 +33,7 @@ class Packing:
         return self.locks is not None or self._is_anchored(state)
 
     def pack(self, state: State, profile: Profile | None, each: Map, start: Sequence[Floats] = ()) -> list[Slab]:
-        """`start` is added to the vectors of each slab's words."""
+        """`start` is added to the vectors of each slab's words, unless they were given."""
         width, is_anchored = padded(self.settings.vector_size), self._is_anchored(state)
         widths = [
             width * (1 + self.settings.is_per_coordinate),
@@ -131,7 +131,8 @@ class Packing:
 
 
 def _add_start(slab: Slab, vectors: Floats) -> None:
-    slab.rows[: len(vectors), : vectors.shape[1]] += vectors
+    rows = slab.rows[: len(vectors), : vectors.shape[1]]
+    rows += vectors * is_as_drawn(rows)[:, None]
 
 
 def _edits(state: State, words: Any) -> Floats:

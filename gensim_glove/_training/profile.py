@@ -25,7 +25,7 @@ class Profile:
     context_masses: NDArray[np.float64]  # Draws of its contexts, if `zero_pairs` is 1.
     centre_shares: NDArray[np.float32]  # Each row's part in the mean vector.
     start_biases: NDArray[np.float64]  # NaN for a row without cells.
-    total_counts: NDArray[np.float64]  # Of a word's row of the matrix.
+    total_counts: NDArray[np.float64]  # Of a word's row of the matrix, in which its pair with itself counts twice.
 
     @classmethod
     def of(cls, grid: Grid, settings: Settings, trainer: Trainer) -> "Profile":

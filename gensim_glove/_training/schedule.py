@@ -19,14 +19,13 @@ from gensim_glove._counts.shape import Shape
 from gensim_glove._kernel import TASK
 
 Round = tuple[NDArray[np.int64], NDArray[np.int64]]  # The stripes of its words, and of their contexts.
-_N_LAPS = 4
 
 
-def list_tasks(shape: Shape, shuffles: Iterable[int]) -> NDArray[np.void]:
+def list_tasks(shape: Shape, shuffles: Iterable[int], n_laps: int = 1) -> NDArray[np.void]:
     """The blocks of a pass for each shuffle. Slab r has stripe r; contexts of their own are in slab P + r."""
     n_stripes, passes, n_rounds = shape.n_stripes, [], 0
     for shuffle in shuffles:
-        words, contexts = zip(*_rounds(shape, shuffle))
+        words, contexts = zip(*_rounds(shape, shuffle, min(n_laps, n_stripes)))
         tasks = np.zeros(n_stripes**2, TASK)
         tasks["round"] = np.repeat(n_rounds + np.arange(len(words)), [len(stripes) for stripes in words])
         tasks["stripe"], tasks["block"] = np.concatenate(words), np.concatenate(contexts)
@@ -37,9 +36,8 @@ def list_tasks(shape: Shape, shuffles: Iterable[int]) -> NDArray[np.void]:
     return np.concatenate(passes)
 
 
-def _rounds(shape: Shape, shuffle: int) -> Iterator[Round]:
-    stripes, n_laps = np.arange(shape.n_stripes), min(_N_LAPS, shape.n_stripes)
-    n_low = shape.n_stripes // n_laps
+def _rounds(shape: Shape, shuffle: int, n_laps: int) -> Iterator[Round]:
+    stripes, n_low = np.arange(shape.n_stripes), shape.n_stripes // n_laps
     # The paper's model scores a point lower if mirrored blocks share a round. Under this permutation they seldom do,
     # and low bits depend on low bits alone, so groups stay together.
     contexts = (stripes * ((shuffle >> 40) % 4096 | 1) + (shuffle >> 46) % 4096) % shape.n_stripes

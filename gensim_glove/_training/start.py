@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +17,12 @@ from gensim_glove._training.slabs import BIAS, Slab, aligned_zeros, padded
 from gensim_glove._training.state import Floats
 from gensim_glove._training.trainer import Job, Trainer
 
-_FEWEST_LEADERS = 8192  # The first words, among which the eigenvectors are found.
+_LEADING_SHARE = 0.7  # The eigenvectors are found among the first words, which have this much of all counts.
 _CELLS_FOR_ALL = 4_000_000  # Up to this many, all words lead.
 _SHIFT = 3  # A pair counts for little unless it is this many times as common as by chance.
 _FREQUENCY_EXPONENT = 0.15  # Frequent words weigh more, as they do in the loss.
 _SPARE_DIRECTIONS = 8
-_SHARES = 1, 1, 1, 1, 1
+_N_STEPS = 5
 _LENGTH = 2.2  # About that of a trained vector.
 _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction that the matrix lacks.
 
@@ -29,33 +30,36 @@ _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction th
 def compute_start(grid: Grid, total_counts: NDArray[np.float64], settings: Settings, trainer: Trainer) -> list[Floats]:
     """The vectors of each slab's words. One that never meets a leading word gets zeros."""
     shape, each = grid.plan.shape, trainer.threads.map
-    n_leaders = max(_FEWEST_LEADERS, shape.n_words * _CELLS_FOR_ALL / grid.n_cells)
-    height = min(math.ceil(n_leaders / shape.n_stripes), shape.word_height)
+    height = _count_leading_rows(total_counts, grid.n_cells)
     scales = math.sqrt(total_counts.sum() / _SHIFT) / np.where(total_counts > 0, total_counts, np.inf)
     matrix = _Matrix(grid, scales, settings, trainer)
     weights = ((total_counts[:, :height, None] / total_counts.max()) ** _FREQUENCY_EXPONENT).astype(np.float32)
-    width = padded(min(settings.vector_size + _SPARE_DIRECTIONS, shape.n_words))
+    width = padded(settings.vector_size + _SPARE_DIRECTIONS)
 
     def gram(left: list[Floats], right: list[Floats]) -> NDArray[np.float64]:
         return np.sum(list(each(lambda a, b: a.T @ b, left, right)), axis=0, dtype=np.float64)
 
-    def mixed(parts: list[Floats], mixture: NDArray[np.float64]) -> list[Floats]:
-        single = mixture.astype(np.float32)
-        return list(each(lambda part: part @ single, parts))
-
     def weighted(parts: list[Floats]) -> list[Floats]:
-        return list(each(lambda part, own: part[: len(own)] * own[: len(part)], parts, weights))
+        return list(each(lambda part, own: part[:height] * own, parts, weights))
+
+    def draw(slab: int) -> Floats:
+        """The same for every seed, so that seeds differ by their training alone."""
+        return np.random.default_rng(slab).standard_normal((height, width), np.float32)
 
     with one_blas_thread():
-        heights = [math.ceil(height * share) for share in _SHARES]
-        # The same for every seed, so that seeds differ by their training alone.
-        basis = [np.random.default_rng(slab).standard_normal((heights[0], width), np.float32) for slab in range(shape.n_stripes)]
-        for next_height in heights[1:]:
-            image = weighted(matrix.times(weighted(basis), next_height))
-            basis = mixed(image, _orthonormalising(gram(image, image)))
+        basis = list(each(draw, range(shape.n_stripes)))
+        for _ in range(_N_STEPS - 1):
+            image = weighted(matrix.times(weighted(basis), height))
+            basis = list(each(np.matmul, image, repeat(_orthonormalising(gram(image, image)))))
         image = matrix.times(weighted(basis), shape.word_height)
         mixture = _leading(gram(basis, weighted(image)), settings.vector_size, grid.plan.order_size)
-        return list(each(_of_one_length, mixed(image, mixture)))
+        return list(each(_mixed_to_one_length, image, repeat(mixture)))
+
+
+def _count_leading_rows(total_counts: NDArray[np.float64], n_cells: int) -> int:
+    running = np.cumsum(total_counts.sum(axis=0))
+    by_counts = int(np.searchsorted(running, _LEADING_SHARE * running[-1])) + 1
+    return min(max(by_counts, math.ceil(len(running) * _CELLS_FOR_ALL / n_cells)), len(running))
 
 
 @dataclass(frozen=True)
@@ -70,27 +74,26 @@ class _Matrix:
     def times(self, factors: list[Floats], height: int) -> list[Floats]:
         """For each slab, so many first rows of the product with `factors`, which may have fewer."""
         (reach, size), plan = factors[0].shape, self.grid.plan
-        sums, padded_factors, scalars = (
-            aligned_zeros(len(factors), *shape)
-            for shape in [(height, padded(size)), (reach, padded(size)), (height, 4)]
+        sums, aligned_factors, scalars = (
+            aligned_zeros(len(factors), *shape) for shape in [(height, size), (reach, size), (height, 4)]
         )
         scalars[:, :, BIAS] = self.scales[:, :height]
-        list(self.trainer.threads.map(np.copyto, padded_factors[:, :, :size], factors))
-        slabs = [Slab(*parts, None, own) for *parts, own in zip(sums, scalars, padded_factors)]
+        list(self.trainer.threads.map(np.copyto, aligned_factors, factors))
+        slabs = [Slab(*parts, None, own) for *parts, own in zip(sums, scalars, aligned_factors)]
         numbers = Objective.of(self.settings, plan).changed(
             pass_kind=MULTIPLY_BATCHES, vector_size=size, first_neighbour=reach
         )
         job = Job(self.grid.stripes, list_tasks(plan.shape, [0]), numbers._replace(weighting=None))
         held, _ = self.trainer.run(slabs, job, lambda share: None, overwrite=True)
-        return [slab.rows[:, :size] for slab in self.trainer.fetch(held)]
+        return [slab.rows for slab in self.trainer.fetch(held)]
 
 
-def _orthonormalising(gram: NDArray[np.float64]) -> NDArray[np.float64]:
+def _orthonormalising(gram: NDArray[np.float64]) -> Floats:
     squares, directions = np.linalg.eigh(gram)
-    return directions / np.sqrt(np.where(squares > _NOTHING * squares[-1], squares, np.inf))
+    return (directions / np.sqrt(np.where(squares > _NOTHING * squares[-1], squares, np.inf))).astype(np.float32)
 
 
-def _leading(projected: NDArray[np.float64], size: int, order_size: int) -> NDArray[np.float64]:
+def _leading(projected: NDArray[np.float64], size: int, order_size: int) -> Floats:
     """The mixture of the basis that gives each coordinate an eigenvector, over the root of its eigenvalue.
 
     The first only tells how frequent a word is. Negative ones join words that share neighbours but do not meet, which
@@ -98,18 +101,16 @@ def _leading(projected: NDArray[np.float64], size: int, order_size: int) -> NDAr
     """
     values, vectors = np.linalg.eigh(projected)
     sizes = np.where(values**2 > _NOTHING * values[-1] ** 2, np.abs(values), np.inf)
-    negative, positive = (
-        np.flatnonzero(values < 0)[:order_size],
-        np.flatnonzero(values > 0)[-2::-1][: size - order_size],
-    )
-    mixture = np.zeros((len(values), size))
+    negative = np.flatnonzero(values < 0)[:order_size]
+    positive = np.flatnonzero(values > 0)[-2::-1][: size - order_size]
+    mixture = np.zeros((len(values), size), np.float32)
     for first, chosen in (0, negative), (order_size, positive):
         mixture[:, first : first + len(chosen)] = vectors[:, chosen] / np.sqrt(sizes[chosen])
     return mixture
 
 
-def _of_one_length(vectors: Floats) -> Floats:
+def _mixed_to_one_length(image: Floats, mixture: Floats) -> Floats:
+    vectors = image @ mixture
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
-    vectors = np.require(vectors, requirements="W")
-    vectors *= (_LENGTH / np.where(lengths > 1e-15, lengths, np.inf))[:, None]
-    return vectors
+    factors = _LENGTH / np.where(lengths > 1e-15, lengths, np.inf)
+    return np.multiply(vectors, factors[:, None], out=np.require(image, requirements="W")[:, : mixture.shape[1]])

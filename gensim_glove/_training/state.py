@@ -85,10 +85,8 @@ class State:
 
     @property
     def is_random(self) -> bool:
-        """Whether nothing has been learnt, and no vector was given or set."""
-        if self.n_epochs or self.anchors.size:
-            return False
-        return bool(max(self.visible.max(), -self.visible.min()) <= 1 / _START_DIVISOR / self.visible.shape[1] ** 0.5)
+        """Whether nothing has been learnt, and too few of the first vectors were given to place the others by."""
+        return not self.n_epochs and is_as_drawn(self.visible[:1000] / 2).mean() > 0.9
 
     def arrays(self) -> dict[str, Floats]:
         """By the names under which models and checkpoints store them."""
@@ -100,3 +98,8 @@ class State:
         """Copy what is mapped read-only, or is no longer plain float32."""
         arrays = self.arrays()
         return State.of(lambda name: np.require(arrays[name], np.float32, ["C", "W"]), self.n_epochs)
+
+
+def is_as_drawn(vectors: Floats) -> NDArray[np.bool_]:
+    """Which rows of one side are as small as `Parameters.initial` makes them."""
+    return np.abs(vectors).max(axis=1) <= 0.5 / _START_DIVISOR / vectors.shape[1] ** 0.5

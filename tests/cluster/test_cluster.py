@@ -1,8 +1,10 @@
 """A real cluster of separate processes must give what one machine gives."""
 
 import gzip
+import json
 import os
 import pickle
+import zipfile
 from functools import partial
 
 import numpy as np
@@ -10,9 +12,11 @@ import pytest
 from support import AWKWARD, AfterEpoch, assert_same_model, cells_of, write_corpus, zipf_sentences
 
 import gensim_glove
-from gensim_glove import Cooccurrence, GloVe, load_vectors
+from gensim_glove import Cooccurrence, Documents, GloVe, load_vectors
 from gensim_glove._cli import main
+from gensim_glove._cluster.shards import shards_of
 from gensim_glove._model.cooccurrence import unwrap
+from gensim_glove._text.corpus import IterableCorpus
 
 distributed = pytest.importorskip("distributed")
 bags = pytest.importorskip("dask.bag")
@@ -77,6 +81,32 @@ def test_several_files_by_relative_path(client, tmp_path, monkeypatch):
     (tmp_path / "c.txt").write_bytes(b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"))
     (tmp_path / "d.txt").touch()
     assert_same_model(GloVe(corpus_file=".", client=client, **SMALL), GloVe(SENTENCES[:500] * 3, **SMALL))
+
+
+@pytest.mark.parametrize("arguments", [{}, {"phrases": True}, {"tokenizer": lambda text: text.split()[::-1]}])
+def test_documents_are_read_on_the_workers(client, tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(tmp_path)
+    texts = [" ".join(sentence).title() + " New York." * (at % 30 == 0) for at, sentence in enumerate(SENTENCES)]
+    os.mkdir("crawl")
+    lines = "".join(json.dumps({"body": text}) + "\n" for text in texts[:400])
+    (tmp_path / "crawl/a.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
+    with zipfile.ZipFile("crawl/b.zip", "w") as archive:
+        archive.writestr("b.csv", "\n".join(["body", *texts[400:900]]))
+    pytest.importorskip("pandas").DataFrame({"body": texts[900:]}).to_parquet("crawl/c.parquet")
+    (tmp_path / "crawl/README.md").write_text("No document.")
+    documents = Documents("crawl", text="body", **arguments)
+    local = GloVe(Documents(texts, **arguments), **SMALL)
+    assert ("new_york" in local.wv) == ("phrases" in arguments)
+    assert len(shards_of(IterableCorpus(documents), 3)) > 1
+    assert_same_model(GloVe(documents, client=client, **SMALL), local)
+
+
+def test_each_round_keeps_all_workers_busy(client):
+    from gensim_glove._cluster.workers import Workers
+
+    workers = Workers(client)
+    for bit in 1, 2:
+        assert {workers._home_of(group) for group in range(workers.n_groups) if group & bit} == set(client.nthreads())
 
 
 def test_counts_stay_on_the_workers_and_can_be_used(client, corpus, tmp_path):
@@ -146,10 +176,13 @@ def test_another_version_is_refused(client, corpus):
         client.run(set_version, gensim_glove.__version__, workers=odd_one)
 
 
-def test_command_line(client, corpus, tmp_path):
+@pytest.mark.parametrize("flags", [[], ["--phrases"]])
+def test_command_line(client, corpus, tmp_path, flags):
     output = tmp_path / "out.kv"
-    assert main(["train", str(corpus), "-o", str(output), "-q", "--scheduler", client.scheduler.address]) == 0
-    np.testing.assert_array_equal(load_vectors(output).vectors, GloVe(SENTENCES).wv.vectors)
+    assert main(["train", str(corpus), "-o", str(output), "-q", "--scheduler", client.scheduler.address, *flags]) == 0
+    np.testing.assert_array_equal(
+        load_vectors(output).vectors, GloVe(Documents(SENTENCES, phrases=bool(flags))).wv.vectors
+    )
 
 
 def test_a_worker_killed_while_counting(client, tmp_path):
