@@ -165,7 +165,7 @@ def embedding_matrix(
 
 
 def _tokens_by_id(token_index: Mapping[Any, int] | Iterable[Hashable]) -> dict[int, Hashable]:
-    if isinstance(token_index, str | set | frozenset):
+    if isinstance(token_index, str | set | frozenset) or hasattr(type(token_index), "columns"):
         raise TypeError(f"token_index is a {type(token_index).__name__}. Pass {{token: id}} or a list in id order.")
     if not isinstance(token_index, Mapping):
         return dict(enumerate(token_index))

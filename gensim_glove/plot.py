@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from gensim_glove._base import checks
 from gensim_glove._base.keyed import check_vectors, has_key, nearest, unit_rows
+from gensim_glove._base.text_table import printable
 
 try:
     from matplotlib.artist import Artist
@@ -48,7 +49,7 @@ def plot_neighbors(vectors: KeyedVectors, word: Hashable, *, topn: int = 20, ax:
     words = [word, *(neighbor for neighbor, _ in nearest(vectors, [word], [], topn))]
     ax, labels = _draw_words(vectors, words, ["C3"] + ["C0"] * (len(words) - 1), [], ax)
     labels[0].set_fontweight("bold")
-    ax.set_title(f"Nearest to {word}", **_LITERAL)
+    ax.set_title(f"Nearest to {printable(word)}", **_LITERAL)
     return ax
 
 
@@ -97,6 +98,8 @@ def plot_loss(model: Any, *, label: str | None = None, ax: Axes | None = None) -
         raise TypeError(f"{type(model).__name__} has no loss_history. Pass a GloVe model or a list of losses.")
     if len(losses) == 0:
         raise ValueError("There are no losses to draw. Train the model first.")
+    if label is not None:
+        label = "\n".join(map(printable, str(label).split("\n")))
     ax = ax or _new_axes()
     ax.plot(range(1, len(losses) + 1), losses, marker="o", markersize=3, label=label)
     ax.set(xlabel="epoch", ylabel="mean loss")
@@ -130,7 +133,7 @@ def _draw_words(
         ax.annotate("", tuple(points[head]), tuple(points[tail]), arrowprops=style, zorder=1)
     leader = {"arrowstyle": "-", "color": "0.75", "linewidth": 0.6, "shrinkA": 0, "shrinkB": 3}
     placing: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center", "arrowprops": leader}
-    labels = [ax.annotate(str(word), tuple(xy), (0, 0), **placing, **_LITERAL) for word, xy in zip(words, points)]
+    labels = [ax.annotate(printable(word), tuple(xy), (0, 0), **placing, **_LITERAL) for word, xy in zip(words, points)]
     for label in labels:
         label.set_in_layout(False)  # They are kept inside the Axes, whose size must not depend on them in turn.
     ax.add_artist(_LabelPlacer(ax, labels, arrows))

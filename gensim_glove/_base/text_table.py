@@ -1,11 +1,22 @@
-"""Plain-text tables."""
+"""Plain-text tables, and users' words as they may be shown."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
+
+# Controls, line breaks, marks that reorder text, and what UTF-8 or XML cannot hold. `str.isprintable` would also refuse
+# the joiners that Persian and emoji are spelled with, and letters newer than Python's tables.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(word: object) -> str:
+    r"""As one line that is safe for a terminal or a picture: an escape character, say, is spelled ``\x1b``."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(word))
 
 
 def format_table(rows: Sequence[Sequence[str]]) -> str:
     """Align `rows`: the first column to the left, the others to the right."""
+    rows = [list(map(printable, row)) for row in rows]
     widths = [max(map(_width, column)) for column in zip(*rows)]
     lines = []
     for row in rows:

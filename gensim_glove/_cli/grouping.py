@@ -8,15 +8,17 @@ from typing import Any
 
 from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, writing
+from gensim_glove._base.text_table import printable
 from gensim_glove._cli import inputs
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.words import tokenize
 from gensim_glove.groups import GroupComparison, compare_groups
+from gensim_glove.groups._labels import refuse_blanks
 
 logger = logging.getLogger(__name__)
 
-_FORMULA_STARTS = tuple("=+-@\t\r")
+_FORMULA_STARTS = tuple("=+-@")
 
 
 def groups(
@@ -71,18 +73,18 @@ def _select(labels: list[Any], only: list[str] | None, column: str) -> list[bool
 
 
 def _filled(values: list[Any], is_kept: list[bool], column: str | None) -> list[Any]:
-    """An empty cell would otherwise pass for one more group or cluster."""
-    for number, value in compress(enumerate(values, 1), is_kept):
-        if value is None or not str(value).strip():
-            raise ValueError(f"Document {number} has nothing in column {column}. Fill it in, or leave it out.")
+    """The library would name neither the column nor, with ``--only``, the right document."""
+    refuse_blanks(compress(enumerate(values, 1), is_kept), lambda number: f"Column {column} of document {number}")
     return list(compress(values, is_kept))
 
 
 def _write_csv(result: GroupComparison, path: str) -> None:
     records, table = result.to_records(), io.StringIO()
-    writer = csv.DictWriter(table, list(records[0]), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-    # A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first.
-    writer.writerows(row | {"word": "'" * row["word"].startswith(_FORMULA_STARTS) + row["word"]} for row in records)
+    writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(printable, records[0]))
+    for record in records:
+        word = printable(record.pop("word"))
+        # A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first.
+        writer.writerow(["'" * word.startswith(_FORMULA_STARTS) + word, *record.values()])
     with writing(path) as file:
         file.write(table.getvalue().encode())

@@ -9,6 +9,7 @@ from gensim_glove import evaluate as evaluating
 from gensim_glove._base.files import format_suffix
 from gensim_glove._base.keyed import nearest
 from gensim_glove._base.outputs import staging
+from gensim_glove._base.text_table import printable
 from gensim_glove._formats.pickled_vectors import read_whole
 from gensim_glove._formats.source import Source, locating
 from gensim_glove._formats.vector_files import check_output, load_vectors
@@ -20,7 +21,7 @@ def similar(path: str, positive: list[str], minus: list[str], topn: int, **readi
     vectors = load_vectors(path, **reading)
     added, subtracted = _keys(vectors, [positive, minus], path)
     for word, cosine in nearest(vectors, added, subtracted, topn):
-        print(f"{word}\t{cosine:.4f}")
+        print(f"{printable(word)}\t{cosine:.4f}")
 
 
 def evaluate(path: str, as_json: bool, test_encoding: str, **arguments: Any) -> None:
@@ -51,8 +52,8 @@ def plot(
 
 
 def _keys(vectors: KeyedVectors, groups: list[list[str]], path: str) -> list[list[Hashable]]:
-    """What typed words stand for. A key that is a number or a tuple is typed as it is printed."""
-    others = {str(key): key for key in vectors.index_to_key if not isinstance(key, str)}
+    """What typed words stand for. A number, a tuple or a word with control characters is typed as it is printed."""
+    others = {printable(key): key for key in vectors.index_to_key if not (isinstance(key, str) and key.isprintable())}
     if unknown := [word for words in groups for word in words if word not in others and word not in vectors]:
         raise KeyError(f"{path} has no vector for {', '.join(map(repr, unknown))}. Check the spelling and case.")
     return [[word if word in vectors.key_to_index else others.get(word, word) for word in words] for words in groups]

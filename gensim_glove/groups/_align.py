@@ -1,6 +1,5 @@
 """Rotating one model's vectors onto another's."""
 
-import logging
 from collections.abc import Hashable, Iterable
 from copy import deepcopy
 
@@ -9,8 +8,6 @@ from gensim.models import KeyedVectors
 from scipy.linalg import orthogonal_procrustes
 
 from gensim_glove._base.keyed import check_vectors, unit_rows
-
-logger = logging.getLogger(__name__)
 
 
 def align(vectors: KeyedVectors, reference: KeyedVectors, *, words: Iterable[Hashable] | None = None) -> KeyedVectors:
@@ -25,6 +22,7 @@ def align(vectors: KeyedVectors, reference: KeyedVectors, *, words: Iterable[Has
         With the same number of dimensions.
     words : list, optional
         Those on which to base the rotation, each with the same weight. By default, all that both have.
+        There must be at least as many as dimensions.
     """
     check_vectors(vectors)
     check_vectors(reference)
@@ -35,15 +33,18 @@ def align(vectors: KeyedVectors, reference: KeyedVectors, *, words: Iterable[Has
         )
     if isinstance(words, str):
         raise TypeError(f"words must be a list of words, not the string {words!r}.")
-    wanted = vectors.index_to_key if words is None else list(words)
+    wanted = vectors.index_to_key if words is None else list(dict.fromkeys(words))
     shared = [word for word in wanted if word in vectors.key_to_index and word in reference.key_to_index]
     if words is not None and len(shared) < len(wanted):
-        missing = list(dict.fromkeys(wanted).keys() - shared)
+        missing = list(set(wanted).difference(shared))
         raise KeyError(f"{len(missing)} of the words are not in both models, such as {missing[0]!r}. Leave them out.")
     if not shared:
         raise ValueError("The two models share no word. Tokenise both corpora in the same way.")
     if len(shared) < vectors.vector_size:
-        logger.warning("%i shared words do not settle a rotation in %i dimensions", len(shared), vectors.vector_size)
+        raise ValueError(
+            f"{len(shared)} words do not settle a rotation in {vectors.vector_size} dimensions. "
+            f"Base it on at least {vectors.vector_size} words that both models have."
+        )
     ours, theirs = (each.vectors[[each.key_to_index[word] for word in shared]] for each in (vectors, reference))
     rotation, _ = orthogonal_procrustes(unit_rows(ours).astype(np.float64), unit_rows(theirs).astype(np.float64))
 

@@ -1,28 +1,27 @@
 """The comparison of all words, and its result."""
 
 import logging
-import zlib
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+from scipy.stats import false_discovery_control
 
 from gensim_glove._base import checks
 from gensim_glove._base.keyed import check_vectors
-from gensim_glove._base.progress import Stage
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.text_table import format_table
-from gensim_glove._base.threads import Threads
 from gensim_glove._model.glove import GloVe
 from gensim_glove._text.corpus import Sentences
 from gensim_glove.contexts import ALaCarte
+from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._explanation import Explanation, explain
-from gensim_glove.groups._statistics import MIN_UNITS, corrected_size, false_discovery_rates, permutation_test
-from gensim_glove.groups._text import Concordance, LabelledText
+from gensim_glove.groups._statistics import MIN_UNITS
+from gensim_glove.groups._testing import Tester
+from gensim_glove.groups._text import LabelledText
 from gensim_glove.groups._trend import Trend, follow
 
 if TYPE_CHECKING:
@@ -30,8 +29,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_FEW_MATCHES = 10  # A p-value that rests on fewer is too coarse for the false discovery rate.
-_MAX_REPEATS = 100
 _MAX_GROUPS_SHOWN = 4
 
 
@@ -145,7 +142,8 @@ def compare_groups(
     documents : iterable of token lists
         Read once, and kept in memory.
     labels : list
-        The group of each document. There must be two groups or more, each with at least five documents or clusters.
+        The group of each document, in their order. None may be blank.
+        There must be two groups or more, each with at least five documents or clusters.
     clusters : list, optional
         For each document, what it is a part of, such as its speech or its speaker. Clusters are then permuted whole;
         within one that has several labels, those are.
@@ -157,7 +155,7 @@ def compare_groups(
     min_count : int, default=50
     permutations : int, default=1000
         For each word. A test stops once 100 of them have matched the real difference. Words that hardly any match
-        get more, up to half as much work again, so that a few findings among many words can reach a low `fdr`.
+        get more, as many as even a lone finding needs to reach an `fdr` of 1%.
     seed : int, default=1
         The same seed gives the same result, with any `workers`.
     workers : int, optional
@@ -181,8 +179,7 @@ def compare_groups(
         vectors = ALaCarte.fit(vectors, text, workers=workers, progress=progress)
     concordance = Concordance(text, vectors)
 
-    tester = _Tester(concordance, seed, workers, progress)
-    found = tester.run(candidates, permutations)
+    found = Tester(concordance, seed, workers, progress).test(candidates, permutations)
     lacking = f"occur in {MIN_UNITS} {text.unit_name} of each of two groups"
     if words is not None and (rare := [word for word in candidates if word not in found]):
         raise ValueError(f"A word must {lacking} to be compared, and these do not: {rare}. Leave them out.")
@@ -190,52 +187,10 @@ def compare_groups(
         raise ValueError(f"None of the frequent words is found to {lacking}. Lower min_count, or add documents.")
     if len(found) < len(candidates):
         logger.info("left out %i frequent words that do not %s", len(candidates) - len(found), lacking)
-    close = [word for word, each in found.items() if each.n_matches < _FEW_MATCHES]
-    if close and (repeats := sum(each.cost for each in found.values()) // sum(2 * found[w].cost for w in close)) > 1:
-        found |= tester.run(close, permutations * min(repeats, _MAX_REPEATS))
 
     ranked = sorted(found, key=lambda word: (found[word].p_value, -found[word].size))
     sizes, p_values, uses = (
         np.array([getattr(found[word], name) for word in ranked]) for name in ("size", "p_value", "uses")
     )
     sizes /= concordance.unrelated_distance()
-    return GroupComparison(ranked, sizes, p_values, false_discovery_rates(p_values), text.groups, uses, concordance)
-
-
-class _Finding(NamedTuple):
-    size: float
-    p_value: float
-    n_matches: int
-    uses: NDArray[np.intp]
-    cost: int  # of one permutation
-
-
-class _Tester(NamedTuple):
-    concordance: Concordance
-    seed: int
-    workers: int
-    progress: bool
-
-    def run(self, words: list[Any], limit: int) -> dict[Any, _Finding]:
-        """Words that too few groups use are left out."""
-        found = {}
-        with (
-            threadpool_limits(1, "blas"),  # Its threads would compete with ours.
-            Threads(self.workers) as threads,
-            Stage("permuting", len(words), "words", self.progress) as stage,
-        ):
-            for word, finding in zip(words, threads.stream(lambda word: self._test(word, limit, threads.stop), words)):
-                if finding is not None:
-                    found[word] = finding
-                stage.advance(1)
-        return found
-
-    def _test(self, word: Any, limit: int, stop: bytearray) -> _Finding | None:
-        sample, uses = self.concordance.sample(word)
-        if len(groups := list(sample.by_group().values())) < 2:
-            return None
-        random = np.random.default_rng([self.seed, zlib.crc32(ascii(word).encode())])
-        n_matches, n_done = permutation_test(groups, limit, random, stop)
-        return _Finding(
-            corrected_size(groups), (n_matches + 1) / (n_done + 1), n_matches, uses, len(sample.weights) + 100
-        )
+    return GroupComparison(ranked, sizes, p_values, false_discovery_control(p_values), text.groups, uses, concordance)

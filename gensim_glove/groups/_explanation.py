@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from gensim_glove._base.keyed import unit_rows
-from gensim_glove.groups._text import Concordance, Spans
+from gensim_glove._base.text_table import printable
+from gensim_glove.groups._concordance import Concordance
+from gensim_glove.groups._text import Spans
 
 _QUOTED_TOKENS = 8  # on either side
 
@@ -34,7 +36,7 @@ class Explanation:
         for group, neighbors in self.neighbors.items():
             lines.append(f"{self.word} in {group}: {', '.join(str(word) for word, _ in neighbors)}")
             lines.extend(f"  {document:>6}  {passage}" for document, passage in self.uses[group])
-        return "\n".join(lines)
+        return "\n".join(map(printable, lines))
 
 
 def explain(concordance: Concordance, word: Any, topn: int, n_uses: int) -> Explanation:
@@ -45,8 +47,7 @@ def explain(concordance: Concordance, word: Any, topn: int, n_uses: int) -> Expl
         raise concordance.too_rare(word)
     candidates = concordance.common_words[concordance.common_words != concordance.induce._own_index(word)]
     directions, spans = unit_rows(wv.vectors[candidates]), text.find(word)
-    sums, weights = concordance.place(word, spans, np.arange(len(spans.starts)))
-    units = text.unit_of[spans.documents]
+    sums, weights, group_of_use, cluster_of_use = concordance.each_use(word, spans)
 
     neighbors, uses = {}, {}
     for number, group in groups.items():
@@ -55,9 +56,9 @@ def explain(concordance: Concordance, word: Any, topn: int, n_uses: int) -> Expl
         neighbors[label] = [(wv.index_to_key[candidates[at]], float(cosines[at])) for at in nearest]
         # What each use adds to the group's distance from the mean of all.
         away = group.mean - sample.mean
-        own = np.flatnonzero(text.group_of_unit[units] == number)
+        own = np.flatnonzero(group_of_use == number)
         ranked = own[np.argsort(weights[own] * (sample.mean @ away) - sums[own] @ away, kind="stable")]
-        best = ranked[np.sort(np.unique(units[ranked], return_index=True)[1])[:n_uses]]
+        best = ranked[np.sort(np.unique(cluster_of_use[ranked], return_index=True)[1])[:n_uses]]
         uses[label] = [_quote(concordance, spans, at) for at in best]
     return Explanation(word, neighbors, uses)
 

@@ -1,4 +1,4 @@
-"""Estimates and tests for the uses of one word. Clusters are independent of each other; nothing within one is."""
+"""Estimates from the uses of one word. Clusters are independent of each other; nothing within one is."""
 
 from typing import Any, NamedTuple
 
@@ -7,13 +7,9 @@ from numpy.typing import NDArray
 from scipy import sparse, special
 
 Doubles = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 MIN_UNITS = 3  # A group in which fewer use the word takes no part: its noise could not be estimated.
-_ENOUGH_MATCHES = 100  # By then a p-value is known to a tenth of itself.
-_LABELS_AT_ONCE = 1 << 20
-_PERMUTATIONS_AT_ONCE = 250
-_MAX_DENSE_GROUPS = 6  # With more, a sparse product is faster.
-_TIE = 1e-4  # Statistics this close differ only by float32's rounding.
 
 
 class Sample(NamedTuple):
@@ -21,8 +17,8 @@ class Sample(NamedTuple):
 
     sums: Doubles  # (n_units, vector_size): the vectors of its uses, times their weights
     weights: Doubles
-    groups: NDArray[np.intp]
-    clusters: NDArray[np.intp]  # Units of one cluster are in different groups.
+    groups: Indices
+    clusters: Indices  # Units of one cluster are in different groups.
 
     def where(self, is_kept: NDArray[np.bool_]) -> "Sample":
         return Sample._make(column[is_kept] for column in self)
@@ -54,48 +50,12 @@ def corrected_size(groups: list[Sample]) -> float:
     shares, errors = weights / weights.sum(), np.vstack([group.errors for group in groups])
     unit_shares = shares.repeat([len(group.weights) for group in groups])
     # What a cluster brings to all its groups alike is no noise in their difference.
-    common = _sum_alike(np.concatenate([group.clusters for group in groups]), unit_shares[:, None] * errors)
-    noise = unit_shares @ _squares(errors) - _squares(common).sum()
+    common = sum_alike(np.concatenate([group.clusters for group in groups]), unit_shares[:, None] * errors)
+    noise = unit_shares @ squares(errors) - squares(common).sum()
     # Noise is skewed, so its mean would leave most rare words below zero. Take the median of a matching chi-square.
     freedom = (len(groups) - 1) * _count_dimensions(np.vstack([group.residuals for group in groups]))
     usual_noise = noise * special.chdtri(freedom, 0.5) / freedom
-    return float(2 * (shares @ _squares(means - shares @ means) - usual_noise) / (1 - shares @ shares))
-
-
-def permutation_test(groups: list[Sample], limit: int, random: np.random.Generator, stop: bytearray) -> tuple[int, int]:
-    """Deal the units out anew, up to `limit` times. Return how often that parted the groups as much, and the deals.
-
-    The statistic is the spread of the groups' means over the spread that their own noise would give. With that, and
-    because each group keeps its number of units, a word does not pass for different by being rarer in one group.
-    The units of a cluster that spans groups are compared with each other, and trade labels only among themselves.
-    """
-    groups = sorted(groups, key=lambda group: len(group.weights))
-    pooled = Sample(*map(np.concatenate, zip(*groups)))
-    _, clusters, sizes = np.unique(pooled.clusters, return_inverse=True, return_counts=True)
-    strata = np.unique(np.where(sizes[clusters] > 1, clusters, -1), return_inverse=True)[1]
-    centres = _sum_alike(strata, pooled.sums) / np.bincount(strata, pooled.weights)[:, None]
-    residuals = _evened_out((pooled.sums - pooled.weights[:, None] * centres[strata]).astype(np.float32))
-    rows = np.column_stack([residuals, pooled.weights, _squares(residuals)]).astype(np.float32)
-    labels = np.arange(len(groups)).repeat([len(group.weights) for group in groups])
-    totals = rows.sum(axis=0, dtype=np.float64)
-
-    def statistic(dealt: NDArray[np.intp]) -> Doubles:
-        sums = _sum_by_label(dealt, rows, len(groups), totals)
-        weights, squares = np.maximum(sums[..., -2], pooled.weights.min()), sums[..., -1]
-        noise = (squares * (1 / weights - 1 / totals[-2])).sum(axis=1)
-        return (_squares(sums[..., :-2]) / weights).sum(axis=1) / np.where(noise > 0, noise, np.inf)
-
-    threshold, n_matches, n_done = statistic(labels[None])[0] * (1 - _TIE), 0, 0
-    while n_done < limit and n_matches < _ENOUGH_MATCHES and not stop[0]:
-        n_more = min(limit - n_done, _PERMUTATIONS_AT_ONCE, max(_LABELS_AT_ONCE // len(labels), 8))
-        n_matches += int((statistic(_deal(labels, strata, n_more, random)) >= threshold).sum())
-        n_done += n_more
-    return n_matches, n_done
-
-
-def false_discovery_rates(p_values: Doubles) -> Doubles:
-    """Benjamini and Hochberg's (1995), for ascending p-values."""
-    return np.minimum.accumulate((p_values * len(p_values) / np.arange(1, len(p_values) + 1))[::-1])[::-1]
+    return float(2 * (shares @ squares(means - shares @ means) - usual_noise) / (1 - shares @ shares))
 
 
 def cosine_intervals(group: Sample, directions: Doubles, confidence: float) -> Doubles:
@@ -106,11 +66,11 @@ def cosine_intervals(group: Sample, directions: Doubles, confidence: float) -> D
     """
     sums, weights, n_units = group.sums, group.weights, len(group.weights)
     # The first row has all units; each other row lacks one.
-    total, weight, squares, squared_weights = (
-        part.sum(axis=0) - np.insert(part, 0, 0, axis=0) for part in (sums, weights, _squares(sums), weights**2)
+    total, weight, own_products, squared_weights = (
+        part.sum(axis=0) - np.insert(part, 0, 0, axis=0) for part in (sums, weights, squares(sums), weights**2)
     )
     dots = total @ directions.T / weight[:, None]
-    lengths2 = (_squares(total) - squares) / (weight**2 - squared_weights)
+    lengths2 = (squares(total) - own_products) / (weight**2 - squared_weights)
     cosines = dots / np.sqrt(np.maximum(lengths2[:, None], dots**2).clip(min=np.finfo(float).tiny))
     errors = np.sqrt((n_units - 1) * cosines[1:].var(axis=0))
     margins = errors * special.stdtrit(max(weight[0] ** 2 / squared_weights[0] - 1, 1), (1 + confidence) / 2)
@@ -120,48 +80,18 @@ def cosine_intervals(group: Sample, directions: Doubles, confidence: float) -> D
     return np.clip([estimates, estimates - margins, estimates + margins], -1, 1)
 
 
-def _deal(labels: NDArray[np.intp], strata: NDArray[np.intp], n_deals: int, random: np.random.Generator) -> Any:
-    dealt = np.tile(labels, (n_deals, 1))
-    if not strata.any():
-        return random.permuted(dealt, axis=1, out=dealt)
-    dealt[:, np.argsort(strata, kind="stable")] = labels[np.argsort(strata + random.random(dealt.shape), axis=1)]
-    return dealt
-
-
-def _sum_alike(keys: NDArray[np.intp], rows: Doubles) -> Doubles:
-    """A row for each distinct key, in their order."""
+def sum_alike(keys: Indices, rows: Any) -> Any:
+    """A row for each distinct key, in their order. They may be sparse."""
     places = np.unique(keys, return_inverse=True)[1]
     return sparse.csc_matrix((np.ones(len(keys)), places, np.arange(len(keys) + 1))) @ rows
 
 
-def _evened_out(residuals: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Shrink the directions that vary most, without regard to labels.
-
-    They are much the same for all words, such as a document's period. Labels that chance has tilted along one of them
-    would otherwise lower all p-values at once.
-    """
-    gram = (residuals.T @ residuals).astype(np.float64)
-    gram += (gram.trace() / len(gram) or 1) * np.eye(len(gram))
-    return residuals @ np.linalg.inv(np.linalg.cholesky(gram)).T.astype(np.float32)
-
-
 def _count_dimensions(residuals: Doubles) -> float:
     """The effective number, tr(C)^2 / tr(C^2) for their covariance C, from pairs of different rows."""
-    squares, gram = _squares(residuals), residuals.T @ residuals
-    trace2, square_trace = squares.sum() ** 2 - squares @ squares, np.vdot(gram, gram) - squares @ squares
+    lengths2, gram = squares(residuals), residuals.T @ residuals
+    trace2, square_trace = lengths2.sum() ** 2 - lengths2 @ lengths2, np.vdot(gram, gram) - lengths2 @ lengths2
     return float(np.clip(trace2 / square_trace, 1, len(gram))) if square_trace > 0 else len(gram)
 
 
-def _sum_by_label(labels: NDArray[np.intp], rows: NDArray[np.float32], n_groups: int, totals: Doubles) -> NDArray[Any]:
-    """Of shape (n_deals, n_groups, width)."""
-    n_deals, n_units = labels.shape
-    if n_groups > _MAX_DENSE_GROUPS:
-        targets = (labels.T + n_groups * np.arange(n_deals)).ravel()
-        cells = np.ones(labels.size, np.float32), targets, n_deals * np.arange(n_units + 1)
-        return (sparse.csc_matrix(cells, (n_deals * n_groups, n_units)) @ rows).reshape(n_deals, n_groups, -1)
-    sums = [(labels == group).astype(np.float32) @ rows for group in range(n_groups - 1)]
-    return np.stack([*sums, totals - sum(sums)], axis=1)
-
-
-def _squares(vectors: NDArray[Any]) -> NDArray[Any]:
+def squares(vectors: NDArray[Any]) -> NDArray[Any]:
     return np.einsum("...i,...i->...", vectors, vectors)

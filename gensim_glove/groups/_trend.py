@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.keyed import unit_rows
 from gensim_glove._base.text_table import format_table
+from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._statistics import cosine_intervals
-from gensim_glove.groups._text import Concordance
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
