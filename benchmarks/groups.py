@@ -19,6 +19,7 @@ from gensim_glove.groups import align, compare_groups
 
 N_WORDS = 3000
 BANDS = (100, 1000), (1000, 3000), (3000, 6000)
+UNEQUAL = [(20, 2000), (1000, 40)], [(8, 8000), (100, 1000)], [(10, 8000), (30, 1000), (1000, 40)]
 
 
 def read(path):
@@ -51,6 +52,28 @@ def with_random_labels(rows, documents, induce, random, options):
         rho = spearmanr(result.sizes, result.uses.sum(axis=1))[0]
         share, n_found = 100 * np.mean(result.p_values < 0.05), (result.fdr <= 0.05).sum()
         harness.print_row(name, len(result.words), share, n_found, f"{rho:.3f}")
+
+
+def lengths(documents, induce, random, options):
+    """Each group is drawn from the whole text: pieces of one length, without regard to where documents end.
+
+    All words share the few long documents, so one draw says little. A row is the mean of ten.
+    """
+    tokens = [token for document in documents for token in document]
+
+    def draw(n_documents, length):
+        starts = length * random.choice(len(tokens) // length, n_documents, replace=False)
+        return [tokens[start : start + length] for start in starts]
+
+    harness.print_header("documents x tokens", "words", "p < 0.05, %", "draws with an FDR <= 0.05")
+    for design in UNEQUAL:
+        labels, results = np.arange(len(design)).repeat([n_documents for n_documents, _ in design]), []
+        for _ in range(10):
+            drawn = [document for group in design for document in draw(*group)]
+            results.append(compare_groups(drawn, labels, vectors=induce, min_count=20, workers=options.workers))
+        p_values = np.concatenate([result.p_values for result in results])
+        name, n_wrong = ", ".join(f"{n} x {length}" for n, length in design), sum(r.fdr[0] <= 0.05 for r in results)
+        harness.print_row(name, len(p_values) // 10, 100 * np.mean(p_values < 0.05), n_wrong)
 
 
 def swapped(documents, induce, random, options):
@@ -102,17 +125,17 @@ def coverage(documents, induce, random, options):
 
 def speed(documents, induce, random, options):
     """With training. The labels are the first and the second half of the text, so few tests can stop early."""
-    lengths = np.cumsum([len(tokens) for tokens in documents])
+    ends = np.cumsum([len(tokens) for tokens in documents])
     harness.print_header("tokens", "words", "seconds", "CPU seconds", "times that of training alone")
-    for n_tokens in [size for size in (2e6, 4e6) if size < 1.15 * lengths[-1]]:
-        part = documents[: np.searchsorted(lengths, n_tokens)]
+    for n_tokens in [size for size in (2e6, 4e6) if size < 1.15 * ends[-1]]:
+        part = documents[: np.searchsorted(ends, n_tokens)]
         min_count, started = most_common(part, N_WORDS)[-1][1], time.perf_counter()
         GloVe(part, workers=options.workers)
         trained, cpu = time.perf_counter(), time.process_time()
         labels = np.arange(len(part)) < len(part) // 2
         result = compare_groups(part, labels, min_count=min_count, workers=options.workers)
         seconds, cpu = time.perf_counter() - trained, time.process_time() - cpu
-        harness.print_row(f"{lengths[len(part) - 1]:,}", len(result.words), seconds, cpu, seconds / (trained - started))
+        harness.print_row(f"{ends[len(part) - 1]:,}", len(result.words), seconds, cpu, seconds / (trained - started))
 
 
 def aligned(documents, induce, random, options):
@@ -128,13 +151,13 @@ def aligned(documents, induce, random, options):
 
 
 def main():
-    sections = {section.__name__: section for section in (null, designs, swapped, coverage, speed, aligned)}
+    sections = {section.__name__: section for section in (null, designs, lengths, swapped, coverage, speed, aligned)}
     parser = harness.parser(__doc__, scored=False)
     parser.add_argument("--sections", nargs="+", choices=sections, default=list(sections))
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     documents, induce = read(options.corpus), None
-    if {"null", "designs", "coverage"} & set(options.sections):
+    if {"null", "designs", "lengths", "coverage"} & set(options.sections):
         induce = ALaCarte.fit(GloVe(documents, workers=options.workers).wv, documents, workers=options.workers)
     harness.print_machine()
     for name in options.sections:

@@ -83,3 +83,10 @@ def test_embedding_fills_missing_tokens_like_those_found(vectors):
 def test_embedding_refuses_a_bad_index(vectors, index, message):
     with pytest.raises(ValueError, match=message):
         embedding_matrix(vectors, index)
+
+
+def test_the_names_of_a_frames_columns_are_not_taken_for_tokens():
+    vectors = KeyedVectors(2)
+    vectors.add_vectors(["token", "ice"], np.eye(2))
+    with pytest.raises(TypeError, match="DataFrame"):
+        embedding_matrix(vectors, pytest.importorskip("pandas").DataFrame({"token": ["ice"]}))

@@ -1,5 +1,6 @@
 import io
 from itertools import combinations
+from xml.dom import minidom
 
 import numpy as np
 import pytest
@@ -61,6 +62,18 @@ def test_words_stay_text(vectors, ax, draw, expected):
     with matplotlib.rc_context({"svg.fonttype": "none"}):
         draw(vectors, ax).figure.savefig(svg, format="svg")
     assert all(text in svg.getvalue() for text in expected)
+
+
+@pytest.mark.parametrize("kind", ["svg", "pdf", "png"])
+def test_control_characters_are_spelled_out(ax, kind):
+    words, file = ["\x1b[31m", "a\x00\n\ud800", "\u202e\uffff"], io.BytesIO()
+    vectors = KeyedVectors(3)
+    vectors.add_vectors(words, np.eye(3))
+    plot_neighbors(vectors, words[0], ax=ax)
+    plot_loss([2, 1], label=words[1], ax=ax.figure.add_subplot(331))
+    ax.figure.savefig(file, format=kind)
+    assert set(labels(ax)) == {r"\x1b[31m", r"a\x00\n\ud800", r"\u202e\uffff"}
+    assert kind != "svg" or r"Nearest to \x1b[31m" in minidom.parseString(file.getvalue()).toxml()
 
 
 def test_arrows_follow_each_chain_and_three_words_keep_their_distances(vectors, ax):

@@ -3,17 +3,16 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from gensim_glove.contexts import ALaCarte
 from gensim_glove.groups._statistics import MIN_UNITS, Doubles, Indices, Sample, sum_alike
 from gensim_glove.groups._text import LabelledText, Spans
+from gensim_glove.groups._whitening import Whitening
 
 _CELLS_AT_ONCE = 1 << 19
 _COMMON_COUNT, _MIN_COMMON_WORDS = 20, 500
 _ROWS_TO_WHITEN = 10_000
-_RIDGE = 0.05
 
 
 class Concordance:
@@ -30,7 +29,6 @@ class Concordance:
         by_count = by_count[index_of[by_count] >= 0]
         n_common = max((text.counts[by_count] >= _COMMON_COUNT).sum(), _MIN_COMMON_WORDS)
         self.common_words = index_of[by_count[:n_common]]  # in the vectors
-        self._whitening = self._find_whitening()
 
     def unrelated_distance(self) -> float:
         """The mean squared distance between the vectors of two common words."""
@@ -61,16 +59,8 @@ class Concordance:
         mapping = self.induce._map
         return contexts._replace(sums=contexts.sums @ mapping.matrix + np.outer(contexts.weights, mapping.offset))
 
-    def whitened(self, contexts: Sample) -> Sample:
-        """For tests. The map will not do: fitted to these very uses, it stretches the directions of their noise."""
-        return contexts._replace(sums=contexts.sums @ self._whitening)
-
-    def _find_whitening(self) -> Doubles:
-        """A matrix that shrinks the directions in which words and whole units vary most, without regard to labels.
-
-        All words share those of the units, such as a document's period. Labels that chance has tilted along one
-        would otherwise lower all p-values at once.
-        """
+    def whitening(self) -> Whitening:
+        """From units spread evenly over the text, and their most frequent words."""
         text, vectors, known = self.text, self.induce.wv.vectors, self._known_text
         cells = self.induce._weights[known], known, self._n_known_before[text.bounds]
         bags = sparse.csr_matrix(cells, (len(text.unit_of), len(vectors)))
@@ -80,8 +70,7 @@ class Concordance:
         means = bags @ vectors / np.asarray(bags.sum(axis=1))
         counts = np.asarray(bags.sum(axis=0))[0]
         words = np.argsort(-counts, kind="stable")[:_ROWS_TO_WHITEN]
-        spread = _spread(means) + _spread(vectors[words], counts[words])
-        return np.linalg.inv(np.linalg.cholesky(spread + _RIDGE * np.eye(len(spread)))).T
+        return Whitening(vectors[words], counts[words], means)
 
     def _sum_contexts(self, word: Any, spans: Spans, rows: Indices) -> tuple[Doubles, Doubles]:
         """For each of some rows, the sum of the weighted contexts of its uses, and of their weights."""
@@ -97,9 +86,3 @@ class Concordance:
             sums[present] += adder @ more[0]
             weights[present] += adder @ more[1]
         return sums, weights
-
-
-def _spread(rows: NDArray[Any], weights: NDArray[Any] | None = None) -> Doubles:
-    """Their covariance, scaled to a mean variance of 1."""
-    covariance = np.atleast_2d(np.cov(rows, rowvar=False, ddof=0, aweights=weights))
-    return covariance / (covariance.diagonal().mean() or 1)

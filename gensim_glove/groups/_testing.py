@@ -29,11 +29,11 @@ class Finding(NamedTuple):
     n_deals: int
 
 
-class Tester(NamedTuple):
-    concordance: Concordance
-    seed: int
-    workers: int
-    progress: bool
+class Tester:
+    def __init__(self, concordance: Concordance, seed: int, workers: int, progress: bool) -> None:
+        self.concordance, self.seed, self.workers, self.progress = concordance, seed, workers, progress
+        with threadpool_limits(1, "blas"):  # The rounding must not depend on the number of cores.
+            self.whitening = concordance.whitening()
 
     def test(self, words: list[Any], permutations: int) -> dict[Any, Finding]:
         """Words that too few groups use are left out.
@@ -60,7 +60,7 @@ class Tester(NamedTuple):
                 return None
             # Each round repeats the deals of the last, and goes on from there.
             random = np.random.default_rng([self.seed, zlib.crc32(ascii(word).encode())])
-            whitened = list(map(self.concordance.whitened, groups))
+            whitened = list(self.whitening.apply(contexts).by_group().values())
             tally = permutation_test(whitened, min(limit, affordable[word]), enough, random, threads.stop)
             size, cost = corrected_size(list(map(self.concordance.mapped, groups))), len(contexts.weights) + 100
             return Finding(size, tally.p_value(limit), tally.n_matches, uses, cost, len(tally.dealt))

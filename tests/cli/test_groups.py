@@ -83,6 +83,14 @@ def test_words_stay_text_in_the_csv(wv, tmp_path):
     assert {line.split(",")[0] for line in lines} == {'"word"', '"\'=1+1"', '"007"'}
 
 
+def test_control_characters_in_labels_are_spelled_out(run):
+    rows = (row | {"party": row["party"] + "\x1b[2J\ud800"} for row in ROWS)
+    Path("odd.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    run(f"odd.jsonl {USUAL} --words w0 -o out.csv")
+    for text in run(f"odd.jsonl {USUAL} --words w0"), Path("out.csv").read_text(encoding="utf-8"):
+        assert r"in Red\x1b[2J\ud800" in text and "\x1b" not in text
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -92,11 +100,12 @@ def test_words_stay_text_in_the_csv(wv, tmp_path):
         ("talks.csv --only Red Green", "No document has 'Green'"),
         ("talks.csv -o talks.csv", "also an input"),
         ("talks.csv -o out.xlsx", "should end in .csv"),
-        ("gap.csv -o out.csv", "Document 181 has nothing in column party"),
+        ("gap.csv -o out.csv", "Column party of document 181 is missing"),
+        ("gap.csv --only Red Grün --clusters speaker", "Column speaker of document 182 is missing"),
         ("absent.csv", "absent.csv"),
     ],
 )
 def test_mistakes_are_named_and_write_nothing(run, line, message):
-    Path("gap.csv").write_bytes(as_csv([*ROWS, ROWS[0] | {"party": ""}]))
+    Path("gap.csv").write_bytes(as_csv([*ROWS, ROWS[0] | {"party": ""}, ROWS[0] | {"speaker": " "}]))
     assert message in run(f"{USUAL} {line}", status=1)
     assert not Path("out.csv").exists() and Path("talks.csv").read_bytes() == as_csv(ROWS)

@@ -1,7 +1,8 @@
 """compare_groups on text with known differences, and its statistics against slow definitions."""
 
-import logging
+import io
 from itertools import combinations
+from xml.dom import minidom
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from gensim_glove.contexts import ALaCarte
-from gensim_glove.groups import _statistics, align, compare_groups
+from gensim_glove.groups import _permutation, _statistics, _testing, align, compare_groups
 from gensim_glove.groups._statistics import Sample
 
 N_TOPICS, N_WORDS = 20, 400
@@ -60,6 +61,10 @@ def random_sample(random, n_units, group=0, mean=0.0, size=10):
     return Sample(sums, weights, np.full(n_units, group), 1000 * group + np.arange(n_units))
 
 
+def p_value(groups, random):
+    return _permutation.permutation_test(groups, 99, 99, random, bytearray(1)).p_value(99)
+
+
 # ---- Is it right? ----
 
 
@@ -103,8 +108,7 @@ def test_clusters_in_both_groups_are_compared_with_themselves(shift, lowest, hig
             random_sample(random, 14, at, habits[own] + at * shift)._replace(clusters=own)
             for at, own in enumerate(speakers)
         ]
-        matches, deals = _statistics.permutation_test(groups, 99, random, bytearray(1))
-        p_values.append((matches + 1) / (deals + 1))
+        p_values.append(p_value(groups, random))
         sizes.append(_statistics.corrected_size(groups))
     assert lowest <= np.mean(np.array(p_values) <= 0.05) <= highest
     assert np.median(sizes) == pytest.approx(10 * shift**2, abs=0.15)
@@ -118,32 +122,99 @@ def test_uses_that_are_all_noise_give_no_certainty():
 
 
 def test_being_rare_in_one_group_is_no_difference():
-    random, stop = np.random.default_rng(0), bytearray(1)
+    random = np.random.default_rng(0)
     pairs = ([random_sample(random, 4), random_sample(random, 60, 1)] for _ in range(600))
-    matches, deals = np.array([_statistics.permutation_test(pair, 99, random, stop) for pair in pairs]).T
-    assert 0.03 < np.mean((matches + 1) / (deals + 1) <= 0.05) < 0.07
+    assert 0.03 < np.mean([p_value(pair, random) <= 0.05 for pair in pairs]) < 0.07
+
+
+@pytest.mark.parametrize(
+    ("design", "size", "is_paired"),
+    [
+        ([(16, 10), (40, 0.5)], 10, False),
+        ([(16, 10), (40, 0.5)], 60, False),
+        ([(60, 5), (6, 0.5)], 20, False),
+        ([(12, 10), (12, 10), (40, 0.5)], 20, False),
+        ([(20, 10), (20, 0.5)], 20, True),
+        ([(10, 10), (40, 0.5)], 20, True),
+    ],
+)
+def test_having_longer_documents_is_no_difference_but_a_shift_is(design, size, is_paired):
+    """A design has the number of units and their mean weight for each group. Each unit has a subject of its own."""
+    random = np.random.default_rng(0)
+
+    def group(number, n_units, usual_weight, shift):
+        weights = np.ceil(random.gamma(0.5, 2 * usual_weight, n_units))
+        noise = random.normal(size=(n_units, size)) * np.sqrt(weights + 0.1 * weights**2)[:, None]
+        clusters = np.arange(n_units) + 1000 * number * (not is_paired)
+        return Sample(noise + weights[:, None] * shift * (number == 0), weights, np.full(n_units, number), clusters)
+
+    def share_found(shift, n_words):
+        words = ([group(at, *each, shift) for at, each in enumerate(design)] for _ in range(n_words))
+        return np.mean([p_value(groups, random) <= 0.05 for groups in words])
+
+    assert 0.03 <= share_found(0, 700) <= 0.07
+    assert share_found(0.7, 30) > 0.8
+
+
+def test_few_long_documents_against_many_short_ones_give_five_percent():
+    words, shares = np.array([f"w{number}" for number in range(200)]), []
+    for seed in range(12):
+        random = np.random.default_rng(seed)
+        vectors, lengths = keyed(words.tolist(), random.normal(size=(200, 20))), [1500] * 20 + [40] * 200
+        documents = [random.choice(words, n, p=random.dirichlet([0.3] * 200)).tolist() for n in lengths]
+        found = compare_groups(documents, lengths, vectors=vectors, min_count=150, permutations=100, workers=1)
+        shares.append(np.mean(found.p_values < 0.05))
+    assert 0.03 < np.mean(shares) < 0.07
+
+
+def test_a_word_whose_contexts_never_vary_does_not_differ_by_rounding(induce):
+    formula, counts = [*TEXT[0][:5], "amen", *TEXT[0][5:10]], [7] * 20 + [1] * 20
+    found = compare_groups([formula * n for n in counts], counts, words=["amen"], vectors=induce)
+    assert found.p_values.tolist() == [1]
 
 
 def test_the_p_value_is_that_of_all_possible_deals(monkeypatch):
     random = np.random.default_rng(3)
     groups = [random_sample(random, 4), random_sample(random, 5, 1, mean=0.2)]
     sums, weights, *_ = map(np.concatenate, zip(*groups))
-    residuals = sums - np.outer(weights, sums.sum(axis=0) / weights.sum())
-    metric = np.linalg.inv(residuals.T @ residuals + (residuals**2).sum() / 10 * np.eye(10))
-    squares = np.diag(residuals @ metric @ residuals.T)
+    means = sums / weights[:, None]
+    # A unit's variance is the mean product of its differences from two others.
+    others = [np.delete(means, at, axis=0) - means[at] for at in range(9)]
+    variances = np.array([np.mean([one @ other for one, other in combinations(rows, 2)]) for rows in others])
 
-    def welch(chosen):
-        sides = [np.isin(range(9), chosen), ~np.isin(range(9), chosen)]
-        first, second = (sums[side].sum(axis=0) / weights[side].sum() for side in sides)
-        noise = sum(squares[side].sum() / weights[side].sum() ** 2 for side in sides)
-        return (first - second) @ metric @ (first - second) / noise
+    def studentised(chosen):
+        is_first = np.isin(range(9), chosen)
+        contrast = np.where(is_first, weights / weights[is_first].sum(), -weights / weights[~is_first].sum())
+        difference, parts = contrast @ means, contrast**2 * variances
+        return (difference @ difference - parts.sum()) / np.sqrt(2 * sum(a * b for a, b in combinations(parts, 2)))
 
-    exact = np.mean([welch(chosen) >= welch(range(4)) for chosen in combinations(range(9), 4)])
-    monkeypatch.setattr(_statistics, "_ENOUGH_MATCHES", np.inf)
+    exact = np.mean([studentised(chosen) >= studentised(range(4)) for chosen in combinations(range(9), 4)])
     for max_dense in 6, 1:
-        monkeypatch.setattr(_statistics, "_MAX_DENSE_GROUPS", max_dense)
-        n_matches, n_deals = _statistics.permutation_test(groups, 20_000, random, bytearray(1))
-        assert n_matches / n_deals == pytest.approx(exact, abs=0.01) and 0.02 < exact < 0.98
+        monkeypatch.setattr(_permutation, "_MAX_DENSE_GROUPS", max_dense)
+        tally = _permutation.permutation_test(groups, 20_000, 20_000, random, bytearray(1))
+        assert tally.observed == pytest.approx(studentised(range(4)))
+        assert tally.p_value(20_000) == pytest.approx(exact, abs=0.01) and 0.02 < exact < 0.98
+
+
+@pytest.mark.parametrize("is_costly", [False, True])
+def test_one_real_difference_is_found_among_many_words_with_any_workers(induce, monkeypatch, is_costly):
+    if is_costly:
+        monkeypatch.setattr(_testing, "_MIN_WORK", 0)
+    documents = [[*row, *[f"w{label}"] * 5, "bank", *[f"w{label}"] * 5] for row, label in zip(TEXT, LABELS)]
+    words = ["bank", *(f"w{number}" for number in range(200, 400))]
+    one, three = (
+        compare_groups(documents, LABELS, words=words, vectors=induce, permutations=20, workers=n) for n in (1, 3)
+    )
+    assert one.words[0] == "bank" and one.fdr[0] <= 0.01 and one.fdr[1] > 0.05
+    assert one.to_records() == three.to_records()
+
+
+@pytest.mark.parametrize("freedom", [1, 10, 100])
+def test_an_extended_tail_errs_on_the_safe_side(freedom):
+    dealt = stats.chi2.rvs(freedom, size=2000, random_state=0)
+    for truth in 1e-5, 1e-7, 1e-9:
+        assert truth < _permutation.Tally(stats.chi2.isf(truth, freedom), dealt).p_value(10**12) < 1 / 2001
+    assert _permutation.Tally(stats.chi2.isf(1e-40, freedom), dealt).p_value(10**9) == 1 / (10**9 + 1)
 
 
 @pytest.mark.parametrize("n_groups", [2, 3])
@@ -222,13 +293,6 @@ def test_a_trend_follows_the_order_of_its_labels_and_leaves_gaps(induce):
     assert str(trend).splitlines()[1].split() == ["980", "0", "-"]
 
 
-def test_labels_keep_their_natural_order(induce):
-    pandas, stages = pytest.importorskip("pandas"), ["early", "middle", "late"]
-    for order, kind in (stages, pandas.CategoricalDtype(stages, ordered=True)), (["8", "9", "10"], str):
-        labels = pandas.Series(order[::-1] * 50, dtype=kind)
-        assert compare_groups(TEXT[:150], labels, words=["w0"], vectors=induce, permutations=1).groups == order
-
-
 def test_blank_tokens_and_numpy_strings_are_words_like_any_other(induce):
     documents = [[*tokens[:5], "\n", " w0", *tokens[5:]] for tokens in TEXT[:150]]
     plain, arrays = (
@@ -254,6 +318,22 @@ def test_plots_show_the_figures_and_keep_words_as_text(induce):
     assert right.get_legend().get_texts()[0].get_text() == odd["w21"]
 
 
+def test_control_characters_are_spelled_out_wherever_words_are_shown(induce):
+    figure, svg = pytest.importorskip("matplotlib.figure").Figure(), io.BytesIO()
+    documents = [[f"{word}\x1b\ud800" for word in row] for row in TEXT[:200]]
+    wv = keyed([f"{word}\x1b\ud800" for word in induce.wv.index_to_key], induce.wv.vectors)
+    (word, other), labels = wv.index_to_key[:2], ["a\x00\nb", "\u202e\x9b"] * 100
+    found = compare_groups(documents, labels, words=[word], vectors=wv, permutations=1)
+    trend = found.similarity(word, other, axis=(word, other))
+    for text in map(repr, (found, trend, found.explain(word))):
+        assert text.replace("\n", "").isprintable() and r"w0\x1b\ud800" in text and r"a\x00\nb" in text
+    assert (found.words, found.groups) == ([word], labels[:2])
+    for each, ax in zip((found, trend), figure.subplots(1, 2)):
+        each.plot(ax=ax)
+    figure.savefig(svg, format="svg")
+    assert r"\u202e\x9b" in minidom.parseString(svg.getvalue()).toxml()
+
+
 def test_progress_is_shown_on_request(induce, capsys):
     compare_groups(TEXT, LABELS, words=["w1"], vectors=induce, progress=True)
     assert "permuting: 100%" in capsys.readouterr().err
@@ -267,7 +347,6 @@ def test_progress_is_shown_on_request(induce, capsys):
         ({"labels": ["one"] * 1000}, ValueError, "two groups or more"),
         ({"labels": ["few"] * 2 + ["many"] * 998}, ValueError, "Too few documents.*'few' has 2"),
         ({"clusters": np.arange(1000) % 4}, ValueError, "Too few clusters"),
-        ({"labels": [1.0, np.nan] * 500}, ValueError, r"labels\[1\] is missing"),
         ({"labels": [[0], [1]] * 500}, TypeError, "one string or number"),
         ({"labels": "party"}, TypeError, "a value for each document"),
         ({"documents": ["raw text"] * 1000}, TypeError, "is a string"),
@@ -320,13 +399,12 @@ def test_align_turns_unseen_words_too_and_keeps_counts(induce):
     assert aligned.get_vecattr("w1", "count") == wv.get_vecattr("w1", "count")
 
 
-def test_align_names_what_cannot_be_aligned(induce, caplog):
+def test_align_names_what_cannot_be_aligned(induce):
     with pytest.raises(ValueError, match="same vector_size"):
         align(keyed(["w1"], np.ones((1, 3))), induce.wv)
     with pytest.raises(ValueError, match="share no word"):
         align(keyed(["other"], np.ones((1, 24))), induce.wv)
     with pytest.raises(KeyError, match="other"):
         align(induce.wv, induce.wv, words=["w1", "other"])
-    with caplog.at_level(logging.WARNING):
-        align(keyed(["w1"], np.ones((1, 24))), induce.wv)
-    assert "do not settle" in caplog.text
+    with pytest.raises(ValueError, match="2 words do not settle a rotation in 24"):
+        align(induce.wv, induce.wv, words=["w1", "w2"] * 20)
