@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,12 +10,15 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base.keyed import unit_rows
-from gensim_glove._base.text_table import format_table
+from gensim_glove._base.text_table import format_table, printable
+from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._statistics import cosine_intervals
-from gensim_glove.groups._text import Concordance
+from gensim_glove.plot import _LITERAL, _new_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+_MAX_TICKS = 12
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -53,9 +57,21 @@ class Trend:
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """Draw a line for each target, with its interval as a band. Needs the ``plot`` extra."""
-        from gensim_glove.groups._plots import draw_trend
-
-        return draw_trend(self, ax)
+        ax, is_numeric = ax or _new_axes(), all(isinstance(group, Real) for group in self.groups)
+        places, lines = np.array(self.groups if is_numeric else range(len(self.groups)), float), []
+        for estimates, low, high in zip(self.estimates, self.low, self.high):
+            lines += ax.plot(places, estimates, marker="o", markersize=4)
+            color = lines[-1].get_color()
+            ax.fill_between(places, low, high, color=color, alpha=0.18, linewidth=0)
+            ax.vlines(places, low, high, color=color, alpha=0.3, linewidth=1)  # A group between two gaps has no band.
+        step = -(-len(places) // _MAX_TICKS)
+        ax.set_xticks(places[::step], map(printable, self.groups[::step]), **_LITERAL)
+        ax.set_ylabel(f"cosine, with {100 * self.confidence:g}% interval", **_LITERAL)
+        ax.set_title(f"Similarity of {printable(self.word)}", **_LITERAL)
+        # Set afterwards, since matplotlib leaves out of a legend any label that starts with an underscore.
+        for text, target in zip(ax.legend(lines, ["word"] * len(lines)).get_texts(), self.targets):
+            text.set(text=printable(target), **_LITERAL)
+        return ax
 
     def __repr__(self) -> str:
         rows = [[str(self.word), "uses", *map(str, self.targets)]]
