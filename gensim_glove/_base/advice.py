@@ -4,6 +4,8 @@ import sys
 import warnings
 from typing import Any
 
+from gensim_glove._base.text_table import printable
+
 
 def advise(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn in the name of the user's own line, so that each of their calls gets to hear it."""
@@ -11,4 +13,4 @@ def advise(message: str, category: type[Warning] = UserWarning) -> None:
     level = 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in ("gensim_glove", "gensim"):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message.encode(errors="backslashreplace").decode(), category, stacklevel=level)
+    warnings.warn(printable(message), category, stacklevel=level)

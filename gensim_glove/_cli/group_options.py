@@ -18,7 +18,12 @@ def add_groups(commands: Any) -> None:
     parser.set_defaults(progress=None)
     add = parser.add_argument
     add("corpus", nargs="+", metavar="FILE", help="CSV, TSV, JSONL or Parquet, or folders with a document a file")
-    add("--text-column", metavar="NAME", help="by default 'text'; without a header, any column is its number from 0")
+    add(
+        "--text-column",
+        action="append",
+        metavar="NAME",
+        help="by default 'text'; without a header, any column is its number from 0",
+    )
     add("--by", required=True, metavar="NAME", help="the column of the groups; for documents in files, 'folder'")
     add("--clusters", metavar="NAME", help="the column that tells which rows belong together, as a speaker's do")
     add("--only", nargs="+", metavar="LABEL", help="leave out all other groups")

@@ -1,8 +1,6 @@
 """What the names on a command line stand for: text, tables, standard input or saved counts."""
 
-import os
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +13,7 @@ from gensim_glove._text.listing import Listed, is_saved_counts, list_files, requ
 from gensim_glove._text.phrases import Phrased
 from gensim_glove._text.words import words_in
 
-__all__ = ["STDIN", "Text", "is_saved_counts", "refuse_overwriting"]
+__all__ = ["STDIN", "Text", "column_named", "is_saved_counts"]
 
 STDIN = "-"
 
@@ -26,7 +24,7 @@ class Text:
 
     names: list[str]
     tokenize: bool
-    text_column: str | list[str] | None
+    text_column: list[str] | None
     phrases: bool
     encoding: str
     temp_dir: PathLike | None
@@ -49,8 +47,7 @@ class Text:
 
     @property
     def columns(self) -> list[str | int] | None:
-        names = [self.text_column] if isinstance(self.text_column, str) else self.text_column
-        return None if names is None else [int(name) if name.isdecimal() else name for name in names]
+        return None if self.text_column is None else list(map(column_named, self.text_column))
 
     @property
     def paths(self) -> list[Path]:
@@ -65,8 +62,5 @@ class Text:
         return Phrased(sentences) if self.phrases else sentences
 
 
-def refuse_overwriting(output: str, inputs: Iterable[PathLike | None]) -> None:
-    if os.path.exists(target := os.path.expanduser(output)):
-        for name in map(os.path.expanduser, filter(None, inputs)):
-            if os.path.exists(name) and os.path.samefile(target, name):
-                raise ValueError(f"{output} is also an input, and would be overwritten. Choose another name.")
+def column_named(name: str) -> str | int:
+    return int(name) if name.isdecimal() else name

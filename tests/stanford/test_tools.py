@@ -206,7 +206,7 @@ def test_settings_that_the_files_lack_are_not_made_up(tmp_path, monkeypatch):
     model = GloVe.load("run.model")
     assert (model.x_max, model.window, model.min_count) == (None, None, int(VOCAB.split()[-1]))
     for name, value in ("x_max", 10), ("window", 15):
-        with pytest.raises(TypeError, match=f"{name} is None.*Stanford"):
+        with pytest.raises(TypeError, match=f"None for {name}.*Stanford"):
             model.train(corpus_file=GOLDEN / "corpus.txt", total_words=model.corpus_total_words, epochs=1)
         setattr(model, name, value)
     model.train(corpus_file=GOLDEN / "corpus.txt", total_words=model.corpus_total_words, epochs=1)
