@@ -15,7 +15,7 @@ from gensim_glove._training.objective import Objective
 from gensim_glove._training.packing import Packing
 from gensim_glove._training.plan import Grid
 from gensim_glove._training.profile import Profile
-from gensim_glove._training.schedule import list_tasks
+from gensim_glove._training.schedule import N_LAPS, list_tasks
 from gensim_glove._training.slabs import largest_norm2
 from gensim_glove._training.start import compute_start
 from gensim_glove._training.state import Floats, State, random_for
@@ -23,7 +23,6 @@ from gensim_glove._training.trainer import Job, Trainer
 
 # A run has diverged when its loss is this many times what knowing nothing would cost.
 _DIVERGED = 4
-_LAPS = 4
 _START_ERROR2 = 5  # Allows for the starting biases, which a few small counts cannot outweigh.
 _LARGEST_GROWTH = 1e4  # of a squared length; catches a blow-up too late in the last epoch to show in its loss
 
@@ -61,18 +60,19 @@ def fit(
     packing, each = Packing(grid.plan, settings, locks), trainer.threads.map
     # A callback may lock, anchor or set words before any epoch.
     plan = grid.plan.among_fixed_words() if packing.needs_controls(state) else grid.plan
-    start = []
-    if profile is not None and plan.is_centred and state.is_random:
+    start, is_new = [], plan.is_centred and state.is_random
+    if profile is not None and is_new:
         start = compute_start(grid, profile.total_counts, settings, trainer)
     held, effort = packing.pack(state, profile, each, start), plan.effort_for(grid.n_cells)
     del start
     start_norm2 = largest_norm2(held, settings.vector_size, each)
     if plan.is_centred:
         held, mean = _survey(trainer, held)
+        mean *= not is_new  # A random start would have had its mean at zero.
 
     for epoch in count(state.n_epochs):
         shuffles = random_for(settings.seed, 1, epoch).integers(2**62, size=effort.n_passes)
-        tasks = list_tasks(plan.shape, shuffles.tolist(), _LAPS)
+        tasks = list_tasks(plan.shape, shuffles.tolist(), N_LAPS)
         if profile is not None:
             tasks["n_drawn"] = profile.pairs_to_draw(tasks, settings.zero_pairs * effort.draw_share)
         job = Job(grid.stripes, tasks, Objective.of(settings, plan, epoch, effort))

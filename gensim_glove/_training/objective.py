@@ -34,7 +34,7 @@ class Objective(NamedTuple):
             "first_neighbour": plan.shape.word_height,
             "order_size": plan.order_size,
             "neighbour_weight": plan.sized.neighbour_weight,
-            "rate": settings.alpha * _RATE_PER_ALPHA * factor if is_batched else settings.alpha,
+            "rate": settings.alpha * _RATE_PER_ALPHA * factor * effort.rate_share if is_batched else settings.alpha,
             "bias_rate": settings.alpha * _BIAS_RATE_PER_ALPHA,
             "epoch": epoch % 2**16,
             "visits": _visits(settings, 0.0 if settings.weighting else effort.thinning),

@@ -16,7 +16,7 @@ from gensim_glove._training.state import State
 _MOST_ORDER_COORDINATES, _DIMENSIONS_FOR_EACH = 4, 8
 _FEW_CELLS = 4_000_000  # Below this many, an epoch makes several passes.
 _MAX_PASSES = 64
-_THINNING, _LEAST_DRAWS = 0.6, 0.45
+_THINNING, _LEAST_DRAWS = 0.6, 0.45  # With many cells. In between, an effort moves from whole to this.
 
 
 class Effort(NamedTuple):
@@ -25,6 +25,11 @@ class Effort(NamedTuple):
     n_passes: int
     thinning: float  # A light cell is visited in a share of the epochs: its weight to this power.
     draw_share: float  # Of `zero_pairs`.
+
+    @property
+    def rate_share(self) -> float:
+        """Fewer and heavier pairs make steps noisier."""
+        return self.draw_share**0.6
 
 
 WHOLE = Effort(1, 0.0, 1.0)

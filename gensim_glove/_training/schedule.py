@@ -19,6 +19,7 @@ from gensim_glove._counts.shape import Shape
 from gensim_glove._kernel import TASK
 
 Round = tuple[NDArray[np.int64], NDArray[np.int64]]  # The stripes of its words, and of their contexts.
+N_LAPS = 4  # In training. One costs three points on analogies.
 
 
 def list_tasks(shape: Shape, shuffles: Iterable[int], n_laps: int = 1) -> NDArray[np.void]:

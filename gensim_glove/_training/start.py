@@ -20,9 +20,8 @@ from gensim_glove._training.trainer import Job, Trainer
 _LEADING_SHARE = 0.7  # The eigenvectors are found among the first words, which have this much of all counts.
 _CELLS_FOR_ALL = 4_000_000  # Up to this many, all words lead.
 _SHIFT = 3  # A pair counts for little unless it is this many times as common as by chance.
-_FREQUENCY_EXPONENT = 0.15  # Frequent words weigh more, as they do in the loss.
 _SPARE_DIRECTIONS = 8
-_N_STEPS = 5
+_N_STEPS = 6
 _LENGTH = 2.2  # About that of a trained vector.
 _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction that the matrix lacks.
 
@@ -33,14 +32,10 @@ def compute_start(grid: Grid, total_counts: NDArray[np.float64], settings: Setti
     height = _count_leading_rows(total_counts, grid.n_cells)
     scales = math.sqrt(total_counts.sum() / _SHIFT) / np.where(total_counts > 0, total_counts, np.inf)
     matrix = _Matrix(grid, scales, settings, trainer)
-    weights = ((total_counts[:, :height, None] / total_counts.max()) ** _FREQUENCY_EXPONENT).astype(np.float32)
     width = padded(settings.vector_size + _SPARE_DIRECTIONS)
 
     def gram(left: list[Floats], right: list[Floats]) -> NDArray[np.float64]:
-        return np.sum(list(each(lambda a, b: a.T @ b, left, right)), axis=0, dtype=np.float64)
-
-    def weighted(parts: list[Floats]) -> list[Floats]:
-        return list(each(lambda part, own: part[:height] * own, parts, weights))
+        return np.sum(list(each(lambda a, b: a.T @ b[:height], left, right)), axis=0, dtype=np.float64)
 
     def draw(slab: int) -> Floats:
         """The same for every seed, so that seeds differ by their training alone."""
@@ -49,10 +44,10 @@ def compute_start(grid: Grid, total_counts: NDArray[np.float64], settings: Setti
     with one_blas_thread():
         basis = list(each(draw, range(shape.n_stripes)))
         for _ in range(_N_STEPS - 1):
-            image = weighted(matrix.times(weighted(basis), height))
+            image = matrix.times(basis, height)
             basis = list(each(np.matmul, image, repeat(_orthonormalising(gram(image, image)))))
-        image = matrix.times(weighted(basis), shape.word_height)
-        mixture = _leading(gram(basis, weighted(image)), settings.vector_size, grid.plan.order_size)
+        image = matrix.times(basis, shape.word_height)
+        mixture = _leading(gram(basis, image), settings.vector_size, grid.plan.order_size)
         return list(each(_mixed_to_one_length, image, repeat(mixture)))
 
 
@@ -94,7 +89,7 @@ def _orthonormalising(gram: NDArray[np.float64]) -> Floats:
 
 
 def _leading(projected: NDArray[np.float64], size: int, order_size: int) -> Floats:
-    """The mixture of the basis that gives each coordinate an eigenvector, over the root of its eigenvalue.
+    """The mixture of the basis that gives each coordinate an eigenvector, over its eigenvalue.
 
     The first only tells how frequent a word is. Negative ones join words that share neighbours but do not meet, which
     is what the order coordinates are for.
@@ -105,7 +100,7 @@ def _leading(projected: NDArray[np.float64], size: int, order_size: int) -> Floa
     positive = np.flatnonzero(values > 0)[-2::-1][: size - order_size]
     mixture = np.zeros((len(values), size), np.float32)
     for first, chosen in (0, negative), (order_size, positive):
-        mixture[:, first : first + len(chosen)] = vectors[:, chosen] / np.sqrt(sizes[chosen])
+        mixture[:, first : first + len(chosen)] = vectors[:, chosen] / sizes[chosen]
     return mixture
 
 
