@@ -66,7 +66,7 @@ OP wide NAMED(decide_cells)(NAMED(steps) *steps, const glove_cell_batch *batch, 
     wide sums[QUADS], w_norms[QUADS], c_norms[QUADS], w[4], c[4], changes[4];
     wide w_norm2, c_norm2, error, gradient, square, total_weight, w_size, c_size;
     quad parts[QUADS];
-    int q, d;
+    ptrdiff_t q, d;
     UNROLLED for (q = 0; q < QUADS; q++) {
         const float *context = block->contexts.rows + (size_t)contexts[q] * settings->width, *word[4];
         const wide masked = WIDE(mul)(WIDE(load)(glove_mask(contexts[q], settings)), WIDE(load)(context));
@@ -124,7 +124,7 @@ OP wide NAMED(decide_cells)(NAMED(steps) *steps, const glove_cell_batch *batch, 
 }
 
 /* Of a quad's rows, the LANES values from `d` on. */
-OP void NAMED(update_wide)(float *context, float *const *word, int d, wide c_keep, const wide *c_step, const wide *w_keep,
+OP void NAMED(update_wide)(float *context, float *const *word, ptrdiff_t d, wide c_keep, const wide *c_step, const wide *w_keep,
                            const wide *w_step) {
     wide old_c = WIDE(load)(context + d), new_c;
     HOLD(old_c);
@@ -144,7 +144,7 @@ OP void NAMED(update_quad)(NAMED(steps) *steps, const glove_cell_batch *batch, c
     float *scalars = &block->contexts.scalars[batch->contexts[q]].bias, keep = steps->c_keep[4 * q], own_step = 0;
     const float *later_context = block->contexts.rows + later->contexts[q] * width, *later_word[4];
     wide w_keep[4], w_step[4], c_step[4], w_masked[4], c_masked[4], c_keep;
-    int d;
+    ptrdiff_t d;
     FOUR(word[k] = block->words.rows + batch->words[4 * q + k] * width;
          later_word[k] = block->words.rows + later->words[4 * q + k] * width;
          w_keep[k] = WIDE(all)(steps->w_keep[4 * q + k]); w_step[k] = WIDE(all)(steps->w_step[4 * q + k]);
@@ -188,7 +188,7 @@ typedef struct {
 
 OP void NAMED(copy_side)(NAMED(tile_side) *side, const glove_settings *settings) {
     wide fields[4], sums[QUADS], total = WIDE(all)(0);
-    int first, q, d;
+    ptrdiff_t first, q, d;
     for (first = 0; first < 16; first += LANES) {
         UNROLLED for (q = 0; q < QUADS; q++) {
             const float *row[4];
@@ -215,7 +215,7 @@ OP void NAMED(copy_side)(NAMED(tile_side) *side, const glove_settings *settings)
 OP void NAMED(measure_tile)(float gradients[16][16], NAMED(tile_side) *contexts, NAMED(tile_side) *words, float weight,
                             const glove_settings *settings) {
     wide w_gradients[4], w_squares[4];
-    int first, j, q, d;
+    ptrdiff_t first, j, q, d;
     FOUR(w_gradients[k] = w_squares[k] = WIDE(all)(0);)
     for (first = 0; first < 16; first += QUADS) {
         wide c_gradient = WIDE(all)(0), c_square = c_gradient, offset;
@@ -276,19 +276,19 @@ OP void NAMED(decide_side)(NAMED(tile_side) *side, float other_norm2, float weig
 
 /* Update `n_wides` wides of four rows, from `d` on. The gradient between row k and the other side's row j is
  * `gradients[k * k_stride + j * j_stride]`. */
-OP void NAMED(update_part)(const NAMED(tile_side) *side, int first, int d, const int n_wides, const float *other,
-                           const float *gradients, int k_stride, int j_stride, const uint16_t *later, size_t width) {
+OP void NAMED(update_part)(const NAMED(tile_side) *side, ptrdiff_t first, ptrdiff_t d, const int n_wides,
+                           const float *other, const float *gradients, int k_stride, int j_stride,
+                           const uint16_t *later, size_t width) {
     wide sums[4][SPAN], values[SPAN];
     int j, s;
     UNROLLED for (s = 0; s < n_wides; s++) { FOUR(sums[k][s] = WIDE(all)(0);) }
-    FORGET(gradients);
-    UNROLLED for (j = 0; j < 16; j++) {
+    other += 16 * d;
+    ROLLED for (j = 0; j < 16; j++, other += LANES, gradients += j_stride) {
         UNROLLED for (s = 0; s < n_wides; s++) {
-            values[s] = WIDE(load)(other + 16 * (d + s * LANES) + j * LANES);
+            values[s] = WIDE(load)(other + 16 * s * LANES);
             HOLD(values[s]);
         }
-        FOUR(wide gradient = WIDE(all)(gradients[k * k_stride + j * j_stride]);
-             HOLD(gradient);
+        FOUR(const wide gradient = WIDE(all)(gradients[k * k_stride]);
              UNROLLED for (s = 0; s < n_wides; s++) sums[k][s] = WIDE(fma)(gradient, values[s], sums[k][s]);)
     }
     FOUR(float *row = side->slab->rows + side->indices[first + k] * width + d;
@@ -305,7 +305,7 @@ OP void NAMED(update_part)(const NAMED(tile_side) *side, int first, int d, const
 OP void NAMED(update_side)(NAMED(tile_side) *side, const float *other, const float *gradients, int k_stride,
                            int j_stride, const uint16_t *later, float weight, const glove_settings *settings) {
     const glove_slab *slab = side->slab;
-    int first, i, d;
+    ptrdiff_t first, i, d;
     for (first = 0; first < 16; first += 4, gradients += 4 * k_stride) {
 #define UPDATE_PART(n_wides) \
     NAMED(update_part)(side, first, d, n_wides, other, gradients, k_stride, j_stride, later, settings->width)

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t quads[4 * GLOVE_DECODED_BATCHES];    /* their numbers in the block */
     float stands_for[4 * GLOVE_DECODED_BATCHES]; /* so many quads, each */
     float target[16 * GLOVE_DECODED_BATCHES], weight[16 * GLOVE_DECODED_BATCHES], loss[16 * GLOVE_DECODED_BATCHES];
+    float count[16 * GLOVE_DECODED_BATCHES];
     float present[16 * GLOVE_DECODED_BATCHES]; /* the cells that a place stands for; 0 if it is unused */
     float counted[16 * GLOVE_DECODED_BATCHES]; /* 1, but 0 if unused or a neighbour: the reported loss leaves it out */
 } glove_decoded;
@@ -53,10 +54,10 @@ GLOVE_INLINE int64_t glove_decode_batches(glove_decoded *decoded, int64_t first,
     const float neighbour_weight = settings->neighbour_weight;
     int i, lane;
     for (i = 0; i < n; i += 16, batches++) {
-        for (lane = 0; lane < 16; lane++) target[i + lane] = glove_lengthen(batches->counts[lane]);
+        for (lane = 0; lane < 16; lane++) decoded->count[i + lane] = glove_lengthen(batches->counts[lane]);
         for (lane = 0; lane < 16; lane++) decoded->counted[i + lane] = batches->contexts[lane / 4];
     }
-    for (i = 0; i < n; i++) decoded->present[i] = target[i] > 0 ? 1.f : 0.f;
+    for (i = 0; i < n; i++) decoded->present[i] = (target[i] = decoded->count[i]) > 0 ? 1.f : 0.f;
     for (i = 0; i < n; i++) decoded->counted[i] = decoded->counted[i] < (float)settings->first_neighbour ? 1.f : 0.f;
     glove_targets_and_weights(target, weight, n, settings);
     for (i = 0; block->weights && i < n; i += 4) memcpy(weight + i, block->weights + 4 * (size_t)decoded->quads[i / 4], 16);

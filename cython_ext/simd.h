@@ -11,7 +11,7 @@
 #undef QUAD
 #undef UNROLLED
 #undef HOLD
-#undef FORGET
+#undef ROLLED
 
 #if defined(_MSC_VER) && !defined(__clang__)
 #define TARGET
@@ -25,19 +25,19 @@
 
 #if defined(__GNUC__)
 #define UNROLLED _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
 #define APART __attribute__((noinline))
 #else
 #define APART __declspec(noinline)
 #define UNROLLED
+#define ROLLED
 #endif
 
-/* Compilers would load a value again for each use, and copy to the stack what does not change within a loop. */
+/* Compilers would load a value again for each use. */
 #if defined(__GNUC__) && (defined(SIMD_AVX2) || defined(SIMD_AVX512))
 #define HOLD(value) __asm__("" : "+v"(value))
-#define FORGET(pointer) __asm__ volatile("" : "+r"(pointer))
 #else
 #define HOLD(value) (void)0
-#define FORGET(pointer) (void)0
 #endif
 
 #define QUADS (LANES / 4)

@@ -3,6 +3,7 @@
 /* Sum in each row's four scalars: its counts, its cells, f, and f x target. For a word, the first two leave its
  * neighbours out. */
 TARGET static void NAMED(tally_batches)(const glove_block *block, const glove_settings *settings) {
+    static const float kept[2][4] = {{0, 0, 1, 1}, {1, 1, 1, 1}};
     glove_decoded decoded;
     int64_t next = 0;
     int i;
@@ -10,15 +11,14 @@ TARGET static void NAMED(tally_batches)(const glove_block *block, const glove_se
         next = glove_decode_batches(&decoded, next, block, settings);
         for (i = 0; i < decoded.n; i += 4) {
             const glove_cell_batch *batch = decoded.batches + i / 16;
-            const float of_word[4] = {decoded.counted[i], decoded.counted[i], 1, 1};
-            float *context = &block->contexts.scalars[batch->contexts[i / 4 % 4]].bias, counts[4];
+            float *context = &block->contexts.scalars[batch->contexts[i / 4 % 4]].bias;
+            const quad of_word = QUAD(load)(kept[decoded.counted[i] > 0]);
             quad terms[4];
-            FOUR(counts[k] = glove_lengthen(batch->counts[i % 16 + k]);)
-            terms[0] = QUAD(load)(counts), terms[1] = QUAD(load)(decoded.present + i);
+            terms[0] = QUAD(load)(decoded.count + i), terms[1] = QUAD(load)(decoded.present + i);
             terms[2] = QUAD(load)(decoded.weight + i), terms[3] = QUAD(mul)(terms[2], QUAD(load)(decoded.target + i));
             QUAD(transpose)(terms);
             FOUR(float *word = &block->words.scalars[batch->words[i % 16 + k]].bias;
-                 QUAD(store)(word, QUAD(add)(QUAD(load)(word), QUAD(mul)(terms[k], QUAD(load)(of_word))));)
+                 QUAD(store)(word, QUAD(add)(QUAD(load)(word), QUAD(mul)(terms[k], of_word)));)
             terms[0] = QUAD(add)(QUAD(add)(terms[0], terms[1]), QUAD(add)(terms[2], terms[3]));
             QUAD(store)(context, QUAD(add)(QUAD(load)(context), terms[0]));
         }

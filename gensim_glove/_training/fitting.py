@@ -63,7 +63,7 @@ def fit(
     start, is_new = [], plan.is_centred and state.is_random
     if profile is not None and is_new:
         start = compute_start(grid, profile.total_counts, settings, trainer)
-    held, effort = packing.pack(state, profile, each, start), plan.effort_for(grid.n_cells)
+    held = packing.pack(state, profile, each, start)
     del start
     start_norm2 = largest_norm2(held, settings.vector_size, each)
     if plan.is_centred:
@@ -71,6 +71,7 @@ def fit(
         mean *= not is_new  # A random start would have had its mean at zero.
 
     for epoch in count(state.n_epochs):
+        effort = plan.effort_for(grid.n_cells, epoch)
         shuffles = random_for(settings.seed, 1, epoch).integers(2**62, size=effort.n_passes)
         tasks = list_tasks(plan.shape, shuffles.tolist(), N_LAPS)
         if profile is not None:

@@ -17,6 +17,7 @@ _MOST_ORDER_COORDINATES, _DIMENSIONS_FOR_EACH = 4, 8
 _FEW_CELLS = 4_000_000  # Below this many, an epoch makes several passes.
 _MAX_PASSES = 64
 _THINNING, _LEAST_DRAWS = 0.6, 0.45  # With many cells. In between, an effort moves from whole to this.
+_THINNED_EPOCHS = 5  # Whoever asks for more than the default wants quality rather than speed.
 
 
 class Effort(NamedTuple):
@@ -79,9 +80,9 @@ class Plan:
     def indices(self) -> NDArray[np.intp]:
         return np.arange(self.shape.n_words) if self.words is None else self.words
 
-    def effort_for(self, n_cells: int) -> Effort:
+    def effort_for(self, n_cells: int, epoch: int) -> Effort:
         passes = math.sqrt(_FEW_CELLS / n_cells)
-        if passes >= 1 or not self.is_centred:
+        if passes >= 1 or not self.is_centred or epoch >= _THINNED_EPOCHS:
             return WHOLE._replace(n_passes=max(math.ceil(self.pass_share * min(math.ceil(passes), _MAX_PASSES)), 1))
         draw_share = max(passes, _LEAST_DRAWS)
         return Effort(1, _THINNING * (1 - draw_share) / (1 - _LEAST_DRAWS), draw_share)

@@ -119,6 +119,7 @@ def test_over_a_cycle_thinned_epochs_weigh_each_cell_as_whole_ones_do(variant, m
     monkeypatch.setenv("GENSIM_GLOVE_KERNEL", variant)
     whole = losses()
     monkeypatch.setattr("gensim_glove._training.plan._FEW_CELLS", 1)
+    monkeypatch.setattr("gensim_glove._training.plan._THINNED_EPOCHS", CYCLE)
     thinned = losses()
     assert np.std(thinned) > 100 * np.std(whole)
     assert np.mean(thinned) == pytest.approx(np.mean(whole), rel=2e-3)
