@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.context_map import ContextMap, MeanContexts
 from gensim_glove._base.keyed import unit_rows
+from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._counts.stripes import Triples
 from gensim_glove._training.plan import Grid
 from gensim_glove._training.state import CONTEXT, WORD, Floats, State
@@ -53,7 +54,8 @@ def start_from_contexts(state: State, grid: Grid, locks: Floats | None) -> State
 
     vectors, vector_sums, visible = parameters.vectors.copy(), parameters.vector_sums.copy(), state.visible.copy()
     # The random start stays in, to tell apart words that have the same contexts.
-    vectors[:, new] += trust * _induce(kinds, state.visible[examples]) / 2
+    with one_blas_thread():
+        vectors[:, new] += trust * _induce(kinds, state.visible[examples]) / 2
     vector_sums[:, new] = _ROW_SUM * trust**3
     visible[new] = vectors[WORD, new] + vectors[CONTEXT, new]
     return replace(state, parameters=replace(parameters, vectors=vectors, vector_sums=vector_sums), visible=visible)

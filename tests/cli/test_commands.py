@@ -179,7 +179,6 @@ def test_evaluate_compare_and_plot(cli, folder):
         ("train corpus.txt -o v.kv --vector 5", "unrecognized"),
         ("train corpus.txt -o v.kv --encoding nonsense", "encoding"),
         ("train - -o v.kv", "Standard input is not"),
-        ("train - -o v.kv --scheduler anywhere", "not pipes"),
         ("train saved -o v.kv --window 3", "counted already"),
         ("train saved corpus.txt -o v.kv", "cannot be mixed"),
         ("train saved -o v.bin", "'new york'"),

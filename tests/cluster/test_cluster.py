@@ -1,6 +1,7 @@
 """A real cluster of separate processes must give what one machine gives."""
 
 import gzip
+import io
 import json
 import os
 import pickle
@@ -183,6 +184,13 @@ def test_command_line(client, corpus, tmp_path, flags):
     np.testing.assert_array_equal(
         load_vectors(output).vectors, GloVe(Documents(SENTENCES, phrases=bool(flags))).wv.vectors
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["--text-column", "body"]])
+def test_a_pipe_is_refused(client, tmp_path, monkeypatch, capsys, flags):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"body\nsome words\n")))
+    assert main(["train", "-", "-o", str(tmp_path / "out.kv"), "--scheduler", client.scheduler.address, *flags]) == 1
+    assert "a cluster cannot read" in capsys.readouterr().err
 
 
 def test_a_worker_killed_while_counting(client, tmp_path):
