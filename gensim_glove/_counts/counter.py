@@ -22,6 +22,9 @@ class IndexedText(Protocol):
 
     def digest(self) -> int: ...
 
+    def without_repeats(self) -> "IndexedText":
+        """With unknown words in place of the surplus copies of passages. This may use the text up."""
+
     def among(self, words: NDArray[np.intp]) -> "IndexedText":
         """In a vocabulary of just these words, which must be all that the text has."""
 

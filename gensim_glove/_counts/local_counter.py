@@ -19,6 +19,7 @@ from gensim_glove._base.resources import Resources
 from gensim_glove._base.scratch import Scratch, Stored
 from gensim_glove._base.threads import Threads
 from gensim_glove._counting import Segment, release_free_memory
+from gensim_glove._counts import repeats
 from gensim_glove._counts.segments import SEGMENT_TOKENS, IndexedPieces, Summing
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._text.corpus import Corpus
@@ -29,6 +30,7 @@ from gensim_glove._text.vocabulary import Census
 logger = logging.getLogger(__name__)
 
 _MAX_RUNS = 24  # Each holds a file open.
+_TOKENS_A_BUCKET, _MAX_BUCKETS = 1 << 20, 1024
 
 Run = list[Stored]  # One array of bytes for each stripe.
 
@@ -74,6 +76,24 @@ class LocalIndexedText:
     def digest(self) -> int:
         digest = partial(self._text.digest, n_words=len(self.frequencies))
         return sum(self._threads.stream(digest, range(len(self._text.pieces)))) % 2**64
+
+    def without_repeats(self) -> "LocalIndexedText":
+        text, threads, places = self._text, self._threads, repeats.first_places(self._text)
+        scratch = Scratch(self._resources.temp_dir, self._resources.memory // 4)
+        n_buckets, numbers = min(self.n_tokens // _TOKENS_A_BUCKET + 1, _MAX_BUCKETS), range(len(text.pieces))
+
+        def deal(number: int) -> tuple[Stored, NDArray[np.intp]]:
+            passages, starts = repeats.deal_passages(text, number, places[number], n_buckets)
+            return scratch.keep(passages), starts
+
+        def compare(bucket: int) -> repeats.Copies:
+            return repeats.find_copies(repeats.bucket_of(dealt, bucket))
+
+        dealt = list(threads.stream(deal, numbers))
+        text = repeats.blanked(text, repeats.surplus_of(list(threads.stream(compare, range(n_buckets)))))
+        self._text.pieces.clear()
+        taken_out = threads.stream(partial(repeats.blanked_words, text), numbers)
+        return replace(self, frequencies=repeats.less(self.frequencies, taken_out), _text=text)
 
     def among(self, words: NDArray[np.intp]) -> "LocalIndexedText":
         text = replace(self._text, index_of=narrowed(self._text.index_of, words))

@@ -59,7 +59,9 @@ def count_corpus(
         del text
         n_neighbours = min(N_NEIGHBOURS, n_words := len(key_to_index)) * counting.symmetric
         shape = Shape(n_words, count_stripes(n_words), n_neighbours=n_neighbours)
-        stripes = indexed.count(Summing(counting, shape, for_training=False))
+        stripes = (indexed.without_repeats() if counting.sample else indexed).count(
+            Summing(counting, shape, for_training=False)
+        )
     require_pairs(stripes)
     described, totals = {"source": "text", **vars(counting)}, (indexed.n_tokens, indexed.n_sentences, n_neighbours)
     return Counts(list(key_to_index), indexed.frequencies, stripes, counter.resources, described, *totals)

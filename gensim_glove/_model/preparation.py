@@ -76,7 +76,8 @@ class _FromText:
         return {"text or counts": [self._text.digest()], **vars(self._counting)}
 
     def count(self, plan: Plan, counter: Counter) -> list[Stripe]:
-        text = self._text if plan.words is None else self._text.among(plan.words)
+        text = self._text.without_repeats() if self._counting.sample else self._text
+        text = text if plan.words is None else text.among(plan.words)
         return text.count(Summing(self._counting, plan.shape, for_training=True))
 
 

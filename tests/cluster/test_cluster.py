@@ -75,6 +75,14 @@ def test_a_bag_of_any_tokens(client, n_partitions):
     assert_same_model(GloVe(bag, client=client, **SMALL), GloVe(sentences, **SMALL))
 
 
+def test_copies_are_found_across_workers(client):
+    spam = [f"w{number}" for number in range(60)]
+    text = [line for at, sentence in enumerate(SENTENCES) for line in [sentence, spam][: 1 + (at % 100 == 99)]]
+    remote, local = (GloVe(client=where, **SMALL).count(text) for where in (client, None))
+    assert cells_of(remote) == cells_of(local)
+    assert local["w58", "w59"] < 5
+
+
 def test_several_files_by_relative_path(client, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     text = write_corpus(tmp_path / "a.txt", SENTENCES[:500]).read_bytes()
