@@ -38,7 +38,7 @@ def seconds_with_the_gil(**arguments):
 
 
 def time_tasks(**arguments):
-    """Return the CPU seconds of each task of each stage, and for each pass over the grid its blocks' slabs and seconds."""
+    """Return the CPU seconds of each task of each stage, and for each pass its blocks' slabs and seconds."""
     stages, epochs, submit = defaultdict(list), [], Threads.submit
 
     def timed_submit(threads, function, *items):

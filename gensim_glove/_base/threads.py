@@ -72,7 +72,7 @@ _blas_limits: list[Any] = []
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Its sums depend on its number of threads. That is one number for the process, so the last to leave restores it."""
+    """Its sums depend on its number of threads. The process has one such number, so the last to leave restores it."""
     _blas_limits.append(_find_blas().limit(limits=1, user_api="blas"))
     try:
         yield
