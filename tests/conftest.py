@@ -14,3 +14,9 @@ def log_level():
 def one_pass(monkeypatch):
     """Train small counts as large ones are trained."""
     monkeypatch.setattr("gensim_glove._training.plan._MAX_PASSES", 1)
+
+
+@pytest.fixture
+def short_start(monkeypatch):
+    """On a cluster, each step is a round of tasks."""
+    monkeypatch.setattr("gensim_glove._training.start._N_STEPS", 2)

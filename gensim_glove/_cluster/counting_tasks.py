@@ -14,7 +14,7 @@ from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._counts import repeats
 from gensim_glove._counts.segments import SEGMENT_TOKENS, IndexedPieces, Summing
-from gensim_glove._text.corpus import Corpus, IterableCorpus
+from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.reading import read_text
 from gensim_glove._text.tokens import Piece, look_up, narrowed
 from gensim_glove._text.vocabulary import Census
@@ -54,14 +54,14 @@ class Vocabulary(dict[Hashable, int]):
     """Dask serialises a plain dict item by item, which takes seconds. A subclass it pickles whole."""
 
 
-def tokenize(corpus: Corpus, keep_ids: bool) -> Part:
+def tokenize(sentences: Sentences, keep_ids: bool) -> Part:
     with Threads(1) as threads:
-        text = read_text(corpus, _ALL_IN_MEMORY, threads, keep_ids)
+        text = read_text(open_corpus(sentences, None), _ALL_IN_MEMORY, threads, keep_ids)
     return Part(text.census(), list(text.pieces_by_census()), text.n_sentences)
 
 
 def tokenize_partition(keep_ids: bool, sentences: Any) -> list[Part]:
-    return [tokenize(IterableCorpus(sentences), keep_ids)]
+    return [tokenize(sentences, keep_ids)]
 
 
 def add_words(*parts: Census) -> Census:

@@ -21,7 +21,7 @@ from gensim_glove._cluster.workers import Workers, sealed
 from gensim_glove._counts import repeats
 from gensim_glove._counts.segments import Summing
 from gensim_glove._counts.stripes import Stripe
-from gensim_glove._text.corpus import Corpus
+from gensim_glove._text.corpus import Corpus, IterableCorpus
 from gensim_glove._text.vocabulary import Census
 
 _FAN_IN = 16
@@ -52,6 +52,7 @@ class RemoteText:
         if (shards := shards_of(corpus, workers.n_expected_threads)) is not None:
             self._parts = [workers.submit(tasks.tokenize, shard, keep_ids, group=at) for at, shard in enumerate(shards)]
         else:
+            assert isinstance(corpus, IterableCorpus)
             bag = _as_bag(corpus.sentences, workers.n_expected_threads)
             tokenize = sealed(tasks.tokenize_partition, [keep_ids, None], places=[1])
             lists = workers.client.compute(bag.map_partitions(tokenize).to_delayed())
@@ -111,8 +112,8 @@ class RemoteIndexedText:
     def count(self, summing: Summing) -> list[Stripe]:
         workers = self._workers
         keep = workers.submit(summing.settings.keep_thresholds, self.frequencies, group=0)
-        n_stripes = summing.shape.n_stripes
-        groups = [range(first, n_stripes, workers.n_groups) for first in range(min(workers.n_groups, n_stripes))]
+        n_stripes, n_groups = summing.shape.n_stripes, workers.n_groups_for(summing.shape.is_tied)
+        groups = [range(first, n_stripes, n_groups) for first in range(min(n_groups, n_stripes))]
         counted, stripes = self._map(tasks.count, summing, keep, groups), {}
         for number, group in enumerate(groups):
             runs = _merge_down(workers, partial(tasks.add_runs, summing), _items(workers, counted, number), number)

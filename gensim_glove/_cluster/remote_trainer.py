@@ -40,7 +40,7 @@ class RemoteTrainer:
     def run(self, held: Any, job: Job, report: Callable[[float], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
         self._follow_workers()
         workers, n_stripes = self._workers, len(job.stripes)
-        n_groups = min(workers.n_groups, n_stripes)
+        n_groups = min(workers.n_groups_for(job.is_tied), n_stripes)
         if len(job.tasks) > n_stripes**2:  # Several passes mean few cells, which are not worth passing slabs around.
             n_groups = 1
         if not isinstance(held, _Held) or not held.will_do_for(n_groups):

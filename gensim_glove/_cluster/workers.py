@@ -46,7 +46,7 @@ class Workers:
         self.variants = [variant for variant in known[0] if all(variant in theirs for theirs in known)]
         turns = range(max(n_threads.values()))
         self.slots = [address for turn in turns for address, n in n_threads.items() if turn < n]
-        # Where slabs meet each other, a task takes two groups. With equal shares, more would only move more slabs.
+        # Other numbers need more groups, to get nearly equal shares.
         is_power_of_two = len(self.slots).bit_count() == 1
         self.n_groups = 2 * (len(self.slots) if is_power_of_two else 1 << (4 * len(self.slots) - 1).bit_length())
 
@@ -54,6 +54,10 @@ class Workers:
     def n_expected_threads(self) -> int:
         """With those of the workers that have been asked for and are yet to arrive."""
         return max(len(self.slots), len(self.slots) * self._n_planned() // len(set(self.slots)))
+
+    def n_groups_for(self, is_tied: bool) -> int:
+        """Where slabs meet each other, a task takes two groups. More groups would only move more slabs."""
+        return self.n_groups if is_tied else self.n_groups // 2
 
     def submit(self, function: Callable[..., Any], *arguments: Any, group: int) -> Future:
         """Run a task on the worker of a group or, if that is gone, on any."""

@@ -40,7 +40,7 @@ def first_places(text: IndexedPieces, first: int = 0) -> list[int]:
 def deal_passages(text: IndexedPieces, number: int, first: int, n_buckets: int) -> tuple[Passages, NDArray[np.intp]]:
     """Those of a piece by bucket, and where each bucket's begin."""
     pieces = text.pieces
-    parts = [pieces[number - 1].ids[-1:] if number else np.int32([END]), pieces[number].ids[:]]
+    parts = [pieces[number - 1].ids[-1:] if number else np.array([END], np.int32), pieces[number].ids[:]]
     for later in range(number + 1, len(pieces)):
         if sum(map(len, parts[2:])) >= LOOK_AHEAD:
             break
@@ -94,7 +94,7 @@ def blanked_words(text: IndexedPieces, number: int) -> Ids:
     """The vocabulary indices that `blanked` has taken out of a piece."""
     ids = text.pieces[number].ids
     assert isinstance(ids, _Blanked)
-    indices = text.index_of[ids.whole[:][_places_in(ids.spans)]] if ids.spans.size else np.int32([])
+    indices = text.index_of[ids.whole[:][_places_in(ids.spans)]] if ids.spans.size else np.empty(0, np.int32)
     return indices[indices >= 0]
 
 

@@ -73,9 +73,10 @@ class Run:
             return model.epochs
         require_pairs(grid.stripes)
         weights.show(model.wv, start_from_contexts(weights.state, grid, locks_of(model.wv)))
-        self._keys, counted = weights.keys, time.perf_counter()
+        self._keys, is_first, counted = weights.keys, not weights.state.n_epochs, time.perf_counter()
         with open_trainer(Settings.of(model)) as trainer:
-            n_epochs = len(self._run_epochs(trainer).losses)
+            profile = Profile.of(grid, Settings.of(model), trainer) if grid.plan.shape.is_batched else None
+            n_epochs = len(self._run_epochs(profile, trainer).losses)
         seconds = time.perf_counter() - started
         totals = model.train_count + 1, model.total_train_time + seconds
 
@@ -93,10 +94,10 @@ class Run:
             epoch_seconds=[round(seconds, 4) for seconds in self._epoch_seconds],
         )
         if self._epoch_seconds and not self._should_stop:
-            warn_if_nothing_was_learnt(weights.state, grid.plan, Settings.of(model))
+            warn_if_nothing_was_learnt(weights.state, grid.plan, Settings.of(model), profile if is_first else None)
         return n_epochs
 
-    def _run_epochs(self, trainer: Trainer) -> Progress:
+    def _run_epochs(self, profile: Profile | None, trainer: Trainer) -> Progress:
         grid, checkpoint, resumption, *_ = self._prepared
         logger.info(
             "training on %i cells in %i stripes with the %s kernel", grid.n_cells, len(grid.stripes), trainer.variant
@@ -107,7 +108,6 @@ class Run:
         if resumption:
             state = resumption.state if resumption.new_losses else self._state()
             self._commit(state, progress, [*self._model.loss_history, *resumption.new_losses])
-        profile = Profile.of(grid, settings, trainer) if grid.plan.shape.is_batched else None
         total, done = settings.epochs * grid.n_cells, len(progress.losses) * grid.n_cells
         with Stage("training", total, "cells", settings.progress, done) as stage:
             while not self._is_over(progress, settings):

@@ -4,22 +4,28 @@ from gensim_glove._base.advice import advise
 from gensim_glove._settings import Settings
 from gensim_glove._training.by_size import BySize
 from gensim_glove._training.plan import Plan
+from gensim_glove._training.profile import Profile
 from gensim_glove._training.state import State
 
 _N_SAMPLED = 200
 _FEWEST_WORDS = 10  # Fewer may have nothing to tell them apart.
 # Vectors that work move the predicted log counts by 0.1 to 1. Those that have hardly left their start give 0.002.
 _SMALLEST_EFFECT = 0.01
+_SMALLEST_PULL = 2e-5  # alpha times a cell's weight; by default about 5e-3.
 
 
-def warn_if_nothing_was_learnt(state: State, plan: Plan, settings: Settings) -> None:
+def warn_if_nothing_was_learnt(state: State, plan: Plan, settings: Settings, first_profile: Profile | None) -> None:
+    """`first_profile` is that of a model's first training, since a computed start has an effect untrained."""
     if len(words := plan.indices) < _FEWEST_WORDS:
         return
     sampled = state.parameters.vectors[:, words[:: len(words) // _N_SAMPLED + 1]]
     word_vectors, context_vectors = sampled - sampled.mean(axis=1, keepdims=True)
-    if (word_vectors @ context_vectors.T).std() < _SMALLEST_EFFECT:
+    is_still = first_profile is not None and settings.alpha * first_profile.mean_weight < _SMALLEST_PULL
+    if is_still or (word_vectors @ context_vectors.T).std() < _SMALLEST_EFFECT:
         cures = _cures(settings, plan.sized)
-        advise(f"Training has learnt next to nothing, so the vectors may be close to random. {cures}", RuntimeWarning)
+        advise(
+            f"Training has learnt next to nothing, so the vectors may be close to their start. {cures}", RuntimeWarning
+        )
 
 
 def _cures(settings: Settings, defaults: BySize) -> str:

@@ -60,15 +60,13 @@ def fit(
     packing, each = Packing(grid.plan, settings, locks), trainer.threads.map
     # A callback may lock, anchor or set words before any epoch.
     plan = grid.plan.among_fixed_words() if packing.needs_controls(state) else grid.plan
-    start, is_new = [], plan.is_centred and state.is_random
-    if profile is not None and is_new:
-        start = compute_start(grid, profile.total_counts, settings, trainer)
+    is_new = plan.is_centred and state.is_random
+    start = compute_start(grid, profile, settings, trainer) if profile and is_new else []
     held = packing.pack(state, profile, each, start)
     del start
     start_norm2 = largest_norm2(held, settings.vector_size, each)
     if plan.is_centred:
         held, mean = _survey(trainer, held)
-        mean *= not is_new  # A random start would have had its mean at zero.
 
     for epoch in count(state.n_epochs):
         effort = plan.effort_for(grid.n_cells, epoch)

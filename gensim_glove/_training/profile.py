@@ -26,6 +26,7 @@ class Profile:
     centre_shares: NDArray[np.float32]  # Each row's part in the mean vector.
     start_biases: NDArray[np.float64]  # NaN for a row without cells.
     total_counts: NDArray[np.float64]  # Of a word's row of the matrix, in which its pair with itself counts twice.
+    mean_weight: float  # Of a cell.
 
     @classmethod
     def of(cls, grid: Grid, settings: Settings, trainer: Trainer) -> "Profile":
@@ -54,7 +55,9 @@ class Profile:
         )
         shares = (centre / centre.sum()).astype(np.float32)
         masses, biases = (as_word.sum(axis=1), as_context.sum(axis=1)), mean_targets - word_mean / 2
-        return cls(list(draws), *masses, shares, biases, total_counts[:, : shape.word_height])
+        return cls(
+            list(draws), *masses, shares, biases, total_counts[:, : shape.word_height], weights.sum() / n_cells.sum()
+        )
 
     def pairs_to_draw(self, tasks: NDArray[np.void], zero_pairs: float) -> NDArray[np.float64]:
         return zero_pairs * self.word_shares[tasks["word_slab"]] * self.context_masses[tasks["context_slab"]]

@@ -12,6 +12,7 @@ from gensim_glove._kernel import MULTIPLY_BATCHES
 from gensim_glove._settings import Settings
 from gensim_glove._training.objective import Objective
 from gensim_glove._training.plan import Grid
+from gensim_glove._training.profile import Profile
 from gensim_glove._training.schedule import list_tasks
 from gensim_glove._training.slabs import BIAS, Slab, aligned_zeros, padded
 from gensim_glove._training.state import Floats
@@ -26,9 +27,9 @@ _LENGTH = 2.2  # About that of a trained vector.
 _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction that the matrix lacks.
 
 
-def compute_start(grid: Grid, total_counts: NDArray[np.float64], settings: Settings, trainer: Trainer) -> list[Floats]:
-    """The vectors of each slab's words. One that never meets a leading word gets zeros."""
-    shape, each = grid.plan.shape, trainer.threads.map
+def compute_start(grid: Grid, profile: Profile, settings: Settings, trainer: Trainer) -> list[Floats]:
+    """The vectors of each slab's words, with their mean at zero, where training then holds it."""
+    shape, total_counts, each = grid.plan.shape, profile.total_counts, trainer.threads.map
     height = _count_leading_rows(total_counts, grid.n_cells)
     scales = math.sqrt(total_counts.sum() / _SHIFT) / np.where(total_counts > 0, total_counts, np.inf)
     matrix = _Matrix(grid, scales, settings, trainer)
@@ -48,7 +49,10 @@ def compute_start(grid: Grid, total_counts: NDArray[np.float64], settings: Setti
             basis = list(each(np.matmul, image, repeat(_orthonormalising(gram(image, image)))))
         image = matrix.times(basis, shape.word_height)
         mixture = _leading(gram(basis, image), settings.vector_size, grid.plan.order_size)
-        return list(each(_mixed_to_one_length, image, repeat(mixture)))
+        start = list(each(_mixed_to_one_length, image, repeat(mixture)))
+        mean = np.sum(list(each(np.matmul, profile.centre_shares[:, : shape.word_height], start)), axis=0)
+    mean[: grid.plan.order_size] = 0
+    return list(each(np.subtract, start, repeat(mean), start))
 
 
 def _count_leading_rows(total_counts: NDArray[np.float64], n_cells: int) -> int:
@@ -74,7 +78,7 @@ class _Matrix:
         )
         scalars[:, :, BIAS] = self.scales[:, :height]
         list(self.trainer.threads.map(np.copyto, aligned_factors, factors))
-        slabs = [Slab(*parts, None, own) for *parts, own in zip(sums, scalars, aligned_factors)]
+        slabs = [Slab(sums[at], scalars[at], None, own) for at, own in enumerate(aligned_factors)]
         numbers = Objective.of(self.settings, plan).changed(
             pass_kind=MULTIPLY_BATCHES, vector_size=size, first_neighbour=reach
         )

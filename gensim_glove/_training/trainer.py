@@ -26,6 +26,10 @@ class Job(NamedTuple):
     tasks: NDArray[np.void]
     objective: Objective
 
+    @property
+    def is_tied(self) -> bool:
+        return bool(self.tasks["context_slab"].max() < len(self.stripes))
+
 
 class Trainer(Protocol):
     """Between epochs it holds the slabs in a form of its own; a plain list of them will do to start with."""

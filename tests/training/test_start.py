@@ -12,7 +12,7 @@ from gensim_glove._training.start import _Matrix
 STILL = {"alpha": 1e-9, "epochs": 1}  # Leaves the start to be seen.
 SENTENCES = zipf_sentences(700, 3000)
 
-pytestmark = pytest.mark.usefixtures("one_pass")
+pytestmark = [pytest.mark.usefixtures("one_pass"), pytest.mark.filterwarnings("ignore:Training has learnt")]
 
 
 def planted(n_words=600, n_topics=7):
@@ -61,14 +61,13 @@ def test_each_product_is_that_of_the_dense_matrix(variant, cells_for_all, monkey
     assert (shapes[-1][1] < 400) == (cells_for_all == 1)
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_the_start_is_the_leading_eigenvectors_but_the_first():
     counts = planted()[0]
-    weights = (counts.sum(axis=1) + counts.diagonal()) ** 0.15
-    values, vectors = np.linalg.eigh(dense_matrix(counts) * np.outer(weights, weights))
-    expected = vectors[:, -7:-1] * np.sqrt(values[-7:-1])
+    expected = np.linalg.eigh(dense_matrix(counts))[1][:, -7:-1]
+    expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     found = GloVe(cooccurrence=as_counts(counts), vector_size=6, **STILL).wv.vectors
-    assert abs(cosines(found) - cosines(expected)).mean() < 0.03
+    expected, found = expected - expected.mean(axis=0), found - found.mean(axis=0)
+    assert abs(cosines(found) - cosines(expected)).mean() < 0.02  # The random start stays in.
 
 
 @pytest.mark.parametrize("order", [slice(None), slice(None, None, -1)])
@@ -79,7 +78,6 @@ def test_words_are_placed_whatever_their_order(order, monkeypatch):
     assert (topics[order][np.argsort(similar)[:, -2]] == topics[order]).mean() > 0.98
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_seeds_share_the_default_start_but_not_the_papers():
     def likeness(make):
         one, other = (make(SENTENCES, vector_size=16, seed=seed, **STILL).wv.vectors.ravel() for seed in (1, 2))
