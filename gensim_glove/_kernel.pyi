@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 ROW_PADDING: int
+CYCLE: int
 FIT_CELLS: int
 FIT_BATCHES: int
 TALLY_BATCHES: int

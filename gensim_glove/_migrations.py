@@ -60,7 +60,7 @@ def model_attributes(stored: Stored, version: int) -> Stored:
         if bookmark := stored.pop("_interrupted", None):
             stored["_bookmark"] = bookmark | {"progress": _progress(bookmark["progress"], is_first_method)}
         stored.pop("_stop_requested", None)
-        stored["_run"] = None
+        stored |= {"_run": None, "_scale": 1.0}
     return stored
 
 

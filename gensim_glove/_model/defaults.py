@@ -5,14 +5,13 @@ from typing import Any
 
 from gensim.models import Word2Vec
 
-from gensim_glove._base.advice import advise
 from gensim_glove._counts.record import Counts
 from gensim_glove._model.weights import Weights
 from gensim_glove._settings import SETTINGS, UNRECORDED, Group, names_in
 from gensim_glove._training.by_size import by_size
 
 _IN_COUNTS = {"x_max", "zero_count"}  # Their defaults are in the unit of the counts.
-_OTHER_UNIT = 20  # From here on, a typical count would be taken for less than none.
+_OTHER_UNIT = 20  # A matrix's unit is a guess, so only a typical count this many times off shows another.
 
 
 class Default:
@@ -48,15 +47,19 @@ def follow_counting(model: Word2Vec, weights: Weights, counts: Counts) -> None:
 
 
 def follow_size(model: Word2Vec, weights: Weights, text_size: float | None, find_unit: Callable[[], float]) -> None:
-    """A model's first training settles these defaults."""
+    """A model's first training settles these defaults. Later ones may bring another unit."""
     unit = find_unit() if left_alone(model) & _IN_COUNTS else None  # Finding a matrix's unit reads all its counts.
     if not weights.state.n_epochs:
         sized, weights.unit = by_size(text_size)._asdict(), unit or 1.0
         suited = {name: sized[name] * (weights.unit if name in _IN_COUNTS else 1) for name in sized if name in SETTINGS}
         weights.defaults = weights.defaults | suited
-    elif unit is not None and not 1 / _OTHER_UNIT < (ratio := weights.unit / unit) < _OTHER_UNIT:
-        advise(
-            f"The model was trained on counts {ratio:.3g} times as large as these, which may undo what it "
-            f"has learnt. Train on {ratio:.3g} * counts, or make a new model.",
-            RuntimeWarning,
-        )
+    elif unit is not None and _is_other(ratio := unit / weights.unit, is_exact=text_size is not None):
+        # The same as dividing the counts by it, without a copy of them.
+        weights.defaults = weights.defaults | {
+            name: weights.defaults[name] * ratio for name in _IN_COUNTS & weights.defaults.keys()
+        }
+        weights.state, weights.unit = weights.state.with_predictions_times(ratio), unit
+
+
+def _is_other(ratio: float, is_exact: bool) -> bool:
+    return ratio != 1 if is_exact else not 1 / _OTHER_UNIT < ratio < _OTHER_UNIT

@@ -328,7 +328,10 @@ class GloVe(Word2Vec):
 
     @property
     def word_vectors(self) -> Floats:
-        """The paper's w, of shape (n_words, vector_size). Read-only: edit `wv`, which holds w + c."""
+        """The paper's w, of shape (n_words, vector_size). Read-only: edit `wv`.
+
+        That holds w + c, brought to the length of any `pretrained` vectors.
+        """
         return _read_only(parameters_of(self).vectors[WORD])
 
     @property

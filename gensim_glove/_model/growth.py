@@ -17,6 +17,9 @@ from gensim_glove._training.plan import count_neighbours, may_tie
 from gensim_glove._training.slabs import estimate_sizes
 from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State, random_for
 
+_WORDS_MEASURED = 10_000
+_TUNING_LENGTH = 5.7  # Of word plus context vector: a little more than training from scratch gives.
+
 
 def size_in(arguments: dict[str, Any]) -> Any:
     """The `vector_size` that goes with the arguments that were given."""
@@ -66,8 +69,11 @@ def follow(
         rows = np.array([row_of[key] for key in wv.index_to_key], np.intp)
         state = replace(state, parameters=state.parameters.take(rows), anchors=state.anchors[rows])
     state = _with_neighbours(state, rows, settings)
-    words, contexts = state.parameters.vectors[:, n_shown:]
-    return replace(state, visible=np.vstack([state.visible, words + contexts]) if n_shown else words + contexts)
+    added, anchors = state.shown(*state.parameters.vectors[:, n_shown:]), state.anchors[n_shown:]
+    if anchors.size:  # To the last bit, which scaling there and back would not keep.
+        is_given = anchors.any(axis=1) & ~state.parameters.is_trained[n_shown:]
+        np.copyto(added, anchors, where=is_given[:, None])
+    return replace(state, visible=np.vstack([state.visible, added]) if n_shown else added)
 
 
 def _extend(state: State, keys: list[Hashable], settings: Settings, pretrained: KeyedVectors | None) -> State:
@@ -81,9 +87,11 @@ def _extend(state: State, keys: list[Hashable], settings: Settings, pretrained: 
             raise ValueError(
                 "The pretrained vectors have none of the corpus's words. Tokenise the corpus as theirs was."
             )
+        if not n_old and not settings.is_per_coordinate:
+            state = replace(state, scale=_scale_of(pretrained))
         anchors = np.zeros((len(keys), settings.vector_size), np.float32)
         anchors[words] = vectors
-        new.vectors[WORD, words] = new.vectors[CONTEXT, words] = vectors / 2
+        new.vectors[WORD, words] = new.vectors[CONTEXT, words] = vectors / (2 * state.scale)
     anchors = np.vstack([state.anchors, anchors]) if n_old else anchors
     return replace(state, parameters=state.parameters.extended(new), anchors=anchors)
 
@@ -104,6 +112,13 @@ def _look_up(keys: list[Hashable], pretrained: KeyedVectors) -> tuple[Any, Float
     if not np.isfinite(vectors).all():
         raise ValueError("The pretrained vectors hold NaN or infinite values. Remove those words first.")
     return np.flatnonzero(theirs >= 0), vectors
+
+
+def _scale_of(pretrained: KeyedVectors) -> float:
+    """From the first words, which are the frequent ones. Three digits are the same on every platform."""
+    lengths = np.linalg.norm(np.asarray(pretrained.vectors[:_WORDS_MEASURED], np.float64), axis=1)
+    lengths = lengths[np.isfinite(lengths) & (lengths > 0)]
+    return float(f"{np.median(lengths) / _TUNING_LENGTH:.3g}") if len(lengths) else 1.0
 
 
 def require_room(state: State, n_words: int, settings: Settings, is_anchored: bool) -> None:

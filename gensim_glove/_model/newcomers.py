@@ -12,7 +12,7 @@ from gensim_glove._base.keyed import unit_rows
 from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._counts.stripes import Triples
 from gensim_glove._training.plan import Grid
-from gensim_glove._training.state import CONTEXT, WORD, Floats, State
+from gensim_glove._training.state import Floats, State
 
 Indices = NDArray[np.intp]
 
@@ -40,7 +40,7 @@ def start_from_contexts(state: State, grid: Grid, locks: Floats | None) -> State
     known, new = words[is_known[words]], words[~is_known[words]]
     if not grid.plan.shape.is_batched or not len(known):
         return state
-    is_free = (state.visible[new] == parameters.vectors[WORD, new] + parameters.vectors[CONTEXT, new]).all(axis=1)
+    is_free = (state.visible[new] == state.shown(*parameters.vectors[:, new])).all(axis=1)
     new = new[is_free if locks is None else is_free & (locks[new] > 0)]
     if not len(new) or not np.isfinite(state.visible[known]).all():  # Packing explains the latter.
         return state
@@ -55,9 +55,9 @@ def start_from_contexts(state: State, grid: Grid, locks: Floats | None) -> State
     vectors, vector_sums, visible = parameters.vectors.copy(), parameters.vector_sums.copy(), state.visible.copy()
     # The random start stays in, to tell apart words that have the same contexts.
     with one_blas_thread():
-        vectors[:, new] += trust * _induce(kinds, state.visible[examples]) / 2
+        vectors[:, new] += trust * _induce(kinds, state.visible[examples]) / (2 * state.scale)
     vector_sums[:, new] = _ROW_SUM * trust**3
-    visible[new] = vectors[WORD, new] + vectors[CONTEXT, new]
+    visible[new] = state.shown(*vectors[:, new])
     return replace(state, parameters=replace(parameters, vectors=vectors, vector_sums=vector_sums), visible=visible)
 
 

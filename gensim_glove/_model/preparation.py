@@ -28,10 +28,10 @@ class Prepared(NamedTuple):
 
 
 def prepare(model: Word2Vec, weights: Weights, source: IndexedText | Counts, counter: Counter) -> Prepared:
-    wv, state = model.wv, weights.state
+    wv = model.wv
     evidence = _FromCounts(source, wv) if isinstance(source, Counts) else _FromText(source, wv, Settings.of(model))
     defaults.follow_size(model, weights, evidence.size, evidence.find_unit)
-    settings, checkpoint, resumption = Settings.of(model), None, None
+    state, settings, checkpoint, resumption = weights.state, Settings.of(model), None, None
     if settings.checkpoint is not None:
         described = evidence.describe() | {"size of text": [evidence.size, evidence.share]}
         origin = Origin(model.train_count, state, weights.bookmark, defaults.left_alone(model))

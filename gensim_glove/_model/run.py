@@ -22,6 +22,7 @@ from gensim_glove._settings import Settings
 from gensim_glove._training.checkpoint import Progress, alone_in
 from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt
 from gensim_glove._training.fitting import Fitted, fit
+from gensim_glove._training.packing import Packing
 from gensim_glove._training.profile import Profile
 from gensim_glove._training.state import State
 from gensim_glove._training.trainer import Trainer
@@ -137,9 +138,10 @@ class Run:
         def report(share: float) -> None:
             stage.advance_to(round((len(progress.losses) + share) * grid.n_cells))
 
+        packing = Packing(grid.plan, settings, locks_of(self._model.wv), self._model.wv.expandos.get("count"))
         last, started = None, time.perf_counter()
         try:
-            for fitted in fit(state, grid, profile, settings, locks_of(self._model.wv), trainer, report, overwrite):
+            for fitted in fit(state, grid, profile, packing, trainer, report, overwrite):
                 last = fitted, (progress := _after(progress, fitted.loss, grid.n_cells, settings))
                 self._epoch_seconds.append(time.perf_counter() - started)
                 status = f"epoch {len(progress.losses)}/{settings.epochs}, loss {fitted.loss:.6f}"

@@ -28,6 +28,7 @@ def to_stored(attributes: Attributes) -> Attributes:
     parts: Attributes = weights.state.arrays() | {name: getattr(weights, name) for name in _OF_THE_WEIGHTS}
     visible = parts.pop("visible")  # Without subwords, `wv` has them.
     parts |= {"plain": None if weights.marks is None else visible, "n_epochs": weights.state.n_epochs}
+    parts["scale"] = weights.state.scale
     return stored | {f"_{name}": part for name, part in parts.items()} | {"format_version": _VERSION}
 
 
@@ -52,7 +53,8 @@ def complete(attributes: Attributes) -> None:
     if "_weights" not in attributes:
         _migrations.complete_model(attributes)
         attributes["_visible"] = attributes.pop("_plain", None)
-        state = State.of(lambda name: attributes.pop(f"_{name}", None), attributes.pop("_n_epochs"))
+        numbers = attributes.pop("_n_epochs"), attributes.pop("_scale")
+        state = State.of(lambda name: attributes.pop(f"_{name}", None), *numbers)
         others = {name: attributes.pop(f"_{name}") for name in _OF_THE_WEIGHTS if f"_{name}" in attributes}
         attributes["_weights"] = Weights(state, **others)
 

@@ -135,7 +135,7 @@ class Checkpoint:
                 progress = Progress(**stored)
             if len(stored["losses"]) > n_held:
                 arrays |= {name: archive[name][:].reshape(arrays[name].shape) for name in names}
-                state = State.of(arrays.__getitem__, state.n_epochs + len(stored["losses"]) - n_held)
+                state = State.of(arrays.__getitem__, state.n_epochs + len(stored["losses"]) - n_held, state.scale)
             archive.close()
         if not progress:
             return None

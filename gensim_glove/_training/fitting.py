@@ -50,16 +50,15 @@ def fit(
     state: State,
     grid: Grid,
     profile: Profile | None,
-    settings: Settings,
-    locks: Floats | None,
+    packing: Packing,
     trainer: Trainer,
     report: Callable[[float], None],
     overwrite: bool,
 ) -> Iterator[Fitted]:
     """Yield epoch after epoch. With `overwrite`, which saves a copy, starting an epoch spoils the one before."""
-    packing, each = Packing(grid.plan, settings, locks), trainer.threads.map
+    settings, each = packing.settings, trainer.threads.map
     # A callback may lock, anchor or set words before any epoch.
-    plan = grid.plan.among_fixed_words() if packing.needs_controls(state) else grid.plan
+    plan = packing.plan_for(state)
     is_new = plan.is_centred and state.is_random
     start = compute_start(grid, profile, settings, trainer) if profile and is_new else []
     held = packing.pack(state, profile, each, start)

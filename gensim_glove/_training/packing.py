@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gensim_glove._settings import Settings
 from gensim_glove._training.plan import Plan
 from gensim_glove._training.profile import Profile
 from gensim_glove._training.slabs import ANCHOR, BIAS, BIAS_SUM, RATE, ROW_SUM, Map, Slab, allocate_slabs, padded
 from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State, is_as_drawn
+
+# A word's anchor has its nominal strength at 270 uses. It is ten times as strong with none, and fades with many.
+_ANCHOR_USES, _FEW_USES = 300, 30
 
 
 class _Place(NamedTuple):
@@ -28,9 +32,12 @@ class Packing:
     plan: Plan
     settings: Settings
     locks: Floats | None
+    frequencies: NDArray[Any] | None = None  # Of each word, in all the text behind the vocabulary.
 
-    def needs_controls(self, state: State) -> bool:
-        return self.locks is not None or self._is_anchored(state)
+    def plan_for(self, state: State) -> Plan:
+        if self.locks is not None:
+            return self.plan.among_fixed_words()
+        return self.plan.among_anchors() if self._is_anchored(state) else self.plan
 
     def pack(self, state: State, profile: Profile | None, each: Map, start: Sequence[Floats] = ()) -> list[Slab]:
         """`start` is added to the vectors of each slab's words, unless they were given."""
@@ -38,7 +45,7 @@ class Packing:
         widths = [
             width * (1 + self.settings.is_per_coordinate),
             4,
-            2 if self.needs_controls(state) else None,
+            2 if self.locks is not None or is_anchored else None,
             width if is_anchored else None,
         ]
         slabs = allocate_slabs(self.plan.shape, widths)
@@ -62,11 +69,11 @@ class Packing:
                         whole[side, place.words] = part
                     if place.parameters is state.parameters:
                         vectors[side], words = parts[0], place.words
-            visible = vectors[WORD] + vectors[CONTEXT]
+            visible = state.shown(vectors[WORD], vectors[CONTEXT])
             visible[:, self._idle] = state.visible[words, self._idle]
             # With these coordinates on one side, the product of the sides is the window's prediction.
             order = slice(self.plan.order_size)
-            state.parameters.vectors[WORD, words, order] = visible[:, order]
+            state.parameters.vectors[WORD, words, order] = visible[:, order] / state.scale
             state.parameters.vectors[CONTEXT, words, order] = 0
             if self.locks is not None:
                 np.copyto(visible, state.visible[words], where=self.locks[words, None] == 0)
@@ -76,6 +83,11 @@ class Packing:
 
     def _is_anchored(self, state: State) -> bool:
         return bool(self.settings.anchor and state.anchors.size)
+
+    def _anchor_strengths(self, words: Any) -> Any:
+        if self.frequencies is None or self.settings.is_per_coordinate:
+            return self.settings.anchor
+        return self.settings.anchor * _ANCHOR_USES / (_FEW_USES + self.frequencies[words])
 
     def _pack_stripe(self, state: State, stripe: int, slabs: list[Slab]) -> None:
         size, edits = self.settings.vector_size, None
@@ -93,8 +105,8 @@ class Packing:
             if slab.controls is not None and self.locks is not None:
                 slab.controls[rows, RATE] = self.locks[words]
             if slab.controls is not None and slab.anchors is not None:
-                slab.controls[rows, ANCHOR] = self.settings.anchor * state.anchors[words].any(axis=1)
-                slab.anchors[rows, :size] = state.anchors[words] / 2
+                slab.controls[rows, ANCHOR] = self._anchor_strengths(words) * state.anchors[words].any(axis=1)
+                slab.anchors[rows, :size] = state.anchors[words] / (2 * state.scale)
                 slab.anchors[rows, self._idle] = 0
             slab.rows[rows, self._idle] = 0
 
@@ -138,7 +150,7 @@ def _add_start(slab: Slab, vectors: Floats) -> None:
 def _edits(state: State, words: Any) -> Floats:
     """Each side's half of whatever the user has changed in the visible vectors."""
     vectors = state.parameters.vectors
-    edits = (state.visible[words] - (vectors[WORD, words] + vectors[CONTEXT, words])) / 2
+    edits = (state.visible[words] - state.shown(vectors[WORD, words], vectors[CONTEXT, words])) / (2 * state.scale)
     if not np.isfinite(edits).all():
         raise ValueError("model.wv holds NaN or infinite values. Replace them before training.")
     return edits

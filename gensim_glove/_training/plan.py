@@ -66,15 +66,20 @@ class Plan:
         shape = Shape(n_words, count_stripes(n_words), not settings.is_per_coordinate, is_tied, n_beside)
         # Coordinates that have learnt word order stay out of the window's pairs, also in counts that have none.
         has_order = n_beside or (is_tied and state.neighbours.is_trained.any())
-        order_size = count_order_coordinates(settings.vector_size) if has_order else 0
+        # Pretrained vectors have a use for every coordinate.
+        order_size = count_order_coordinates(settings.vector_size) if has_order and not state.anchors.size else 0
         # Many passes over a few new sentences would undo what the rest of the text has taught.
         plan = cls(shape, words, order_size, by_size(evidence.size), evidence.share * shape.is_batched, is_tied)
         leaves_some_out = words is not None and np.delete(state.parameters.is_trained, words).any()
         return plan.among_fixed_words() if leaves_some_out else plan
 
     def among_fixed_words(self) -> "Plan":
-        """Words that sit a call out, or are held in place, would be left behind by a shift or by many passes."""
+        """Words that sit a call out, or are locked, would be left behind by a shift or by many passes."""
         return replace(self, pass_share=0.0, is_centred=False)
+
+    def among_anchors(self) -> "Plan":
+        """They hold the space in place, and need fewer passes than a new model."""
+        return replace(self, pass_share=self.pass_share / 3, is_centred=False)
 
     @property
     def indices(self) -> NDArray[np.intp]:

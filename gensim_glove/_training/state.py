@@ -1,7 +1,7 @@
 """All that training has made of a model, in the order of its vocabulary."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -66,9 +66,10 @@ class Parameters:
 class State:
     parameters: Parameters
     neighbours: Parameters  # The first words as left and as right neighbours, under per-row AdaGrad.
-    visible: Floats  # (n_words, vector_size): word plus context vectors, and whatever the user has made of them
+    visible: Floats  # (n_words, vector_size): what `shown` gives, and whatever the user has made of it
     anchors: Floats  # the same shape: pretrained vectors, and zeros for other words; no columns without any
     n_epochs: int
+    scale: float = 1.0  # Pretrained vectors come in all lengths, but the loss suits only one.
 
     @classmethod
     def empty(cls, settings: Settings) -> "State":
@@ -76,17 +77,29 @@ class State:
         return cls(parameters, parameters, parameters.vectors[WORD], np.zeros((0, 0), np.float32), 0)
 
     @classmethod
-    def of(cls, find: Callable[[str], Any], n_epochs: int) -> "State":
+    def of(cls, find: Callable[[str], Any], n_epochs: int, scale: float) -> "State":
         """`find` gives each of the `arrays` by its name."""
         words, neighbours = (
             Parameters(*(find(prefix + field.name) for field in fields(Parameters))) for prefix in _PREFIXES
         )
-        return cls(words, neighbours, find("visible"), find("anchors"), n_epochs)
+        return cls(words, neighbours, find("visible"), find("anchors"), n_epochs, scale)
 
     @property
     def is_random(self) -> bool:
         """Whether nothing has been learnt, and too few of the first vectors were given to place the others by."""
-        return not self.n_epochs and is_as_drawn(self.visible[:1000] / 2).mean() > 0.9
+        return not self.n_epochs and is_as_drawn(self.visible[:1000] / np.float32(2 * self.scale)).mean() > 0.9
+
+    def shown(self, words: Floats, contexts: Floats) -> Floats:
+        total = words + contexts
+        total *= np.float32(self.scale)
+        return total
+
+    def with_predictions_times(self, factor: float) -> "State":
+        words, neighbours = (
+            replace(kind, biases=kind.biases + np.float32(np.log(factor) / 2))
+            for kind in (self.parameters, self.neighbours)
+        )
+        return replace(self, parameters=words, neighbours=neighbours)
 
     def arrays(self) -> dict[str, Floats]:
         """By the names under which models and checkpoints store them."""
@@ -97,7 +110,7 @@ class State:
     def writable(self) -> "State":
         """Copy what is mapped read-only, or is no longer plain float32."""
         arrays = self.arrays()
-        return State.of(lambda name: np.require(arrays[name], np.float32, ["C", "W"]), self.n_epochs)
+        return State.of(lambda name: np.require(arrays[name], np.float32, ["C", "W"]), self.n_epochs, self.scale)
 
 
 def is_as_drawn(vectors: Floats) -> NDArray[np.bool_]:

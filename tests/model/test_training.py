@@ -8,10 +8,10 @@ from gensim.models import KeyedVectors
 from support import LEE, AfterEpoch, assert_same_model, run_python
 
 from gensim_glove import GloVe
+from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._model.glove import parameters_of
 
 both_updates = pytest.mark.parametrize("make", [GloVe, GloVe.paper])
-UNCENTRED = pytest.mark.xfail(strict=True, reason="an anchored run does not hold the mean vector in place")
 SMALL = {"vector_size": 12, "epochs": 15, "x_max": 10}
 
 
@@ -83,12 +83,47 @@ def test_a_stronger_anchor_holds_old_words_closer(make, pretrained):
     np.testing.assert_array_equal(pretrained.vectors, original)
 
 
-@pytest.mark.parametrize("make", [pytest.param(GloVe, marks=UNCENTRED), GloVe.paper])
+@both_updates
 def test_the_default_anchor_holds_old_words_closer_than_none(make, pretrained):
     shuffled = [[word.replace("cat1", "car1") for word in sentence] for sentence in NEW]
     held, free = (make(shuffled, pretrained=pretrained, **anchor, **SMALL).wv for anchor in ({}, {"anchor": 0}))
     words = [word for word in held.index_to_key if word in pretrained]
     assert np.linalg.norm(held[words] - pretrained[words]) < np.linalg.norm(free[words] - pretrained[words])
+
+
+@pytest.mark.parametrize("factor", [0.01, 1000])
+def test_tuning_does_not_depend_on_the_length_of_the_given_vectors(pretrained, factor, tmp_path):
+    def tuned(vectors):
+        GloVe(NEW, pretrained=vectors, keep_pretrained=True, **SMALL).save(tmp_path / "tuned.model")
+        model = GloVe.load(tmp_path / "tuned.model")
+        model.train(NEW, total_examples=len(NEW), epochs=2)
+        return model
+
+    scaled = keyed_vectors(pretrained.index_to_key, pretrained.vectors * np.float32(factor))
+    expected, found = tuned(pretrained), tuned(scaled)
+    np.testing.assert_allclose(found.wv.vectors / factor, expected.wv.vectors, atol=0.01)
+    np.testing.assert_array_equal(found.wv["sea0"], scaled["sea0"])
+    assert dict(found.predict_output_word(["cat0"], 31)) == pytest.approx(
+        dict(expected.predict_output_word(["cat0"], 31)), abs=1e-3
+    )
+
+
+def test_the_anchor_yields_to_much_evidence_but_not_to_little(pretrained):
+    def nearest_topic(n_uses):
+        text = about("cat", "car") * 3
+        for line in text[1 : 2 * n_uses : 2]:
+            line[4] = "sea0"
+        tuned = GloVe(text, pretrained=pretrained, keep_pretrained=True, **SMALL).wv
+        return tuned.most_similar_to_given("sea0", ["sea1", "car1", "cat1"])
+
+    assert (nearest_topic(5), nearest_topic(900)) == ("sea1", "car1")
+
+
+def test_tuning_treats_the_first_coordinates_like_any_others(pretrained):
+    turned = keyed_vectors(pretrained.index_to_key, pretrained.vectors[:, ::-1].copy())
+    plain, other = (GloVe(OLD, pretrained=vectors, **SMALL) for vectors in (pretrained, turned))
+    np.testing.assert_array_equal(plain.word_vectors, plain.context_vectors)
+    np.testing.assert_allclose(other.wv.vectors[:, ::-1], plain.wv.vectors, atol=0.1 * abs(plain.wv.vectors).max())
 
 
 def test_pretrained_words_that_the_corpus_lacks(pretrained):
