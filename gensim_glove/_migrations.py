@@ -64,8 +64,16 @@ def model_attributes(stored: Stored, version: int) -> Stored:
     return stored
 
 
+def awaits_side_files(attributes: Stored) -> bool:
+    """gensim's `save` listed the arrays that it put beside the file. Later pickles of that model kept the list."""
+    parts = [attributes, getattr(attributes.get("_pretrained"), "__dict__", {})]
+    return any(name not in part for part in parts for name in part.get("__numpys", ()))
+
+
 def complete_model(attributes: Stored) -> None:
     """With the model's own arrays at hand. Version 1 kept just those pretrained vectors that its words had."""
+    if "_pretrained" in (nested := attributes.get("__recursive_saveloads", ())):
+        nested.remove("_pretrained")  # It moves into the weights, where gensim would not find it.
     anchors = attributes.get("_anchors")
     if attributes.get("_pretrained") is None and anchors is not None and anchors.size:
         rows = np.flatnonzero(anchors.any(axis=1))

@@ -42,7 +42,7 @@ def restore(attributes: Attributes, stored: Attributes) -> None:
     keeping_edits(attributes["wv"])
     attributes["weighting"] = _thaw(attributes["weighting"])
     attributes["random"] = np.random.RandomState(int(attributes.get("seed") or 0) % 2**32)
-    if not attributes.get("__numpys") and not attributes.get(model_file.APART):
+    if not _migrations.awaits_side_files(attributes) and not attributes.get(model_file.APART):
         complete(attributes)
 
 

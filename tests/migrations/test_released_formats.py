@@ -130,6 +130,22 @@ def test_pretrained_vectors_are_kept(version):
     assert np.linalg.norm(model.wv["said"]) > 0.5 * np.linalg.norm(tuned)
 
 
+@pytest.mark.parametrize("name", ["whole.model", "apart.model", "after_a_save.pickle"])
+def test_a_tuned_model_opens_wherever_its_pretrained_vectors_were_put(name):
+    path, expected = FORMATS / "v2/tuned" / name, np.load(FORMATS / "v2/tuned/expected.npz")
+    model = GloVe.load(path) if path.suffix == ".model" else pickle.loads(path.read_bytes())
+    assert model.wv.index_to_key == expected["keys"].tolist()
+    assert_array_equal(model.wv.vectors, expected["vectors"])
+    model.build_vocab([["other7"] * 5], update=True)
+    assert_allclose(model.wv["other7"], expected["other"], atol=1e-6)
+    model.train(FIRST, total_examples=1, epochs=1)
+
+
+@pytest.mark.parametrize("file", files("v*/news_tuned.model"))
+def test_a_model_from_several_files_can_be_pickled(file):
+    assert_whole(pickle.loads(pickle.dumps(GloVe.load(FORMATS / file))), file)
+
+
 @pytest.mark.parametrize("damaged", ["", "._vectors.npy", ".wv.vectors.npy"])
 def test_the_checksums_of_version_2_are_verified(damaged, tmp_path):
     path = shutil.copytree(FORMATS / "v2", tmp_path / "v2") / f"news_tuned.model{damaged}"
