@@ -1,14 +1,17 @@
 """A small `memory` changes where the data waits, and nothing else."""
 
 import dataclasses
+import gc
 import logging
 import os
 import sys
+from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy import sparse
-from support import assert_same_model, cells_of, run_python, write_corpus, zipf_sentences
+from support import assert_same_model, cells_of, write_corpus, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
 from gensim_glove._base.resources import available_memory, parse_memory
@@ -17,6 +20,26 @@ from gensim_glove._counting import CELL
 from gensim_glove._counts.stripes import Blocks
 
 needs_limits = pytest.mark.skipif(sys.platform == "win32", reason="needs the resource module and sparse files")
+
+
+@contextmanager
+def limited(name, limit):
+    resource = pytest.importorskip("resource")
+    before = resource.getrlimit(kind := getattr(resource, name))
+    resource.setrlimit(kind, (limit, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(kind, before)
+
+
+def few_open_files():
+    """As many more as a new process has under a limit of 64."""
+    gc.collect()
+    spare = [os.open(os.devnull, os.O_RDONLY) for _ in range(61)]
+    for descriptor in spare:
+        os.close(descriptor)
+    return limited("RLIMIT_NOFILE", max(spare) + 1)
 
 
 @pytest.fixture(scope="module")
@@ -43,31 +66,21 @@ def test_counts_on_disk_can_be_saved_and_added(corpus, tmp_path):
 
 @needs_limits
 def test_few_open_files_suffice(corpus):
-    code = """
-import resource, sys, gensim_glove
-resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
-print(gensim_glove.GloVe.paper(corpus_file=sys.argv[1], memory="1MB", vector_size=4, epochs=1).loss_history)
-"""
-    expected = GloVe.paper(corpus_file=corpus, vector_size=4, epochs=1).loss_history
-    assert run_python(code, corpus).stdout == f"{expected}\n"
+    train = partial(GloVe.paper, corpus_file=corpus, vector_size=4, epochs=1)
+    with few_open_files():
+        losses = train(memory="1MB").loss_history
+    assert losses == train().loss_history
 
 
 @needs_limits
-@pytest.mark.parametrize(
-    "job", ["GloVe(corpus_file=corpus, memory='1MB', temp_dir=folder)", "counts.save(folder + '/c')"]
-)
+@pytest.mark.parametrize("job", ["train", "save"])
 def test_a_full_disk_names_the_folder_and_leaves_nothing(corpus, tmp_path, job):
-    code = f"""
-import resource, sys
-from gensim_glove import GloVe
-corpus, folder = sys.argv[1:]
-counts = GloVe().count(corpus_file=corpus)
-resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-{job}
-"""
-    last_line = run_python(code, corpus, tmp_path).stderr.splitlines()[-1]
-    assert last_line.startswith("OSError")
-    assert str(tmp_path) in last_line
+    run = partial(GloVe, corpus_file=corpus, memory="1MB", temp_dir=tmp_path)
+    if job == "save":
+        run = partial(GloVe().count(corpus_file=corpus).save, tmp_path / "c")
+    with pytest.raises(OSError) as raised, limited("RLIMIT_FSIZE", 100_000):
+        run()
+    assert str(tmp_path) == raised.value.filename
     assert not os.listdir(tmp_path)
 
 
@@ -159,9 +172,6 @@ def test_sizes(text, size):
 @needs_limits
 def test_few_open_files_suffice_for_saved_counts(tmp_path):
     Cooccurrence.from_scipy(sparse.identity(40_000), range(40_000)).save(tmp_path / "c")
-    code = """
-import resource, sys, gensim_glove
-resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
-print(gensim_glove.Cooccurrence.load(sys.argv[1]).to_scipy().sum())
-"""
-    assert run_python(code, tmp_path / "c").stdout == "40000.0\n"
+    with few_open_files():
+        total = Cooccurrence.load(tmp_path / "c").to_scipy().sum()
+    assert total == 40_000

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import LEE, run_python
+from support import LEE
 
 ROOT = Path(__file__).parents[2]
 EXPECTED = {
@@ -19,21 +19,17 @@ EXPECTED = {
 
 
 @pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.stem)
-def test_example(script, tmp_path, monkeypatch):
-    monkeypatch.setenv("MPLBACKEND", "agg")
-    code = "import runpy, sys; runpy.run_path(sys.argv.pop(), run_name='__main__')"
-    result = run_python(code, script, cwd=tmp_path)
-    assert re.search(EXPECTED[script.stem], result.stdout, re.MULTILINE), result.stdout + result.stderr
+def test_example(script, run_script):
+    printed = run_script(script.read_text(encoding="utf-8"))
+    assert re.search(EXPECTED[script.stem], printed, re.MULTILINE), printed
 
 
-def test_readme(tmp_path):
+def test_readme(tmp_path, run_script):
     with open(tmp_path / "news.csv", "w", newline="", encoding="utf-8") as file:
         stories = Path(LEE).read_text(encoding="utf-8").splitlines()
         csv.writer(file).writerows([("topic", "body"), *(("Israel" in story, story) for story in stories)])
     blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
-    result = run_python("\n".join(blocks), cwd=tmp_path)
-    assert "'israeli'" in result.stdout, result.stdout + result.stderr
-    assert result.returncode == 0, result.stderr
+    assert "'israeli'" in run_script("\n".join(blocks))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import pytest
-from support import run_python
 
 DOCS = Path(__file__).parents[2] / "docs"
 FIRST, ALL = slice(1), slice(None)
@@ -28,14 +27,13 @@ PAGES = {
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_examples(page, tmp_path):
+def test_examples(page, tmp_path, run_script):
     blocks, printed, written = PAGES[page]
     text = (DOCS / f"{page}.md").read_text(encoding="utf-8")
     code = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)[blocks])
     for extra in "distributed", "sklearn":
         if extra in code:
             pytest.importorskip(extra)
-    result = run_python(code, cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
-    assert re.search(printed, result.stdout), result.stdout
+    output = run_script(code)
+    assert re.search(printed, output), output
     assert sorted(file.name for file in tmp_path.iterdir()) == written
