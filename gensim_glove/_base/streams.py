@@ -1,6 +1,7 @@
 """The streams that pipes and zip or tar archives give."""
 
 import io
+import re
 import tarfile
 import weakref
 import zipfile
@@ -14,6 +15,7 @@ from typing import IO, Any
 from gensim_glove._base.files import Opener, PathLike, Stream, copy_of
 
 ARCHIVE_SUFFIXES = ".zip", ".tar"
+_HIDDEN = re.compile(r"\.(?!\.?$).*|__MACOSX|_SUCCESS|_(started|committed)_\d+", re.DOTALL)  # With Spark's markers.
 
 
 @dataclass(eq=False)
@@ -37,7 +39,7 @@ class Pipe:
 
 
 def is_hidden(name: str) -> bool:
-    return any(part.startswith(".") and part not in (".", "..") or part == "__MACOSX" for part in name.split("/"))
+    return any(map(_HIDDEN.fullmatch, name.split("/")))
 
 
 def streams_in(file: Path | Pipe) -> Iterator[Stream]:

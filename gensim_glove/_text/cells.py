@@ -13,7 +13,7 @@ from gensim_glove._text.columns import Row
 ONE_COLUMN = "\x1f"  # As a delimiter: such a table does not say which marks it would have quoted.
 _MAX_LINES_IN_ROW = 1_000_000
 _STRAY_QUOTE = re.compile(r'[^\t"\\\r\n]"[^\t"\r\n]')  # No program that quotes the cells of a TSV file writes one.
-_ALL_QUOTED = re.compile(r'("[^"\n]*"[\t;, ])+"[^"\n]*"\r?\n')  # R's header: there, NA without quotes is missing.
+_ALL_QUOTED = re.compile(r'("[^"\n]*"[\t;, ])*"[^"\n]*"\r?\n')  # R's header: there, NA without quotes is missing.
 
 # The limit on a cell belongs to the module, so raising that of `csv` itself would change it for the whole process.
 _SPEC: Any = find_spec("_csv")

@@ -11,10 +11,12 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
 from gensim_glove._text.listing import CorpusFiles, Listed, list_files
-from gensim_glove._text.values import is_frame, is_record, unwrapped
+from gensim_glove._text.values import is_frame, is_record, refuse_texts_as_tokens, unwrapped
 from gensim_glove._text.words import Rewrite, as_utf8, words_in
 from gensim_glove._tokens import Packer
 
@@ -23,6 +25,7 @@ logger = logging.getLogger(__name__)
 Sentences = Iterable[Iterable[Hashable]]
 _SENTENCES_READ_AGAIN = 200
 _BAGS_TO_BE_SURE = 100
+_FIRST_ROWS = 8
 _DECODED_TEXT = FilePart(Path("the documents"), "utf-8")
 _BYTES_PER_READER = 64  # Keeps the list of a block's readers small beside the memory that the block may take.
 
@@ -210,6 +213,8 @@ def open_corpus(
             f"The corpus must be re-iterable, but a {type(sentences).__name__} can be read only once. Pass a list or "
             "an object with __iter__, or read it once with GloVe(cooccurrence=GloVe().count(sentences))."
         )
+    if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype == object:  # A frame's values.
+        refuse_texts_as_tokens(sentences[:_FIRST_ROWS].tolist(), may_be_names=True)
     return IterableCorpus(sentences, allow_strings)
 
 

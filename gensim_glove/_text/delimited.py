@@ -118,10 +118,18 @@ class Sheet:
                 above = [row.cells for row in self._sample(delimiter) if row.number < header.number] if start else []
                 if any(_n_filled(cells) >= max(_n_filled(header.cells), 2) and cells[0][:1] != "#" for cells in above):
                     break  # Below a row as full as itself, this is data that happens to hold the name.
-                return delimiter if len(header.cells) > 1 else ONE_COLUMN, header
+                return delimiter if len(header.cells) > 1 else self._after_row_numbers(header), header
         top = [row.cells for row in self._sample(self._usual_delimiter(2), n_rows=5)]
         cure = "If it has no header, give the column's number, counted from 0."
         raise missing_column(column, max(top, key=_n_filled, default=[]), self.name, cure)
+
+    def _after_row_numbers(self, header: Row) -> str:
+        """The delimiter below a lone heading, where R has numbered the rows of one column."""
+        for mark in "\t;, " if self._head[header.number - 1].startswith('"') else "\t":
+            below = [row.cells for row in self._sample(mark, header.number)]
+            if below and all(len(cells) == 2 and cells[0].isdigit() for cells in below):
+                return mark
+        return ONE_COLUMN
 
     def _find_by_look(self, is_header: IsHeader) -> Row | None:
         rows = self._sample(self.delimiter)
@@ -131,7 +139,7 @@ class Sheet:
             if self._of_words and cells[0].startswith(":"):  # A section of analogies has begun.
                 break
             below = table[at + 1 :]
-            is_wide = max(width - 1, 1) <= len(cells) and _n_filled(cells) >= min(width, 2)
+            is_wide = max(width - 1, 1) <= len(cells) and (_n_filled(cells) >= min(width, 2) or _heads_series(cells))
             if is_wide and below and (numbers_the_columns(cells, below[0]) or is_header(cells, below)):
                 return rows[at]
             is_full = len(cells) == width and all(cells[: max(_n_filled(cells), 2)])
@@ -164,6 +172,11 @@ def _head_of(lines: Iterator[str]) -> list[str]:
 def is_comment(cells: list[str]) -> bool:
     """A hashtag, which may be a word, starts none."""
     return cells[0].startswith("#") and not cells[0].lstrip("#")[:1].strip()
+
+
+def _heads_series(cells: list[str]) -> bool:
+    """pandas gives the row numbers no heading. A title would stand in the first cell."""
+    return len(cells) == 2 and cells[0] == ""
 
 
 def _plain_name(cell: str) -> str:

@@ -21,9 +21,10 @@ from gensim_glove._text.tables import read_table
 logger = logging.getLogger(__name__)
 
 _MAY_BE_TABLE = re.compile(r"|\.(txt|tab|dat|psv|pq|parq|jl|\d.*)")  # By the suffix, if a column is named.
-# What comes with a data set and is no part of it. Spark and pyarrow start the names of such files with "_".
-_ASIDE = re.compile(
-    r"_[^=]*|(readme|licen[cs]e|copying|notice|citation|changelog|authors|notes|meta(data)?|dataset[_-][a-z]+(?=\.json))"
+_BOOKKEEPING = re.compile(r"_[^=]*")  # Files and folders that Spark and pyarrow leave out.
+# What comes with a data set and is no part of it, unless it is a table with the column of text.
+_NOTE = re.compile(
+    r"(readme|licen[cs]e|copying|notice|citation|changelog|authors|notes|meta(data)?|dataset[_-][a-z]+(?=\.json))"
     r"(\..*)?|(readme|licen[cs]e)[_-].*|(state|info|manifest|config)\.json",
     re.IGNORECASE,
 )
@@ -70,13 +71,19 @@ class DocumentFiles:
 
     def _add(self, root: str, files: list[Listed]) -> None:
         is_table: dict[str, bool | None] = {}
+        below: dict[str, list[str]] = {}
+        aside = set()
         for file in files:
-            is_table |= (found := {s.name: self._is_table(s, s.name == root) for s in streams_in(file)})
-            self._names_in[file] = list(found)
+            self._names_in[file] = []
+            for stream in streams_in(file):
+                self._names_in[file].append(name := stream.name)
+                below[name] = name[len(root) if root != "." else 0 :].replace(os.sep, "/").split("/")
+                is_table[name], is_aside = self._sort_out(stream, below[name], name == root)
+                if is_aside:
+                    aside.add(name)
         if not is_table:
             raise ValueError(f"{root} holds no files, or only hidden ones. Check its name.")
-        below = {name: name[len(root) if root != "." else 0 :].replace(os.sep, "/").split("/") for name in is_table}
-        main = [name for name, parts in below.items() if not any(map(_ASIDE.fullmatch, parts))]
+        main = [name for name in is_table if name not in aside]
         tables = [name for name in main if is_table[name]]
         texts = [] if self._is_named else [name for name in main if is_table[name] is False]
         if tables and texts:
@@ -96,21 +103,33 @@ class DocumentFiles:
         is_parquet = any(name.endswith(".parquet") for name in tables)
         self.files += sorted(files, key=str) if is_parquet else files  # As pyarrow sorts them.
 
+    def _sort_out(self, stream: Stream, below: list[str], is_given: bool) -> tuple[bool | None, bool]:
+        """Whether it is a table, and whether it only comes with the data. A tar's member can be opened just once."""
+        is_bookkeeping, is_note = any(map(_BOOKKEEPING.fullmatch, below)), any(map(_NOTE.fullmatch, below))
+        if is_note and not is_bookkeeping and stream.suffix in TABLE_SUFFIXES:
+            try:
+                return True, next(read_table(stream, self._text, self._encoding), None) is None
+            except ValueError:
+                return True, True
+        return self._is_table(stream, is_given), is_bookkeeping or is_note
+
     def _is_table(self, stream: Stream, is_given: bool) -> bool | None:
         """None is for the empty tables that Spark leaves in a folder."""
         suffix = stream.suffix
         if is_given and (self._is_named or suffix in TABLE_SUFFIXES):
             return True
-        if suffix not in ("", *TABLE_SUFFIXES) and not (self._is_named and _MAY_BE_TABLE.fullmatch(suffix)):
+        is_suspect = (self._is_named or is_given and not stream.is_once) and _MAY_BE_TABLE.fullmatch(suffix)
+        if suffix not in ("", *TABLE_SUFFIXES) and not is_suspect:
             return False
         with stream.open(self._encoding) as opened:
             start = opened.peek()
         if suffix in TABLE_SUFFIXES:
             return True if start else None
-        if not self._is_named:
-            return starts_as_table(start)
         top = re.split(r'[\t;,|"\ufeff]', start.decode(self._encoding, "ignore").partition("\n")[0].strip().casefold())
-        if starts_as_table(start) or str(self._text[0]).casefold() in top:
+        has_column = str(self._text[0]).casefold() in top
+        if not self._is_named:  # Excel saves a table between tabs as .txt.
+            return (has_column or not suffix) and starts_as_table(start)
+        if starts_as_table(start) or has_column:
             return True
         refuse_by_start(stream.name, start)
         return bool(start) and not isinstance(self._text[0], str)

@@ -87,6 +87,10 @@ def _read_records(records: Iterable[tuple[int, Any]], name: str, unit: str, colu
     for number, record in records:
         if not isinstance(record, Mapping):
             raise ValueError(f"{place} {number} is not a record with named fields, but {record!r:.60}. Mend it.")
+        if not names:
+            if isinstance(by_row := record.get(columns[0]), Mapping) and "0" in by_row:
+                raise ValueError(f"{name} is stored column by column. Save it with to_json(orient='records').")
+            columns = [_as_spelt_in(record, column, name) for column in columns]
         row = Row(number, [record.get(column) for column in columns])
         if lacking is None and columns[0] not in record:
             lacking = number
@@ -103,6 +107,13 @@ def _read_records(records: Iterable[tuple[int, Any]], name: str, unit: str, colu
         raise missing_column(next(column for column in columns if column not in names), names, name)
     if lacking is not None:
         advise(f"{place} {lacking} has no {columns[0]!r}. Such records are empty documents.")
+
+
+def _as_spelt_in(record: Mapping[Any, Any], column: Column, name: str) -> Column:
+    try:
+        return list(record)[position_of(column, list(record), name)]
+    except ValueError:
+        return column
 
 
 def _read_parquet(file: IO[bytes], name: str, columns: Sequence[Column]) -> Rows:

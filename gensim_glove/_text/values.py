@@ -1,7 +1,7 @@
 """The text or the tokens that a cell holds, whichever library made its table."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Number
 from typing import Any
 
@@ -56,7 +56,7 @@ def content_of(cell: Any, place: str, number: int) -> Content:
 def refuse_texts_as_tokens(contents: Sequence[Content], may_be_names: bool) -> None:
     """Rows of a table and lists of paragraphs look like lists of tokens. So do names such as "New York"."""
     tokens = [token for content in contents if isinstance(content, list) for token in content]
-    if nested := [token for token in tokens if isinstance(token, list | Mapping)]:
+    if nested := [token for token in tokens if not isinstance(token, Hashable)]:
         raise TypeError(f"A document holds {nested[0]!r:.60} where a token should be. Make it one string or list.")
     strings = [token for token in tokens if isinstance(token, str) and token]
     spaced = list(filter(_SEVERAL_WORDS.search, strings))

@@ -181,7 +181,8 @@ def test_a_field_that_some_records_leave_out(tmp_path):
         ("a.jsonl", '{"body": "a"}\n\n{"body": "b\n', "line 3 is not valid JSON"),
         ("a.jsonl", '{"body": "a"}\n[1]\n', "line 2 is not a record"),
         ("a.jsonl", '{"body": "a"}\n' * 9 + '{"body": ["b"]}\n', "line 10 holds a list"),
-        ("a.json", '{"body": {"0": "a", "1": "b"}}', "line 1 holds a dict"),
+        ("a.json", '{"body": {"0": "a", "1": "b"}}', "column by column.*orient='records'"),
+        ("a.json", '{"body": {"en": "a"}}', "line 1 holds a dict"),
         ("a.json", '{"body": ["one text", "another text"]}', "lists of texts"),
         ("a.json", '[{"body": "a"},\n{"body": "b"}', "line 2 is not valid JSON"),
         ("a.json", '{"body": ' + "[" * 200_000, "nested too deeply"),
@@ -190,7 +191,7 @@ def test_a_field_that_some_records_leave_out(tmp_path):
         ("a.csv.gz", gzip.compress(b"body\n" + b"a\n" * 99)[:-9], "ends early"),
         ("a.zip", b"PK\x03\x04", "cannot be read as a zip archive"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_errors_name_the_place(tmp_path, name, content, message):
     with pytest.raises((ValueError, TypeError), match=message):
@@ -267,6 +268,37 @@ def test_notes_beside_a_table_are_no_documents(tmp_path, name, text):
     notes = {"README.md": "About", "LICENSE": "Free", "dataset_info.json": '{"a": 1}', "_SUCCESS": "", "none.csv": ""}
     source = pack(tmp_path / name, notes | {"train.csv": "text\nOne row\n", "AA/wiki_00": '{"text": "Two"}\n'})
     assert sorted(Documents(source, text)) == [["one", "row"], ["two"]]
+
+
+@pytest.mark.parametrize("name", ["folder", "p.zip", "p.tgz"])
+@pytest.mark.parametrize("table", ["notes.csv", "notes/a.csv", "authors/a.tsv", "metadata.csv"])
+def test_a_table_with_the_column_is_no_note_whatever_its_name(tmp_path, name, table):
+    files = {table: "text\nOne\n", "train.csv": "text\nTwo\n", "meta/ids.csv": "id\n1\n", "_log/a.csv": "text\nNo\n"}
+    assert sorted(Documents(pack(tmp_path / name, files))) == [["one"], ["two"]]
+
+
+def test_sparks_markers_are_no_documents(tmp_path):
+    files = {"part-00000": "one two", "_SUCCESS": "", "_started_7": "", "_committed_7": '{"added": ["part-00000"]}'}
+    assert list(Documents(folder := pack(tmp_path / "folder", files))) == [["one", "two"]]
+    assert sorted(GloVe(min_count=1).count(corpus_file=folder).index_to_key) == ["one", "two"]
+
+
+def test_a_table_that_excel_saved_as_txt(tmp_path):
+    path = write(tmp_path / "a.txt", "id\tText\r\n1\tOne row\r\n2\tTwo\r\n")
+    assert list(Documents(path)) == [["one", "row"], ["two"]]
+    assert list(Documents(write(path, "Text\nOne row\nTwo\n"))) == [["text"], ["one", "row"], ["two"]]
+
+
+def test_the_pairs_from_iterrows_are_no_tokens():
+    frame = pytest.importorskip("pandas").DataFrame({"text": ["One row", "Two"]})
+    with pytest.raises(TypeError, match="where a token should be"):
+        Documents(list(frame.iterrows()))
+
+
+def test_a_frames_values_are_no_sentences():
+    with pytest.raises(ValueError, match="lists of texts"):
+        GloVe(np.array([[f"This is story {n}.", "news", "ann"] for n in range(9)], object))
+    assert len(GloVe().count(np.array([["New York", "Oslo"]] * 9, object))) == 2
 
 
 def test_tables_beside_texts(tmp_path):

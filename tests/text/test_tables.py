@@ -42,6 +42,25 @@ def test_what_r_writes(mark, header, columns, corner):
     assert cells(text, columns) == [["x", 'Say "no" twice'], ["y", "Two\nlines"]]
 
 
+@pytest.mark.parametrize("text", ['"x"\n"1"|"Yes, sir"\n"2"|NA\n'.replace("|", mark) for mark in " \t,;"])
+def test_one_column_from_r(text):
+    assert cells(text, ["x"]) == [["Yes, sir"], [""]]
+
+
+def test_numbers_below_a_lone_heading():
+    assert cells("x\n1\tYes, sir\n2\tNo\n", ["x"], "a.tsv") == [["Yes, sir"], ["No"]]
+    assert cells("x\n1,000 times\n2,000 more\n", ["x"]) == [["1,000 times"], ["2,000 more"]]
+
+
+@pytest.mark.parametrize(("heading", "column"), [("0", 0), ("text", 1), ("text", "text")])
+def test_a_series_from_pandas(heading, column):
+    assert cells(f",{heading}\n0,Yes sir\n1,No\n", [column]) == [["Yes sir"], ["No"]]
+
+
+def test_fields_of_json_in_another_case():
+    assert cells('{"Text": "a"}\n{"Text": "b"}\n', ["text"], "a.jsonl") == [["a"], ["b"]]
+
+
 def test_a_comma_in_every_text_is_no_name_of_a_row():
     with pytest.raises(ValueError, match="line 2 has 3 cells"):
         read("id,text\n1,Yes, sir\n2,No, sir\n", ["text"])
