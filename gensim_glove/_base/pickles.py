@@ -56,6 +56,8 @@ def _unpickle(path: str, name: str, unpickler: type[pickle.Unpickler]) -> Any:
             raise ValueError(f"{name} is damaged: {error}. {_CURE}") from None
         except _DAMAGED_PICKLE as error:
             raise ValueError(f"{name} is cut short, damaged or not saved by gensim ({error}). {_CURE}") from error
+        except ValueError as error:
+            raise ValueError(f"{name} cannot be loaded: {error}") from error
 
 
 class _WithoutGenerators(pickle.Unpickler):

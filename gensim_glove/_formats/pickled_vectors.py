@@ -67,21 +67,14 @@ def read_whole(source: Source) -> Any:
             return binary_vectors.read_stream(stream, source)
         if not source.opener and not is_pipe(source.name):
             try:
-                return _unpickle(source.name, source.name)
+                return load_saved(source.name)
             except FileNotFoundError:  # A link's side files may lie beside the file that it leads to.
-                return _unpickle(os.path.realpath(source.name), source.name)
+                return load_saved(os.path.realpath(source.name), name=source.name)
         with tempfile.TemporaryDirectory() as folder:  # gensim loads only by name.
             with naming_folder(folder), open(saved := Path(folder, "saved"), "wb") as file:
                 shutil.copyfileobj(stream, file)
             try:
-                return _unpickle(str(saved), source.name)
+                return load_saved(saved, name=source.name)
             except FileNotFoundError as error:
                 cure = "Load it from a folder that has them all, not from an archive or a pipe."
                 raise ValueError(f"{source.name} has its arrays in other files. {cure}") from error
-
-
-def _unpickle(path: str, name: str) -> Any:
-    try:
-        return load_saved(path, name=name)
-    except (AttributeError, ImportError) as error:
-        raise ValueError(f"{name} is a pickle that is cut short or was not saved by gensim ({error}).") from error

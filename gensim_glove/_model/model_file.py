@@ -3,8 +3,10 @@
 import io
 import os
 import pickle
+import shutil
 import zlib
 from collections.abc import Collection
+from contextlib import suppress
 from copy import copy
 from typing import IO, Any, NamedTuple
 
@@ -13,7 +15,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import PathLike, compression_suffix, expand_home, is_pipe, reading
-from gensim_glove._base.outputs import writing
+from gensim_glove._base.outputs import staging, writing
 from gensim_glove._base.pickles import DamageError
 
 Attributes = dict[str, Any]
@@ -109,8 +111,10 @@ def _first_array(content: bytes) -> int:
 def _write_side_file(target: PathLike, name: str, array: NDArray[Any]) -> tuple[Any, ...]:
     header, suffix = io.BytesIO(), f".{name}.npy{compression_suffix(target)}"
     np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
-    with writing(os.path.realpath(expand_home(target)) + suffix) as stream:
+    with staging((model := os.path.realpath(expand_home(target))) + suffix) as stand_in, writing(stand_in) as stream:
         stream.writelines([header.getvalue(), _bytes_of(array)])
+        with suppress(FileNotFoundError, PermissionError):  # A new side file is no more public than its model.
+            shutil.copymode(model, stand_in)
     return _place(array, header.tell(), suffix)
 
 

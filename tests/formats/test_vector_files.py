@@ -198,7 +198,7 @@ def test_saved_models_give_their_vectors(tmp_path):
     with pytest.raises(ValueError, match="Dictionary"):
         load_vectors(tmp_path / "d.model")
     for content in pickle.dumps({}), (tmp_path / "w.model").read_bytes()[:200]:
-        with pytest.raises(ValueError, match="(damaged|cut short) or was not saved by gensim"):
+        with pytest.raises(ValueError, match="x.kv .*damaged or (was )?not saved by gensim"):
             load_vectors(written(tmp_path / "x.kv", content))
 
 

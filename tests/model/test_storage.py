@@ -239,3 +239,18 @@ model.save(sys.argv[1], sep_limit=0)
     assert f"Free some space or choose another folder than: '{tmp_path}'" in run_python(code, tmp_path / "m").stderr
     assert os.listdir(tmp_path) == ["m"]
     assert_same_model(GloVe.load(tmp_path / "m"), trained)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs permissions")
+def test_new_side_files_are_as_private_as_the_model(tmp_path):
+    (path := tmp_path / "m.model").touch(0o600)
+    GloVe([["a", "b", "c"]] * 9, vector_size=4, epochs=1).save(path, sep_limit=0)
+    modes = [file.stat().st_mode & 0o777 for file in tmp_path.iterdir()]
+    assert len(modes) > 1
+    assert set(modes) == {0o600}
+
+
+def test_a_value_that_pickle_rejects_names_the_file(tmp_path):
+    (tmp_path / "m.model").write_bytes(b"\x80\x04FGL\n.")
+    with pytest.raises(ValueError, match=r"m\.model cannot be loaded"):
+        GloVe.load(tmp_path / "m.model")
