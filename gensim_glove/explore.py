@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from gensim_glove import Cooccurrence
 
 __all__ = ["Embedding", "Ratio", "RatioTable", "embedding_matrix", "probability_ratios"]
+from gensim_glove._text.values import values_of
 
 logger = logging.getLogger(__name__)
 
@@ -168,7 +169,7 @@ def _tokens_by_id(token_index: Mapping[Any, int] | Iterable[Hashable]) -> dict[i
     if isinstance(token_index, str | set | frozenset) or hasattr(type(token_index), "columns"):
         raise TypeError(f"token_index is a {type(token_index).__name__}. Pass {{token: id}} or a list in id order.")
     if not isinstance(token_index, Mapping):
-        return dict(enumerate(token_index))
+        return dict(enumerate(values_of(token_index, "token_index")))
     tokens: dict[int, Hashable] = {}
     for token, row in token_index.items():
         if not isinstance(row, int | np.integer) or row < 0:

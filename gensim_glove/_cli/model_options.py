@@ -5,7 +5,7 @@ from typing import Any
 
 from gensim_glove._settings import SETTINGS, Group, describe, names_in
 
-TEXT_ONLY = tuple(names_in(Group.COUNTING))
+TEXT_ONLY = *names_in(Group.COUNTING), "max_vocab_size"
 _FOR_COUNTING = Group.WORDS, Group.COUNTING, Group.RESOURCES
 
 

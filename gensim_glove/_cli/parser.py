@@ -4,6 +4,7 @@ import argparse
 from typing import Any, NoReturn
 
 from gensim_glove import __version__
+from gensim_glove._base.text_table import printable
 from gensim_glove._cli.common_options import PROGRAM, show_examples
 from gensim_glove._cli.group_options import add_groups
 from gensim_glove._cli.text_commands import add_compare, add_count, add_train
@@ -41,7 +42,7 @@ class _Parser(argparse.ArgumentParser):
         return super().parse_known_args(args, namespace)
 
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{PROGRAM}: error: {message}. See {self.prog} --help.\n")
+        self.exit(2, f"{PROGRAM}: error: {printable(message)}. See {self.prog} --help.\n")
 
 
 class _StanfordParser(_Parser):

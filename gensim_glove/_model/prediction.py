@@ -7,6 +7,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy.special import softmax
 
+from gensim_glove._text.values import unwrapped
 from gensim_glove._training.state import CONTEXT, Parameters
 
 logger = logging.getLogger(__name__)
@@ -20,7 +21,8 @@ def predict(
         raise TypeError(f"exclude must be a list of keys, such as the words given, not {exclude!r}.")
     if len(parameters) != len(wv) or not len(wv):
         raise RuntimeError("The context vectors that a prediction needs are missing. Train the model first.")
-    known, left_out = ([wv.key_to_index[key] for key in keys if key in wv.key_to_index] for keys in (given, exclude))
+    columns = (map(unwrapped, keys) for keys in (given, exclude))
+    known, left_out = ([wv.key_to_index[key] for key in keys if key in wv.key_to_index] for keys in columns)
     if not known:
         logger.warning("All the input context words are out-of-vocabulary for the current model.")
         return None

@@ -28,6 +28,8 @@ _NOTE = re.compile(
     r"(\..*)?|(readme|licen[cs]e)[_-].*|(state|info|manifest|config)\.json",
     re.IGNORECASE,
 )
+_ABOUT_TEXTS = re.compile(r"(readme|licen[cs]e|copying)(\.(md|txt|rst))?", re.IGNORECASE)
+_UNREADABLE_TABLES = ".xls", ".xlsx", ".ods", ".feather", ".arrow", ".orc", ".avro"
 _PIECE = 1 << 16
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -96,8 +98,16 @@ class DocumentFiles:
         if self._is_named and not tables:
             suffixes = ", ".join(TABLE_SUFFIXES)
             raise ValueError(f"{root} holds no table ({suffixes}). To read its files as text, name no column.")
+        if (
+            len(main) > 1
+            and tables
+            and (others := [name for name in main if name.lower().endswith(_UNREADABLE_TABLES)])
+        ):
+            raise ValueError(f"{others[0]} is a table that cannot be read. Export it as CSV, or name the other files.")
         self._tables |= _partitions({name: below[name][:-1] for name in tables})
-        self._texts.update(() if tables else (name for name in is_table if is_table[name] is False))
+        self._texts.update(
+            () if tables else _without_readme({name: below[name] for name in is_table if is_table[name] is False})
+        )
         if unread := [name for name in is_table if name not in self._tables and name not in self._texts]:
             logger.info("%i file(s) in %s, such as %s, hold no documents", len(unread), root, unread[0])
         is_parquet = any(name.endswith(".parquet") for name in tables)
@@ -160,6 +170,14 @@ class DocumentFiles:
         if sum(map(len, pieces)) > MAX_RECORD:
             raise too_long(f"{stream.name}, which is one document from line 1 on,")
         yield source, 1, ["".join(pieces), *label]
+
+
+def _without_readme(texts: dict[str, list[str]]) -> list[str]:
+    """One at the top describes the rest. Those further down, or those that are all there is, are documents."""
+    top = min(map(len, texts.values()), default=0)
+    kept = [name for name, parts in texts.items() if len(parts) > top or not _ABOUT_TEXTS.fullmatch(parts[-1])]
+    n_folders = len({tuple(parts[:-1]) for parts in texts.values() if len(parts) == top})
+    return kept if kept and n_folders == 1 else list(texts)
 
 
 def _partitions(folders: dict[str, list[str]]) -> dict[str, dict[Column, Any]]:

@@ -191,13 +191,14 @@ def test_evaluate_compare_and_plot(cli, folder):
         (f"convert {GOLDEN}/cooccurrence.shuf.bin v.txt", "line 1. Expected vectors"),
         (f"plot {GOLDEN}/vectors.txt --loss -o v.png", "without their loss"),
         ("", "required"),
+        ("similar v.kv the --bad\x1b", "unrecognized"),
     ],
 )
 def test_a_mistake_gives_one_line(cli, line, message):
     Cooccurrence.from_scipy(np.ones((2, 2)), ["new york", "city"]).save("saved")
     error = cli(line, b"\xff\xfe", status=2 if message in ("unrecognized", "required") else 1)
     assert message in error.splitlines()[-1]
-    assert error.splitlines()[-1].startswith("gensim-glove: error: ")
+    assert error.splitlines()[-1].startswith("gensim-glove: error: ") and "\x1b" not in error
     assert sorted(os.listdir()) == ["corpus.txt", "saved"]
 
 

@@ -17,6 +17,7 @@ from support import LEE, assert_same_model
 
 from gensim_glove import Documents, GloVe, tokenize
 from gensim_glove._text import tables
+from gensim_glove.explore import embedding_matrix
 
 TEXTS = ['She said: "Yes, no; maybe."', "Two\nlines\r\n\r\nand\ta tab", "", "Café H1N1"]
 TOKENS = [["she", "said", "yes", "no", "maybe"], ["two", "lines", "and", "a", "tab"], [], ["café", "h1n1"]]
@@ -302,7 +303,10 @@ def test_a_frames_values_are_no_sentences():
 
 
 def test_tables_beside_texts(tmp_path):
-    texts = pack(tmp_path / "texts", {"a.txt": "One", "README": "Two", "meta.json": "{}", "run/train.lock": "-"})
+    texts = pack(
+        tmp_path / "texts",
+        {"a.txt": "One", "NOTES": "Two", "README": "About", "meta.json": "{}", "run/train.lock": "-"},
+    )
     assert list(Documents(texts)) == [["two"], ["one"]]
     write(texts / "b.csv", "text\nThree\n")
     with pytest.raises(ValueError, match="both tables, such as .*b.csv, and other files, such as .*a.txt"):
@@ -360,3 +364,22 @@ def test_texts_are_not_taken_for_tokens(source):
 def test_what_r_leaves_out_is_missing(tmp_path):
     documents = Documents(write(tmp_path / "a.csv", '"","text","at"\n"1",NA,NA\n"2","Yes","NA"\n'), labels="at")
     assert (list(documents), documents.labels) == ([[], ["yes"]], ["", "NA"])
+
+
+def test_a_readme_above_texts_is_no_document(tmp_path):
+    corpus = pack(tmp_path / "corpus", {"README.md": "About", "LICENSE": "Free", "a/1.txt": "One", "b/README": "Two"})
+    assert list(Documents(corpus)) == [["one"], ["two"]]
+    readmes = pack(tmp_path / "readmes", {"a/README.md": "One", "b/README.md": "Two", "b/more.md": "Three"})
+    assert len(list(Documents(readmes))) == 3
+
+
+def test_a_table_that_cannot_be_read_is_not_passed_over(tmp_path):
+    folder = pack(tmp_path / "tables", {"2020.csv": "body\nOne\n", "2021.xlsx": "PK\x03\x04"})
+    with pytest.raises(ValueError, match=r"2021\.xlsx.*Export it as CSV"):
+        Documents(folder, text="body")
+
+
+def test_an_arrow_column_of_words():
+    column, model = pytest.importorskip("pyarrow").array(["a", "b"]), GloVe([list("abc")] * 9, vector_size=4)
+    assert model.predict_output_word(column) == model.predict_output_word(["a", "b"])
+    assert (embedding_matrix(model.wv, column).matrix == model.wv["a", "b"]).all()

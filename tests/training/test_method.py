@@ -1,5 +1,6 @@
 """What the default method adds around the kernel: its counts, its schedule, and data of any size and unit."""
 
+import copy
 import warnings
 from collections import Counter
 from itertools import pairwise, product
@@ -142,10 +143,8 @@ def test_a_smaller_unit_is_neither_less_nor_more_text(tmp_path):
 def test_more_text_is_not_another_unit():
     counts = GloVe().count(SENTENCES)
     model = GloVe(cooccurrence=0.1 * counts, vector_size=8, epochs=1, x_max=1)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("error", "The model was trained on counts")
-        model.train(cooccurrence=1e9 * counts)
-    assert model.zero_count == pytest.approx(0.008)
+    model.train(cooccurrence=1e9 * counts)
+    assert (model.x_max, model.zero_count) == pytest.approx((1, 0.08))  # The unit is 1, not 1e9.
 
 
 def test_a_checkpoint_knows_the_size_of_its_text(tmp_path):
@@ -227,8 +226,11 @@ def test_the_unit_follows_scaled_text_and_a_fresh_start(tmp_path):
     (0.01 * counts).save(tmp_path / "scaled")
     model = GloVe(cooccurrence=Cooccurrence.load(tmp_path / "scaled"), vector_size=8, epochs=1)
     assert (model.x_max, model.zero_count) == pytest.approx((0.1, 0.0008))
-    with pytest.warns(RuntimeWarning, match=r"Train on 0.01 \* counts"):
-        model.train(cooccurrence=counts, epochs=1)
+    same_unit = copy.deepcopy(model)
+    same_unit.train(cooccurrence=0.01 * counts, epochs=1)
+    model.train(cooccurrence=counts, epochs=1)
+    np.testing.assert_allclose(model.wv.vectors, same_unit.wv.vectors, atol=0.03)
+    np.testing.assert_allclose(model.word_biases, same_unit.word_biases + np.log(10), atol=0.03)
     model.build_vocab(SENTENCES)
     model.train(cooccurrence=0.01 * counts + counts, epochs=1)
     assert (model.x_max, model.zero_count) == (10, 0.08)
