@@ -20,3 +20,9 @@ def one_pass(monkeypatch):
 def short_start(monkeypatch):
     """On a cluster, each step is a round of tasks."""
     monkeypatch.setattr("gensim_glove._training.start._N_STEPS", 2)
+
+
+@pytest.fixture
+def shared_epochs(monkeypatch):
+    """A cluster would leave such small epochs to one worker."""
+    monkeypatch.setattr("gensim_glove._cluster.remote_trainer._SECONDS_A_BUNDLE", 0)

@@ -14,9 +14,8 @@ from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._counts import repeats
 from gensim_glove._counts.segments import SEGMENT_TOKENS, IndexedPieces, Summing
-from gensim_glove._text.corpus import Sentences, open_corpus
-from gensim_glove._text.reading import read_text
-from gensim_glove._text.tokens import Piece, look_up, narrowed
+from gensim_glove._text.corpus import FileCorpus, Sentences, open_corpus
+from gensim_glove._text.tokens import Piece, TokenizedText, look_up, narrowed
 from gensim_glove._text.vocabulary import Census
 
 _BYTES_PER_KEY = 70
@@ -55,8 +54,11 @@ class Vocabulary(dict[Hashable, int]):
 
 
 def tokenize(sentences: Sentences, keep_ids: bool) -> Part:
+    read: Any = TokenizedText
+    if not isinstance(sentences, FileCorpus):  # Plain files spare a worker the import of gensim.
+        from gensim_glove._text.reading import read_text as read
     with Threads(1) as threads:
-        text = read_text(open_corpus(sentences, None), _ALL_IN_MEMORY, threads, keep_ids)
+        text = read(open_corpus(sentences, None), _ALL_IN_MEMORY, threads, keep_ids)
     return Part(text.census(), list(text.pieces_by_census()), text.n_sentences)
 
 

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-from distributed import Future
+from distributed import Future, get_worker
 from numpy.typing import NDArray
 
 from gensim_glove._base.advice import advise
@@ -17,11 +17,13 @@ from gensim_glove._cluster.workers import Workers
 from gensim_glove._counts.stripes import Blocks
 from gensim_glove._kernel import Epoch, variants
 from gensim_glove._training.objective import Objective
+from gensim_glove._training.schedule import N_LAPS
 from gensim_glove._training.slabs import Slab, copy_slabs
 from gensim_glove._training.trainer import Job, choose_variant
 
 # Dask replaces a lost worker's slabs by repeating all tasks since the client last held them.
 _SECONDS_AT_RISK = 120
+_SECONDS_A_CELL, _SECONDS_A_BUNDLE = 40e-9, 0.02  # Of one thread in an epoch; and of Dask, with the copying.
 
 
 class _Held(NamedTuple):
@@ -40,9 +42,7 @@ class RemoteTrainer:
     def run(self, held: Any, job: Job, report: Callable[[float], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
         self._follow_workers()
         workers, n_stripes = self._workers, len(job.stripes)
-        n_groups = min(workers.n_groups_for(job.is_tied), n_stripes)
-        if len(job.tasks) > n_stripes**2:  # Several passes mean few cells, which are not worth passing slabs around.
-            n_groups = 1
+        n_groups = _choose_groups(job, workers)
         if not isinstance(held, _Held) or not held.will_do_for(n_groups):
             held = _divide(self.fetch(held), n_stripes, n_groups)
         groups, stripes, pending = list(held.groups), [handle_of(stripe, workers) for stripe in job.stripes], []
@@ -79,6 +79,18 @@ class RemoteTrainer:
 
     def fetch(self, held: Any) -> list[Slab]:
         return _in_order(held.members, held.groups) if isinstance(held, _Held) else held
+
+
+def _choose_groups(job: Job, workers: Workers) -> int:
+    """More groups share an epoch among more workers, but its tasks grow with their square. One keeps it on one."""
+    n_workers, most = len(workers.n_threads), min(workers.n_groups_for(job.is_tied), len(job.stripes))
+    seconds = _SECONDS_A_CELL * sum(stripe.n_cells for stripe in job.stripes) / min(workers.n_threads.values())
+
+    def cost(n_groups: int) -> float:
+        n_busy = min(max(n_groups // (1 + job.is_tied), 1), n_workers)
+        return seconds / n_busy + _SECONDS_A_BUNDLE * N_LAPS * n_groups**2
+
+    return min((most >> halvings for halvings in range(most.bit_length())), key=cost)
 
 
 def _in_order(members: list[range], groups: list[Any]) -> list[Any]:
@@ -126,5 +138,6 @@ def _run_bundle(
     stripes: tuple[Blocks, ...] = groups_and_stripes[n_groups:]
     variant = variant if variant in variants() else variants()[0]  # This worker may have joined during the epoch.
     epoch = Epoch([slab for slabs in groups for slab in slabs], stripes, tasks, variant, *objective)
-    epoch.work()
+    with Threads(get_worker().state.nthreads) as threads:  # A round gives a worker one bundle.
+        list(threads.map(lambda _: epoch.work(), range(threads.workers)))
     return epoch.totals, *groups

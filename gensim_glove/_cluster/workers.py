@@ -25,7 +25,7 @@ sizeof.register((Rows, Blocks))(lambda stripe: sizeof(list(vars(stripe).values()
 
 
 class Workers:
-    slots: list[str]  # The address of a worker for each of its threads.
+    n_threads: dict[str, int]  # By address.
     n_groups: int
     variants: list[str]  # Of the kernel: those that all workers have, the fastest first.
 
@@ -44,16 +44,15 @@ class Workers:
             self._variants_of |= _check_workers(self.client, new)
         known = [self._variants_of[address] for address in n_threads if address in self._variants_of] or [["portable"]]
         self.variants = [variant for variant in known[0] if all(variant in theirs for theirs in known)]
-        turns = range(max(n_threads.values()))
-        self.slots = [address for turn in turns for address, n in n_threads.items() if turn < n]
         # Other numbers need more groups, to get nearly equal shares.
-        is_power_of_two = len(self.slots).bit_count() == 1
-        self.n_groups = 2 * (len(self.slots) if is_power_of_two else 1 << (4 * len(self.slots) - 1).bit_length())
+        self.n_threads, n = n_threads, len(n_threads)
+        self.n_groups = 2 * (n if n.bit_count() == 1 else 1 << (4 * n - 1).bit_length())
 
     @property
     def n_expected_threads(self) -> int:
         """With those of the workers that have been asked for and are yet to arrive."""
-        return max(len(self.slots), len(self.slots) * self._n_planned() // len(set(self.slots)))
+        present = sum(self.n_threads.values())
+        return max(present, present * self._n_planned() // len(self.n_threads))
 
     def n_groups_for(self, is_tied: bool) -> int:
         """Where slabs meet each other, a task takes two groups. More groups would only move more slabs."""
@@ -82,7 +81,7 @@ class Workers:
 
     def _home_of(self, group: int) -> str:
         """A round trains the groups that agree in some bit. A group and its complement never do, so they share."""
-        return self.slots[min(group, self.n_groups - 1 - group) % len(self.slots)]
+        return list(self.n_threads)[min(group, self.n_groups - 1 - group) % len(self.n_threads)]
 
     def _n_planned(self) -> int:
         return len(getattr(self.client.cluster, "plan", ()))

@@ -7,6 +7,7 @@ import os
 import pickle
 import zipfile
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -57,6 +58,7 @@ def corpus(tmp_path):
 
 
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper, partial(GloVe, symmetric=False)])
+@pytest.mark.usefixtures("shared_epochs")
 def test_vectors_equal_a_local_run(client, corpus, make):
     remote, local = (make(corpus_file=corpus, client=where, **SMALL) for where in (client, None))
     assert_same_model(remote, local)
@@ -110,6 +112,23 @@ def test_documents_are_read_on_the_workers(client, tmp_path, monkeypatch, argume
     assert_same_model(GloVe(documents, client=client, **SMALL), local)
 
 
+@pytest.mark.usefixtures("shared_epochs")
+def test_workers_of_several_threads(corpus):
+    options = {"threads_per_worker": 3, "processes": False, "dashboard_address": None, "host": "127.0.0.1"}
+    options["protocol"] = "tcp"
+    with distributed.Client(n_workers=2, set_as_default=False, **options) as client:
+        assert_same_model(GloVe(corpus_file=corpus, client=client, **SMALL), GloVe(SENTENCES, **SMALL))
+
+
+@pytest.mark.parametrize(("n_cells", "expected"), [(4e7, 1), (1e9, 4)])
+def test_only_long_epochs_are_shared(client, n_cells, expected):
+    from gensim_glove._cluster.remote_trainer import _choose_groups
+    from gensim_glove._cluster.workers import Workers
+
+    job = SimpleNamespace(stripes=[SimpleNamespace(n_cells=n_cells / 64)] * 64, is_tied=True)
+    assert _choose_groups(job, Workers(client)) == expected
+
+
 def test_each_round_keeps_all_workers_busy(client):
     from gensim_glove._cluster.workers import Workers
 
@@ -131,11 +150,13 @@ def test_counts_stay_on_the_workers_and_can_be_used(client, corpus, tmp_path):
         assert_same_model(GloVe(cooccurrence=counts, vector_size=12, client=where), expected)
 
 
+@pytest.mark.usefixtures("shared_epochs")
 def test_fine_tuning_with_a_weighting_function(client):
     arguments = {"pretrained": GloVe(SENTENCES[:200], **SMALL).wv, "weighting": lambda x: np.tanh(x / 5), **SMALL}
     assert_same_model(GloVe(SENTENCES, client=client, **arguments), GloVe(SENTENCES, **arguments))
 
 
+@pytest.mark.usefixtures("shared_epochs")
 def test_weights_are_fetched_now_and_then(client, corpus, monkeypatch):
     monkeypatch.setattr("gensim_glove._cluster.remote_trainer._SECONDS_AT_RISK", 0)
     assert_same_model(GloVe(corpus_file=corpus, client=client, **SMALL), GloVe(SENTENCES, **SMALL))
@@ -215,6 +236,7 @@ def test_a_worker_killed_while_counting(client, tmp_path):
     assert mark.exists()
 
 
+@pytest.mark.usefixtures("shared_epochs")
 def test_a_worker_killed_while_training(client, corpus, tmp_path):
     calls, mark, this_process = tmp_path / "calls", tmp_path / "killed", os.getpid()
 
@@ -232,6 +254,7 @@ def test_a_worker_killed_while_training(client, corpus, tmp_path):
     assert_same_model(remote, local)
 
 
+@pytest.mark.usefixtures("shared_epochs")
 def test_workers_added_in_a_run_and_an_odd_number_of_them(corpus):
     expected = GloVe(SENTENCES, **SMALL)
     with start_cluster(1) as cluster, distributed.Client(cluster, set_as_default=False) as client:
