@@ -1,9 +1,10 @@
-"""GloVe word vectors for gensim: change ``Word2Vec(...)`` to ``GloVe(...)``."""
+"""GloVe word vectors for gensim: change ``Word2Vec(...)`` to ``GloVe(...)``, and ``Doc2Vec`` to ``DocGloVe``."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gensim_glove._documents.model import DocGloVe
     from gensim_glove._formats.vector_files import load_vectors, save_vectors
     from gensim_glove._model.cooccurrence import Cooccurrence
     from gensim_glove._model.glove import GloVe
@@ -12,11 +13,21 @@ if TYPE_CHECKING:
     from gensim_glove._text.words import tokenize
 
 __version__ = "0.1.0"
-__all__ = ["Cooccurrence", "Documents", "GloVe", "load_vectors", "save_vectors", "tokenize", "with_subwords"]
+__all__ = [
+    "Cooccurrence",
+    "DocGloVe",
+    "Documents",
+    "GloVe",
+    "load_vectors",
+    "save_vectors",
+    "tokenize",
+    "with_subwords",
+]
 
 # Importing gensim takes a second, which `gensim-glove --help` should not pay.
 _HOMES = {
     "Cooccurrence": "_model.cooccurrence",
+    "DocGloVe": "_documents.model",
     "Documents": "_text.documents",
     "GloVe": "_model.glove",
     "load_vectors": "_formats.vector_files",

@@ -1,23 +1,27 @@
 """Document vectors for scikit-learn."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
-from scipy import sparse
 
 from gensim_glove._base import checks
 from gensim_glove._base.files import PathLike
 from gensim_glove._base.keyed import check_vectors
+from gensim_glove._documents import sources
+from gensim_glove._documents.bags import Bags, bags_of, counts_by_word
+from gensim_glove._documents.pooling import Floats, Pooling, vectors_of
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._model.glove import GloVe
-from gensim_glove._text.documents import Tokenizer, check_tokenizer, tokens_of
-from gensim_glove._text.values import content_of, is_frame, refuse_texts_as_tokens
+from gensim_glove._text import analysis
+from gensim_glove._text.documents import Tokenizer, check_tokenizer
+from gensim_glove._text.reading import Analyzer
+from gensim_glove._text.values import Content, refuse_texts_as_tokens
 from gensim_glove._text.words import tokenize
 
 try:
@@ -29,24 +33,26 @@ except ImportError as error:
 __all__ = ["GloVeVectorizer"]
 
 _SIF_SMOOTHING = 1e-3
-_DOCUMENTS_AT_ONCE = 512
+_FIRST_DOCUMENTS = 512
 _TRAINING = "vector_size", "window", "min_count", "epochs", "seed", "workers"
 
 
 class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Turn strings or lists of tokens into document vectors, from word vectors that it trains or is given.
 
-    Unknown words are left out. A document without a known word gives zeros.
+    Text is prepared as it was for training the vectors, with their tokenizer, phrases and subwords. Other unknown
+    words are left out. A document without a known word gives zeros.
 
     Parameters
     ----------
     vectors : KeyedVectors or path, optional
         Use these, and train nothing.
-    pooling : {"mean", "sif"}, default="mean"
-        The mean of a document's word vectors, or smooth inverse frequency (Arora, Liang and Ma, 2017), which weights
-        a word by 0.001 / (0.001 + its share of the words in `fit`) and removes the direction that documents share.
-    tokenizer : callable, default=tokenize
-        Applied to strings. Lists of tokens are taken as they are.
+    pooling : {"tfidf", "mean", "sif"}, default="mean"
+        "tfidf" is that of `DocGloVe`: a weighted sum of length 1, fitted to the documents. "mean" is the plain mean.
+        "sif" is smooth inverse frequency (Arora, Liang and Ma, 2017), which weights a word by 0.001 / (0.001 + its
+        share of the words in `fit`) and removes the direction that documents share.
+    tokenizer : callable, optional
+        Applied to strings. By default it is that of the vectors; to train them, that of `Documents`, or `tokenize`.
     window : int, default=15
         Wider than `GloVe`'s, because what a document is about shows in its wider contexts.
     vector_size, min_count, epochs, seed, workers : int, optional
@@ -57,7 +63,12 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     Attributes
     ----------
     vectors_ : KeyedVectors
+    term_vectors_ : KeyedVectors
+        With "tfidf" pooling, as `DocGloVe.term_vectors`.
     """
+
+    _analyzer: Analyzer | None = None  # These two are missing in a pickle from an earlier release.
+    _pooling: Pooling | None = None
 
     def __init__(
         self,
@@ -86,26 +97,47 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
     def fit(self, X: Iterable[Any], y: Any = None) -> "GloVeVectorizer":
         """Learn from the documents `X`. `y` is not used."""
-        checks.choice("pooling", self.pooling, ("mean", "sif"))
-        given = None if self.vectors is None else self._given_vectors()
-        documents = self._documents(list(X) if isinstance(X, Iterator) else X, given)
-        vectors = self._train(documents) if given is None else given
-        weights = common = None
-        if self.pooling == "sif":
-            weights, common = _fit_sif(documents, vectors)
-        self.vectors_, self._weights, self._common = vectors, weights, common
+        checks.choice("pooling", self.pooling, ("tfidf", "mean", "sif"))
+        check_tokenizer(self.tokenizer)
+        documents = sources.checked(list(X) if isinstance(X, Iterator) else X)
+        vectors = self._train(documents) if self.vectors is None else self._given_vectors()
+        analyzer = analysis.analyzer_for(vectors, self.tokenizer)
+        bags = partial(_bags, documents, analyzer, vectors)
+        pooling = weights = common = None
+        if self.pooling == "tfidf":
+            keys: dict[Hashable, int] = {}
+            pooling = Pooling.fit(counts_by_word(bags(), keys), keys, vectors)
+        elif self.pooling == "sif":
+            weights, common = _fit_sif(bags, vectors)
+        self.vectors_, self._analyzer, self._pooling, self._weights, self._common = (
+            vectors,
+            analyzer,
+            pooling,
+            weights,
+            common,
+        )
         return self
 
-    def transform(self, X: Iterable[Any]) -> NDArray[np.float32]:
+    def transform(self, X: Iterable[Any]) -> Floats:
         """The vectors of the documents `X`, of shape (n_documents, vector_size)."""
         check_is_fitted(self)
-        parts = _pooled(self._documents(X, self.vectors_), self.vectors_, self._weights)
+        analyzer = self._analyzer or analysis.analyzer_for(self.vectors_, self.tokenizer)
+        batches = _bags(sources.checked(X), analyzer, self.vectors_)
+        if self._pooling is not None:
+            return self._pooling.pool_all(batches, self.vectors_)
+        parts = (_mean(bags, self.vectors_, self._weights) for bags in batches)
         pooled = np.concatenate([np.empty((0, self._n_features_out), np.float32), *parts], dtype=np.float32)
         if self._common is not None:
             pooled -= np.outer(pooled @ self._common, self._common)
         return pooled
 
-    def fit_transform(self, X: Iterable[Any], y: Any = None) -> NDArray[np.float32]:
+    @property
+    def term_vectors_(self) -> KeyedVectors:
+        if self._pooling is None:
+            raise AttributeError("Only a vectorizer that was fitted with pooling='tfidf' has term_vectors_.")
+        return self._pooling.terms
+
+    def fit_transform(self, X: Iterable[Any], y: Any = None) -> Floats:
         """`fit`, then `transform`."""
         documents = list(X) if isinstance(X, Iterator) else X
         return self.fit(documents).transform(documents)
@@ -120,19 +152,16 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def _n_features_out(self) -> int:
         return self.vectors_.vector_size
 
-    def _documents(self, X: Any, vectors: KeyedVectors | None) -> "_TokenLists":
-        check_tokenizer(self.tokenizer)
-        if isinstance(X, str | bytes | os.PathLike) or sparse.issparse(X):
-            raise ValueError(f"Expected many documents, not one {type(X).__name__}. Pass a list, or Documents(path).")
-        if is_frame(X) or (isinstance(X, np.ndarray) and X.shape[1:] == (1,) and X.dtype.kind in "OU"):
-            if np.shape(X)[1:] != (1,):
-                raise ValueError("Expected one column of documents, not a table. Select it, as in table['body'].")
-            X = np.asarray(X)[:, 0]
-        return _TokenLists(X, self.tokenizer or tokenize, vectors)
-
-    def _train(self, documents: "_TokenLists") -> KeyedVectors:
+    def _train(self, documents: Iterable[Any]) -> KeyedVectors:
+        lists = _lists_with_spaces(islice(sources.contents_in(documents), _FIRST_DOCUMENTS))
+        refuse_texts_as_tokens(lists, may_be_names=len(set(map(len, lists))) > 1)  # A table's rows have one length.
+        theirs = sources.analyzer_in(documents)
+        analyzer = Analyzer(self.tokenizer or theirs.tokenizer, theirs.phrases)
         given = {name: value for name in _TRAINING if (value := getattr(self, name)) is not None}
-        return GloVe(documents, **{**given, **(self.options or {})}).wv
+        sentences = sources.Sentences(documents, Analyzer(analyzer.tokenizer or tokenize, analyzer.phrases))
+        vectors = GloVe(sentences, **{**given, **(self.options or {})}).wv
+        analysis.record(vectors, analyzer)
+        return vectors
 
     def _given_vectors(self) -> KeyedVectors:
         vectors = load_vectors(self.vectors) if isinstance(self.vectors, str | os.PathLike) else self.vectors
@@ -140,53 +169,43 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         return vectors
 
 
-@dataclass
-class _TokenLists:
-    documents: Iterable[Any]
-    tokenizer: Tokenizer
-    vectors: KeyedVectors | None
-
-    def __iter__(self) -> Iterator[list[Hashable]]:
-        contents = (content_of(document, "Document", number) for number, document in enumerate(self.documents))
-        first = list(islice(contents, _DOCUMENTS_AT_ONCE))
-        lists = [content for content in first if isinstance(content, list)]
-        has_spaces = any(isinstance(token, str) and " " in token for token in chain.from_iterable(lists))
-        if has_spaces and self.vectors is None:  # The rows of a table have one length.
-            refuse_texts_as_tokens(lists, may_be_names=len(set(map(len, lists))) > 1)
-        elif has_spaces and self.vectors is not None and not any(" " in str(key) for key in self.vectors.index_to_key):
-            refuse_texts_as_tokens(lists, may_be_names=False)
-        return (tokens_of(content, self.tokenizer) for content in chain(first, contents))
+def _lists_with_spaces(contents: Iterable[Content]) -> list[Any]:
+    """The lists among them, if any of their tokens has a space."""
+    lists = [content for content in contents if isinstance(content, list)]
+    return lists if any(isinstance(token, str) and " " in token for token in chain.from_iterable(lists)) else []
 
 
-def _word_counts(documents: Iterable[list[Hashable]], vectors: KeyedVectors) -> Iterator[sparse.csr_matrix]:
-    """A batch of documents at a time, with an entry of 1 for each use of a known word."""
-    remaining = iter(documents)
-    while batch := list(islice(remaining, _DOCUMENTS_AT_ONCE)):
-        ends = np.cumsum([0, *map(len, batch)])
-        indices = np.fromiter(map(vectors.key_to_index.get, chain.from_iterable(batch), repeat(-1)), np.int32, ends[-1])
-        known = np.flatnonzero(indices >= 0)
-        parts = np.ones(len(known), np.float32), indices[known], np.searchsorted(known, ends)
-        yield sparse.csr_matrix(parts, (len(batch), len(vectors.vectors)))
+def _bags(documents: Iterable[Any], analyzer: Analyzer, vectors: KeyedVectors) -> Iterator[Bags]:
+    contents = sources.contents_in(documents)
+    first = list(islice(contents, _FIRST_DOCUMENTS))
+    if (lists := _lists_with_spaces(first)) and not any(" " in str(key) for key in vectors.index_to_key):
+        refuse_texts_as_tokens(lists, may_be_names=False)
+    return bags_of(chain(first, contents), analyzer)
 
 
-def _pooled(
-    documents: Iterable[list[Hashable]], vectors: KeyedVectors, weights: NDArray[np.float32] | None
-) -> Iterator[NDArray[np.float32]]:
-    for counts in _word_counts(documents, vectors):
-        lengths = np.maximum(np.diff(counts.indptr), 1).astype(np.float32)
-        if weights is not None:
-            counts.data = weights[counts.indices]
-        yield counts @ vectors.vectors / lengths[:, None]
+def _rows_in(vectors: KeyedVectors, keys: list[Hashable]) -> NDArray[np.intp]:
+    return np.array([vectors.key_to_index.get(key, -1) for key in keys], np.intp)
 
 
-def _fit_sif(documents: Iterable[list[Hashable]], vectors: KeyedVectors) -> tuple[NDArray[np.float32], Any]:
+def _mean(bags: Bags, vectors: KeyedVectors, weights: Floats | None) -> Floats:
+    known, matrix = vectors_of(bags.keys, vectors)
+    if weights is not None:  # A word that has only its spelling is rare, and has the full weight.
+        rows = _rows_in(vectors, bags.keys)[known]
+        matrix *= np.where(rows < 0, 1, weights[rows])[:, None]
+    counts = bags.counts[:, known]
+    return counts @ matrix / np.maximum(np.diff(counts.indptr), 1).astype(np.float32)[:, None]
+
+
+def _fit_sif(batches: Callable[[], Iterator[Bags]], vectors: KeyedVectors) -> tuple[Floats, Any]:
     """The weight of each word, and the first singular vector of the documents, unless that is all there is to them."""
     frequencies = np.zeros(len(vectors.vectors))
-    for counts in _word_counts(documents, vectors):
-        np.add.at(frequencies, counts.indices, 1.0)
+    for bags in batches():
+        rows = _rows_in(vectors, bags.keys)[bags.counts.indices]
+        np.add.at(frequencies, rows[rows >= 0], 1.0)
     weights = (_SIF_SMOOTHING / (_SIF_SMOOTHING + frequencies / max(frequencies.sum(), 1))).astype(np.float32)
     gram = np.zeros((vectors.vector_size, vectors.vector_size))
-    for part in _pooled(documents, vectors, weights):
+    for bags in batches():
+        part = _mean(bags, vectors, weights)
         gram += part.T.astype(np.float64) @ part
     strengths, directions = np.linalg.eigh(gram)
     return weights, directions[:, -1].astype(np.float32) if strengths[:-1].sum() > 1e-9 * strengths[-1] else None

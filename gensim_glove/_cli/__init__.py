@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -12,10 +11,10 @@ from typing import Any
 
 from gensim_glove._cli.common_options import PROGRAM
 from gensim_glove._cli.parser import build_parser
+from gensim_glove._cli.printing import printable
 
 _MISTAKES = OSError, ValueError, TypeError, KeyError, RuntimeError, FloatingPointError, MemoryError, ImportError
 _INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")  # With those that turn text round.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -41,8 +40,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _say(message: str) -> None:
-    """On one line. It may quote users' words and names, which must not steer the terminal."""
-    line = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], message.replace("\n", " "))
+    """On one line."""
+    line = printable(message.replace("\n", " "))
     print(f"{PROGRAM}: {line}", file=sys.stderr)
 
 

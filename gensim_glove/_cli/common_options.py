@@ -9,13 +9,16 @@ PROGRAM = "gensim-glove"
 FORMAT_LIST = ", ".join(f"{suffix} ({row.meaning})" for suffix, row in FORMATS.items())
 
 
-def add_command(commands: Any, handler: str, summary: str, *examples: str) -> argparse.ArgumentParser:
+def add_command(
+    commands: Any, handler: str, summary: str, *examples: str, reads_text: bool = True
+) -> argparse.ArgumentParser:
     parser = commands.add_parser(
         handler.split(":")[1], help=summary, description=summary, epilog=show_examples(*examples)
     )
     parser.set_defaults(handler=f"_cli.{handler}")
     parser.add_argument("-q", "--quiet", action="store_true", help="report only warnings and errors")
-    parser.add_argument("--encoding", default="utf-8-sig", metavar="NAME", help="of the input (default UTF-8)")
+    if reads_text:
+        parser.add_argument("--encoding", default="utf-8-sig", metavar="NAME", help="of the input (default UTF-8)")
     return parser
 
 

@@ -10,6 +10,8 @@ from gensim_glove._base.keyed import has_subwords
 from gensim_glove._base.outputs import check_writable
 from gensim_glove._cli import inputs
 from gensim_glove._cli.training import MODEL_SUFFIXES, require_ngrams, save_model, take_page_options
+from gensim_glove._documents.model import DocGloVe
+from gensim_glove._formats.pickled_vectors import first_of, read_model
 from gensim_glove._formats.registry import VECTOR_SUFFIXES
 from gensim_glove._formats.vector_files import (
     FASTTEXT_SUFFIXES,
@@ -51,7 +53,10 @@ def convert(
         if is_counts or format_suffix(output) == ".counts":
             raise ValueError("Counts convert to and from Stanford's two files. Name its vocab.txt with --vocab.")
         check_output(output)
-        save(load_vectors(path, encoding=encoding, **reading))
+        if format_suffix(output) == ".model2vec" and isinstance(model := read_model(path, reading["member"]), DocGloVe):
+            save(first_of(model.term_vectors, reading["limit"]))  # Model2Vec then gives the documents' vectors.
+        else:
+            save(load_vectors(path, encoding=encoding, **reading))
     elif given := [name for name, value in reading.items() if value is not None]:
         raise ValueError(f"--{given[0].replace('_', '-')} does not go with --vocab. Leave it out.")
     elif is_counts:

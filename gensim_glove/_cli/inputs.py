@@ -62,10 +62,15 @@ class Text:
         has_pipe = len(self.paths) < len(self.files)
         return has_pipe or self.text_column is not None or self.phrases
 
+    def documents(self, id_column: str | None = None) -> Documents:
+        labels = int(id_column) if id_column and id_column.isdecimal() else id_column
+        source = self._named if len(self._named) > 1 else self._named[0]  # Alone, a text file has a document a line.
+        return Documents(source, self.columns, labels=labels, phrases=self.phrases, encoding=self.encoding)
+
     def sentences(self, one_pass: bool = False) -> Any:
         """With `one_pass`, a pipe is not copied unless the options need that."""
         if self.text_column is not None:
-            return Documents(self._named, self.columns, phrases=self.phrases, encoding=self.encoding)
+            return self.documents()
         find_words = words_in if self.tokenize else None
         sentences = FileCorpus.of_files(self.files, self.encoding, find_words, one_pass and not self.phrases)
         return Phrased(sentences) if self.phrases else sentences

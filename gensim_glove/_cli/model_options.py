@@ -1,6 +1,7 @@
 """GloVe's arguments as options. Those not given are not passed on, so the defaults live in the model alone."""
 
 import argparse
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gensim_glove._settings import SETTINGS, Group, describe, names_in
@@ -11,13 +12,18 @@ _FOR_COUNTING = Group.WORDS, Group.COUNTING, Group.RESOURCES
 
 def add_model_options(parser: argparse.ArgumentParser, *, training: bool) -> None:
     parser.add_argument("--paper", action="store_true", help="take the defaults of the published GloVe")
-    parser.add_argument("--progress", action=argparse.BooleanOptionalAction, help="show bars (default: in a terminal)")
     parser.add_argument("--scheduler", default=argparse.SUPPRESS, help="address of a Dask scheduler to run on")
-    for group in Group if training else _FOR_COUNTING:
+    add_settings(parser, Group if training else _FOR_COUNTING, {})
+
+
+def add_settings(parser: argparse.ArgumentParser, groups: Iterable[Group], meanings: Mapping[str, str]) -> None:
+    """`meanings` replace those of `GloVe`."""
+    parser.add_argument("--progress", action=argparse.BooleanOptionalAction, help="show bars (default: in a terminal)")
+    for group in groups:
         section = parser.add_argument_group(group.value)
         for name in names_in(group):
             if (kind := SETTINGS[name].flag) is not None:
-                meaning = argparse.SUPPRESS if group is Group.IGNORED else describe(name)
+                meaning = argparse.SUPPRESS if group is Group.IGNORED else meanings.get(name, describe(name))
                 flag = f"--{name.replace('_', '-')}"
                 section.add_argument(flag, default=argparse.SUPPRESS, help=meaning, **_parsing(kind))
 

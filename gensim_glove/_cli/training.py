@@ -42,11 +42,7 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
     page = take_page_options(arguments, output, arguments["encoding"])
     text = inputs.Text.take(arguments)
     make = GloVe.paper if paper else GloVe
-    if "pretrained" in arguments:
-        try:
-            arguments["pretrained"] = load_vectors(arguments["pretrained"])
-        except ValueError as error:
-            raise ValueError(f"{error} For options of reading, first make a .kv with gensim-glove convert.") from error
+    load_pretrained(arguments)
     checks = [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext, page.get("names"))]
     with _connected(arguments, text.is_local):
         counts = _saved_counts(text, arguments, TEXT_ONLY)
@@ -65,6 +61,14 @@ def count(output: str, paper: bool, **arguments: Any) -> None:
             counts = model.count(text.sentences(one_pass=True))
         counts.save(output)
     logger.info("wrote %i cells of %i words to %s", counts.nnz, len(counts), output)
+
+
+def load_pretrained(arguments: dict[str, Any]) -> None:
+    if "pretrained" in arguments:
+        try:
+            arguments["pretrained"] = load_vectors(arguments["pretrained"])
+        except ValueError as error:
+            raise ValueError(f"{error} For options of reading, first make a .kv with gensim-glove convert.") from error
 
 
 def save_model(model: GloVe, output: str, fasttext: bool = False, **page: Any) -> None:

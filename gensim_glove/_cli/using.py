@@ -1,17 +1,20 @@
 """The commands that read vectors."""
 
+import logging
 from collections.abc import Hashable
 from typing import Any
 
 from gensim.models import KeyedVectors
 
 from gensim_glove import evaluate as evaluating
-from gensim_glove._base.files import format_suffix
-from gensim_glove._base.keyed import nearest
+from gensim_glove._base.advice import advise
+from gensim_glove._base.keyed import has_key, nearest
 from gensim_glove._base.outputs import staging
-from gensim_glove._formats.pickled_vectors import read_whole
-from gensim_glove._formats.source import Source, locating
+from gensim_glove._formats.pickled_vectors import read_model
 from gensim_glove._formats.vector_files import check_output, load_vectors
+from gensim_glove._text.analysis import analyzer_for, lost_tokenizer
+
+logger = logging.getLogger(__name__)
 
 _READING = "limit", "member", "header", "encoding", "unicode_errors"
 
@@ -53,14 +56,28 @@ def plot(
 def _keys(vectors: KeyedVectors, groups: list[list[str]], path: str) -> list[list[Hashable]]:
     """What typed words stand for. A key that is a number or a tuple is typed as it is printed."""
     others = {str(key): key for key in vectors.index_to_key if not isinstance(key, str)}
-    if unknown := [word for words in groups for word in words if word not in others and word not in vectors]:
+    keys = {word: _key(vectors, word, others) for words in groups for word in words}
+    if unknown := [word for word, key in keys.items() if key is None]:
         raise KeyError(f"{path} has no vector for {', '.join(map(repr, unknown))}. Check the spelling and case.")
-    return [[word if word in vectors.key_to_index else others.get(word, word) for word in words] for words in groups]
+    if spelled := [word for word, key in keys.items() if key not in vectors.key_to_index and word not in others]:
+        advise(f"Not in the vocabulary, and placed by spelling alone: {', '.join(map(repr, spelled))}.")
+    return [[keys[word] for word in words] for words in groups]
+
+
+def _key(vectors: KeyedVectors, typed: str, others: dict[str, Hashable]) -> Hashable | None:
+    """As it is typed, or else as training would have written it."""
+    if typed in vectors.key_to_index or typed in others:
+        return typed if typed in vectors.key_to_index else others[typed]
+    analyzer = analyzer_for(vectors)
+    tokens = [typed] if analyzer.tokenizer is lost_tokenizer else analyzer(typed)
+    key = tokens[0] if len(tokens) == 1 else "_".join(map(str, tokens))
+    if key in vectors.key_to_index:
+        logger.info("taking %r for the key %r", typed, key)
+    return key if key and has_key(vectors, key) else None
 
 
 def _losses(path: str, member: str | None) -> list[float]:
-    with locating(path, member) as (name, opener):
-        saved: Any = read_whole(Source(name, opener)) if format_suffix(name) == ".model" else None
+    saved = read_model(path, member)
     if not hasattr(saved, "loss_history"):
         raise ValueError(f"{path} holds vectors alone, without their loss. Train with -o NAME.model.")
     return saved.loss_history

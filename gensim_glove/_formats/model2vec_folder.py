@@ -1,8 +1,10 @@
-"""A folder that the model2vec package serves: the vectors as safetensors, and a tokenizer that equals `tokenize`."""
+"""A folder that the model2vec package serves: the vectors as safetensors, and a tokenizer of their words."""
 
 import json
 import os
 import struct
+from collections.abc import Collection, Iterator
+from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -15,10 +17,17 @@ from gensim_glove._base.files import PathLike, compression_suffix, expand_home
 from gensim_glove._base.keyed import matrix_to_write
 from gensim_glove._base.outputs import check_writable, staging
 from gensim_glove._formats.source import Source
+from gensim_glove._text.analysis import phrases_of
 from gensim_glove._text.words import INVISIBLE, WORD, words_in
 
 _CONFIG, _WEIGHTS, _TOKENIZER, _MODULES = "config.json", "model.safetensors", "tokenizer.json", "modules.json"
 _FINAL_SIGMA = r"(?<=[\p{Cased}\p{M}])Σ(?!\p{M}*\p{Cased})"  # Python's lower() looks at the context; Rust's does not.
+# A phrase is found as a substring, so each word gets a space of its own on either side, and all else goes.
+_SPACING = [
+    {"type": "Prepend", "prepend": " "},
+    {"type": "Replace", "pattern": {"Regex": rf"(?:\A|(?>{WORD})\K)[^\p{{L}}\p{{N}}]*"}, "content": "  "},
+    {"type": "Replace", "pattern": {"Regex": r"\A | \z"}, "content": ""},
+]
 _MODULE = {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}
 
 
@@ -42,7 +51,9 @@ def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
         matrix = matrix_to_write(vectors, path).astype("<f2" if float16 else "<f4", copy=False)
     if float16 and not (finite := np.isfinite(matrix).all(axis=1)).all():
         raise ValueError(f"The vector of {keys[finite.argmin()]!r} is too large for float16. Leave out float16=True.")
-    if unreachable := [key for key in keys if words_in(text := key.encode()) != text + b" "]:
+    spellings = dict(_spellings(keys, phrases_of(vectors)))
+    joined = set(spellings.values())
+    if unreachable := [key for row, key in enumerate(keys) if row not in joined and not _is_word(key)]:
         advise(
             f"{len(unreachable)} of the {len(keys)} keys, such as {unreachable[0]!r}, will never be looked up: "
             "a Model2Vec folder splits text as tokenize does."
@@ -53,8 +64,8 @@ def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
     is_new = not (target := Path(path).expanduser()).is_dir()
     with staging(target if is_new else target / _CONFIG) as staged:
         (folder := staged if is_new else staged.parent).mkdir(exist_ok=True)
-        _write_safetensors(folder / _WEIGHTS, matrix)
-        for name, content in (_TOKENIZER, _tokenizer(keys)), (_MODULES, [_MODULE]), (_CONFIG, config):
+        _write_safetensors(folder / _WEIGHTS, matrix, matrix[list(spellings.values())])
+        for name, content in (_TOKENIZER, _tokenizer(keys, spellings)), (_MODULES, [_MODULE]), (_CONFIG, config):
             (folder / name).write_text(json.dumps(content), encoding="ascii")
 
 
@@ -62,17 +73,32 @@ def key_fault(key: str, width: int) -> None:
     """JSON holds any string."""
 
 
-def _write_safetensors(path: Path, matrix: NDArray[Any]) -> None:
-    """With a last row of zeros, for unknown words."""
-    zeros = np.zeros_like(matrix[0])
-    shape, end = [len(matrix) + 1, len(zeros)], matrix.nbytes + zeros.nbytes
+def _is_word(key: str) -> bool:
+    return words_in(text := key.encode()) == text + b" "
+
+
+def _spellings(keys: list[str], phrases: Any) -> Iterator[tuple[str, int]]:
+    """Each run of words that is joined into a key, with that key's row. A word may hold the delimiter itself."""
+    for row, key in enumerate(keys if phrases and phrases.delimiter else ()):
+        parts, join = key.split(phrases.delimiter), phrases.delimiter.join
+        for start, stop in combinations_with_replacement(range(1, len(parts)), 2) if key in phrases.phrasegrams else ():
+            words = [join(parts[:start]), *parts[start:stop], join(parts[stop:])]
+            is_connector = [word in phrases.connector_words for word in words]
+            if is_connector == [False, *[True] * (stop - start), False] and all(map(_is_word, words)):
+                yield " ".join(words), row
+
+
+def _write_safetensors(path: Path, matrix: NDArray[Any], phrases: NDArray[Any]) -> None:
+    """Between the two goes a row of zeros, for unknown words."""
+    rest = np.vstack([np.zeros_like(matrix[0]), phrases])
+    shape, end = [len(matrix) + len(rest), matrix.shape[1]], matrix.nbytes + rest.nbytes
     header = json.dumps({"embeddings": {"dtype": f"F{8 * matrix.itemsize}", "shape": shape, "data_offsets": [0, end]}})
     header += " " * (-len(header) % 8)  # So that the values are aligned.
     with open(path, "wb") as file:
-        file.writelines([struct.pack("<Q", len(header)), header.encode(), matrix.data, zeros.data])
+        file.writelines([struct.pack("<Q", len(header)), header.encode(), matrix.data, rest.data])
 
 
-def _tokenizer(keys: list[str]) -> dict[str, Any]:
+def _tokenizer(keys: list[str], phrases: Collection[str]) -> dict[str, Any]:
     """In the format of the tokenizers package. Model2Vec leaves the unknown token out of its mean."""
     vocabulary, unknown = {key: index for index, key in enumerate(keys)}, "[UNK]"
     while unknown in vocabulary:
@@ -85,10 +111,11 @@ def _tokenizer(keys: list[str]) -> dict[str, Any]:
         {"type": "Replace", "pattern": {"String": "i\u0307"}, "content": "i"},  # Lowercase leaves İ its dot.
         {"type": "NFC"},
     ]
+    flags = {"normalized": True, "special": False, "single_word": False, "lstrip": False, "rstrip": False}
     return {
         "version": "1.0",
-        "added_tokens": [],
-        "normalizer": {"type": "Sequence", "normalizers": normalizers},
+        "added_tokens": [{"id": row, "content": text, **flags} for row, text in enumerate(phrases, len(keys) + 1)],
+        "normalizer": {"type": "Sequence", "normalizers": normalizers + _SPACING * bool(phrases)},
         "pre_tokenizer": {"type": "Split", "pattern": {"Regex": WORD}, "behavior": "Removed", "invert": True},
         "model": {"type": "WordLevel", "vocab": vocabulary | {unknown: len(keys)}, "unk_token": unknown},
     }

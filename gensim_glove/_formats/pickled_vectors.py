@@ -11,13 +11,14 @@ from typing import Any
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_glove._base.files import PathLike, expand_home, is_pipe, naming_folder
+from gensim_glove._base.files import PathLike, expand_home, format_suffix, is_pipe, naming_folder
 from gensim_glove._base.keyed import has_subwords, keyed_vectors
 from gensim_glove._base.outputs import staging
 from gensim_glove._base.pickles import load_saved
 from gensim_glove._formats import binary_vectors
-from gensim_glove._formats.source import Source
+from gensim_glove._formats.source import Source, locating
 from gensim_glove._subwords.vectors import SubwordVectors
+from gensim_glove._text.analysis import hand_on
 
 key_fault = None  # Any key will do.
 
@@ -27,12 +28,16 @@ _APART_FROM = 10 << 20  # Values. As in gensim, a larger array gets a file of it
 
 
 def read(source: Source) -> KeyedVectors:
-    saved, limit = read_whole(source), source.limit
+    saved = read_whole(source)
     vectors = getattr(saved, "wv", saved)
     if not isinstance(vectors, KeyedVectors):
         raise ValueError(f"{source.name} holds a gensim {type(saved).__name__}, which has no word vectors.")
     if isinstance(vectors, FastTextKeyedVectors):
         vectors = SubwordVectors.of(vectors)
+    return first_of(vectors, source.limit)
+
+
+def first_of(vectors: KeyedVectors, limit: int | None) -> KeyedVectors:
     if limit is None or limit >= len(vectors):
         return vectors
     first = keyed_vectors(vectors.index_to_key[:limit], vectors.vectors[:limit].copy())
@@ -41,6 +46,7 @@ def read(source: Source) -> KeyedVectors:
         vars(first).update(vars(words), vectors_vocab=vectors.vectors_vocab[:limit].copy(), buckets_word=None)
         first.recalc_char_ngram_buckets()
     first.expandos = {attribute: values[:limit].copy() for attribute, values in vectors.expandos.items()}
+    hand_on(vectors, first)
     return first
 
 
@@ -58,6 +64,11 @@ def write(vectors: KeyedVectors, path: PathLike) -> None:
 def side_files(path: PathLike) -> list[str]:
     name = expand_home(path)
     return [KeyedVectors._adapt_by_suffix(name)[1](name, array) for array in _ARRAYS]
+
+
+def read_model(path: PathLike, member: str | None = None) -> Any:
+    with locating(path, member) as (name, opener):
+        return read_whole(Source(name, opener)) if format_suffix(name) == ".model" else None
 
 
 def read_whole(source: Source) -> Any:

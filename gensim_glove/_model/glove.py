@@ -32,8 +32,10 @@ from gensim_glove._model.transaction import Transaction
 from gensim_glove._model.weights import Weights
 from gensim_glove._settings import INPUTS, PAPER, SETTINGS, Group, Settings, names_in, parameters_section
 from gensim_glove._subwords.conversion import estimate_bytes
+from gensim_glove._text import analysis
 from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
+from gensim_glove._text.reading import analyzer_of
 from gensim_glove._text.vocabulary import Census, TrimRule, numbered
 from gensim_glove._training.checkpoint import as_read_for, prepare_folder
 from gensim_glove._training.objective import check_weighting
@@ -168,6 +170,7 @@ class GloVe(Word2Vec):
             floor = 0 if update or keep_raw_vocab or kwargs else self.min_count
             corpus = self._open(corpus_iterable, corpus_file, allow_strings=True)
             census = words.take_census(self, corpus, trim_rule, floor)
+            analysis.record(self.wv, analyzer_of(corpus), update)
             self.raw_vocab = census.as_dict() if keep_raw_vocab else defaultdict(int)
             words.choose(self, self._weights, census, update, trim_rule, **kwargs)
             words.warn_if_empty(self, census)
@@ -198,6 +201,7 @@ class GloVe(Word2Vec):
         with Transaction(self, self._weights):
             corpus = self._open(corpus_iterable, corpus_file, allow_strings=True)
             self.raw_vocab = words.take_census(self, corpus, trim_rule, 0).as_dict()
+            analysis.record(self.wv, analyzer_of(corpus), is_update=True)
         return self.corpus_total_words, self.corpus_count
 
     def prepare_vocab(
@@ -225,6 +229,7 @@ class GloVe(Word2Vec):
             theirs, self.wv = other_model.wv, KeyedVectors(self.vector_size)
             self.wv.index_to_key, self.wv.key_to_index = list(theirs.index_to_key), numbered(theirs.index_to_key)
             self.wv.expandos, self.wv.vectors_lockf = deepcopy(theirs.expandos), np.ones(1, np.float32)
+            analysis.hand_on(theirs, self.wv)
             self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
             self.init_weights()
 
@@ -306,6 +311,7 @@ class GloVe(Word2Vec):
             text = counter.read(corpus).indexed(self.wv.key_to_index)
             if not text.n_tokens:
                 raise ValueError("The corpus is empty. If build_vocab has used it up, pass one that is re-iterable.")
+            analysis.record(self.wv, analyzer_of(corpus), is_update=True)
             return prepare(self, self._weights, text, counter)
 
         return self._train(prepare_source, callbacks)
@@ -447,6 +453,7 @@ class GloVe(Word2Vec):
 
     def _prepare_first(self, corpus: Corpus, trim_rule: TrimRule | None, counter: Counter) -> Prepared:
         text = words.read(self, self._weights, corpus, trim_rule, counter)
+        analysis.record(self.wv, analyzer_of(corpus))
         # Either may be refused, which should be early. Otherwise the parameters take the memory that counting frees.
         if is_early := self.checkpoint is not None or self._weights.pretrained is not None:
             words.give_parameters(self, trim_rule)

@@ -17,6 +17,7 @@ from gensim_glove._subwords.blend import Blend, counts_of, noise_for
 from gensim_glove._subwords.ngrams import Hashing, Ngrams, check_spelled
 from gensim_glove._subwords.regression import Floats, Regression, column_groups
 from gensim_glove._subwords.vectors import SubwordVectors, add_buckets
+from gensim_glove._text.analysis import hand_on
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +62,7 @@ def with_subwords(
     result = SubwordVectors(vectors.vector_size, hashing.min_n, hashing.max_n, 0)
     result.index_to_key, result.key_to_index = list(vectors.index_to_key), dict(vectors.key_to_index)
     result.expandos, result.next_index = deepcopy(vectors.expandos), len(vectors)
+    hand_on(vectors, result)
     fit_into(result, vectors.vectors, counts_of(vectors), np.full(len(vectors), bool(keep_known)), hashing, workers)
     return result
 

@@ -177,7 +177,7 @@ def _is_column(column: object) -> bool:
 def _names_files(source: Any, text: object) -> bool:
     """Strings in a list are documents, unless a column is asked for, which a document does not have."""
     if not isinstance(source, list | tuple) or not source:
-        return isinstance(source, str | os.PathLike)
+        return isinstance(source, str | os.PathLike | Pipe)
     if all(isinstance(name, os.PathLike | Pipe) or isinstance(name, str) and text is not None for name in source):
         return True
     if all(isinstance(name, str) and os.path.isfile(name) for name in source):

@@ -18,7 +18,7 @@ from gensim_glove._text.words import tokenize, tokenize_by, words_in
 class Analyzer:
     """Makes tokens of a string or a list as some corpus did, without holding that corpus."""
 
-    tokenizer: Tokenizer | None = None  # None if it came as lists of tokens. Strings are then split at white space.
+    tokenizer: Tokenizer | None = None  # None if it came as tokens. Strings are then split at white space.
     phrases: Any = None
 
     def __call__(self, content: Content) -> list[Any]:
@@ -30,12 +30,12 @@ def analyzer_of(corpus: Corpus) -> Analyzer:
     """Ask once the corpus has been read, or its phrases are learnt in a pass of their own."""
     source = corpus if isinstance(corpus, FileCorpus) else corpus.sentences
     if isinstance(source, Documents):
-        return Analyzer(source._tokenizer if source._is_text else None, source.phrases)
+        return Analyzer(source._tokenizer if source._is_text and source._is_own_iteration else None, source.phrases)
     source, phrases = (source.sentences, source.model) if isinstance(source, Phrased) else (source, None)
     if not isinstance(source, FileCorpus):
         return Analyzer(None, phrases)
     if (find_words := source.parts[0].find_words if source.parts else None) is None:
-        return Analyzer(str.split, phrases)
+        return Analyzer(None, phrases)
     return Analyzer(tokenize if find_words is words_in else partial(tokenize_by, find_words), phrases)
 
 

@@ -1,0 +1,1 @@
+"""Documents: their words, their vectors, and searching them."""

@@ -1,0 +1,123 @@
+"""The many forms that documents come in, each as a text or a list of tokens, with its tags."""
+
+import os
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, starmap
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from gensim_glove._base.keyed import plain_key
+from gensim_glove._base.streams import streams_in
+from gensim_glove._text.corpus import FileCorpus, IterableCorpus, RawText
+from gensim_glove._text.documents import Documents
+from gensim_glove._text.kinds import plain_text
+from gensim_glove._text.reading import Analyzer, analyzer_of
+from gensim_glove._text.values import Content, content_of, is_frame
+from gensim_glove._text.words import tokenize
+
+Tags = list[Hashable] | None  # None if the document came without any, and is to be numbered.
+
+_FIRST_DOCUMENTS = 512  # They show whether the documents are texts or tokens.
+
+
+def checked(documents: Any) -> Iterable[Any]:
+    """A table of one column stands for that column."""
+    if isinstance(documents, str | bytes | os.PathLike) or sparse.issparse(documents):
+        raise ValueError(
+            f"Expected many documents, not one {type(documents).__name__}. Pass a list, or Documents(path)."
+        )
+    is_array = isinstance(documents, np.ndarray) and documents.shape[1:] == (1,) and documents.dtype.kind in "OU"
+    if is_frame(documents) or is_array:
+        if np.shape(documents)[1:] != (1,):
+            raise ValueError("Expected one column of documents, not a table. Select it, as in table['body'].")
+        return np.asarray(documents)[:, 0]
+    if not isinstance(documents, Iterable):
+        raise TypeError(f"Expected an iterable of documents, not {documents!r:.60}.")
+    return documents
+
+
+def contents_in(documents: Iterable[Any]) -> Iterator[Content]:
+    """Raw text stays raw, for the analyzer of the vectors, unless `Documents` were given a tokenizer or phrases."""
+    if isinstance(documents, FileCorpus):
+        return _lines_in(documents)
+    if isinstance(documents, Documents) and _is_raw(documents):
+        return starmap(documents._joined_text, documents._entries(None))
+    return (content for content, _ in _unpacked(documents))
+
+
+def tagged(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
+    """The labels of `Documents` are their tags."""
+    if not isinstance(documents, FileCorpus | Documents):
+        yield from _unpacked(documents)
+    elif (labels := getattr(documents, "labels", None)) is None:
+        yield from ((content, None) for content in contents_in(documents))
+    else:
+        for number, (content, label) in enumerate(zip(contents_in(documents), labels, strict=True)):
+            yield content, _tags(label, number)
+
+
+def analyzer_in(documents: Iterable[Any]) -> Analyzer:
+    """For vectors that are to be trained on them."""
+    if isinstance(documents, Documents):
+        return analyzer_of(IterableCorpus(documents))
+    if isinstance(documents, FileCorpus):
+        return Analyzer()
+    first = [content for content in islice(contents_in(documents), _FIRST_DOCUMENTS) if content]
+    return Analyzer(tokenize if first and all(isinstance(content, str) for content in first) else None)
+
+
+@dataclass
+class Sentences(RawText):
+    """The documents as a corpus for `GloVe`."""
+
+    documents: Iterable[Any]
+    analyzer: Analyzer
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        return map(self.analyzer, contents_in(self.documents))
+
+    def _raw_texts(self) -> Iterator[str] | None:
+        if self.analyzer != Analyzer(tokenize) or analyzer_in(self.documents).tokenizer is not tokenize:
+            return None
+        return starmap(_as_text, enumerate(contents_in(self.documents)))
+
+
+def _is_raw(documents: Documents) -> bool:
+    has_own_words = documents._tokenizer is not tokenize or getattr(documents._phrased, "given", None) is not None
+    return documents._is_text and documents._is_own_iteration and not has_own_words
+
+
+def _as_text(number: int, content: Content) -> str:
+    if content and not isinstance(content, str):
+        raise TypeError(f"Document {number} is a list, but the first ones are strings. Give them all one form.")
+    return content or ""  # type: ignore[return-value]
+
+
+def _unpacked(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
+    for number, document in enumerate(documents):
+        if hasattr(document, "words") and hasattr(document, "tags"):
+            yield content_of(document.words, "Document", number), _tags(document.tags, number)
+        else:
+            yield content_of(document, "Document", number), None
+
+
+def _tags(given: Any, number: int) -> list[Hashable]:
+    """Doc2Vec would take each letter of a lone string for a tag."""
+    tags = [plain_key(tag) for tag in ([given] if isinstance(given, str) or not isinstance(given, Iterable) else given)]
+    for tag in tags:
+        if not isinstance(tag, str | int) or tag == "":
+            raise ValueError(
+                f"Document {number}, counted from 0, has {tag!r:.60} for its tag. Give it a name or number."
+            )
+    return tags
+
+
+def _lines_in(corpus: FileCorpus) -> Iterator[Content]:
+    """An empty line is a document too, as in `TaggedLineDocument`."""
+    for part in corpus.parts:
+        for stream in streams_in(part.pipe or part.path):
+            with plain_text(stream, part.encoding) as lines:
+                yield from map(str.split, lines)
