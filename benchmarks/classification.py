@@ -80,7 +80,7 @@ def main():
             )
             harness.print_row(name, "TF-IDF", accuracy(*both, train_labels, test_labels, [], [3, 30]), seconds)
         for method in filter(WORD_VECTORS.__contains__, options.methods):
-            results = {"mean": [], "sif": []}
+            results = {"tfidf": [], "mean": [], "sif": []}
             for seed in range(1, options.seeds + 1):
                 vectors, training = timed(WORD_VECTORS[method], train, seed=seed, workers=options.workers)
                 for pooling, done in results.items():

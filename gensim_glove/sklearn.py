@@ -21,7 +21,7 @@ from gensim_glove._model.glove import GloVe
 from gensim_glove._text import analysis
 from gensim_glove._text.documents import Tokenizer, check_tokenizer
 from gensim_glove._text.reading import Analyzer
-from gensim_glove._text.values import Content, refuse_texts_as_tokens
+from gensim_glove._text.values import refuse_texts_as_tokens
 from gensim_glove._text.words import tokenize
 
 try:
@@ -33,7 +33,6 @@ except ImportError as error:
 __all__ = ["GloVeVectorizer"]
 
 _SIF_SMOOTHING = 1e-3
-_FIRST_DOCUMENTS = 512
 _TRAINING = "vector_size", "window", "min_count", "epochs", "seed", "workers"
 
 
@@ -153,8 +152,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         return self.vectors_.vector_size
 
     def _train(self, documents: Iterable[Any]) -> KeyedVectors:
-        lists = _lists_with_spaces(islice(sources.contents_in(documents), _FIRST_DOCUMENTS))
-        refuse_texts_as_tokens(lists, may_be_names=len(set(map(len, lists))) > 1)  # A table's rows have one length.
+        sources.refuse_rows_of_text(documents)
         theirs = sources.analyzer_in(documents)
         analyzer = Analyzer(self.tokenizer or theirs.tokenizer, theirs.phrases)
         given = {name: value for name in _TRAINING if (value := getattr(self, name)) is not None}
@@ -169,16 +167,10 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         return vectors
 
 
-def _lists_with_spaces(contents: Iterable[Content]) -> list[Any]:
-    """The lists among them, if any of their tokens has a space."""
-    lists = [content for content in contents if isinstance(content, list)]
-    return lists if any(isinstance(token, str) and " " in token for token in chain.from_iterable(lists)) else []
-
-
 def _bags(documents: Iterable[Any], analyzer: Analyzer, vectors: KeyedVectors) -> Iterator[Bags]:
     contents = sources.contents_in(documents)
-    first = list(islice(contents, _FIRST_DOCUMENTS))
-    if (lists := _lists_with_spaces(first)) and not any(" " in str(key) for key in vectors.index_to_key):
+    first = list(islice(contents, sources.FIRST_DOCUMENTS))
+    if (lists := sources.lists_with_spaces(first)) and not any(" " in str(key) for key in vectors.index_to_key):
         refuse_texts_as_tokens(lists, may_be_names=False)
     return bags_of(chain(first, contents), analyzer)
 

@@ -5,7 +5,8 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "gensim_glove"
-LAYERS = "_base _settings _text _migrations _counts _training _cluster _subwords _formats _model _documents _stanford".split()
+LAYERS = "_base _settings _text _migrations _counts _training _cluster _subwords _formats _model".split()
+LAYERS += ["_documents", "_stanford"]
 MODULES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
 
 

@@ -7,7 +7,11 @@ from gensim_glove._cli.model_options import add_settings
 from gensim_glove._settings import SETTINGS, Group
 
 _MODEL = "what index or DocGloVe.save wrote"
-_OWN_DEFAULTS = {"window": "Default: 30.", "min_count": "Default: 3, or 1 for under 10,000 words."}
+_OWN_DEFAULTS = {
+    "window": "Default: 100.",
+    "epochs": "Default: 3.",
+    "min_count": "Default: 3, or 1 for under 10,000 words.",
+}
 
 
 def add_index(commands: Any) -> None:

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count, dropwhile
 from typing import Any
 
 import numpy as np
@@ -82,10 +83,12 @@ class Collection:
             means[rows] += sparse.csr_matrix(weights, (len(rows), len(block))) @ block
             start += len(block)
         vectors = keyed_vectors([], means)
-        # As in Doc2Vec, an integer that is its own row is not listed.
-        vectors.key_to_index = {tag: row for row, tag in enumerate(self.tags) if tag != row}
-        vectors.index_to_key, vectors.next_index = self.tags, len(means)
-        vectors.expandos, vectors.vectors_lockf = {"doc_count": n_documents}, np.ones(1, np.float32)
+        vectors.index_to_key, vectors.next_index, vectors.vectors_lockf = self.tags, len(means), np.ones(1, np.float32)
+        # As in Doc2Vec, the integers at the start are their own rows, and are not listed.
+        vectors.key_to_index = dict(dropwhile(lambda pair: pair[0] == pair[1], zip(self.tags, count())))
+        lengths = self.counts @ np.ones(self.counts.shape[1], np.float32)
+        n_words = np.bincount(self.rows, lengths[self.documents], len(means)).astype(np.int64)
+        vectors.expandos = {"doc_count": n_documents, "word_count": n_words}
         fill_norms(vectors)
         return vectors
 
@@ -100,11 +103,8 @@ class Collection:
     def preview(self, row: int) -> str:
         """Of the first document that has this tag."""
         for document in self.documents[self.rows == row][:1]:
-            return (
-                self.previews[self._preview_starts[document] : self._preview_starts[document + 1] - 1]
-                .tobytes()
-                .decode()
-            )
+            start, stop = self._preview_starts[document : document + 2]
+            return self.previews[start : stop - 1].tobytes().decode()
         return ""
 
     def stored(self) -> dict[str, Any]:
@@ -123,11 +123,8 @@ class Collection:
 
     @cached_property
     def _are_rows_documents(self) -> bool:
-        return (
-            len(self.tags) == len(self) == len(self.rows)
-            and np.array_equal(self.rows, np.arange(len(self)))
-            and np.array_equal(self.rows, self.documents)
-        )
+        places = np.arange(len(self.tags))
+        return len(self) == len(places) and np.array_equal(self.rows, places) and np.array_equal(self.documents, places)
 
     @cached_property
     def _preview_starts(self) -> NDArray[np.intp]:
@@ -140,11 +137,12 @@ def _laid_out(tags: list[Any]) -> tuple[list[Hashable], NDArray[np.int32]]:
     are_places = numbers and min(numbers) >= 0 and max(numbers) < _MOST_ROWS_PER_NUMBER * len(numbers)
     n_places = max(numbers) + 1 if are_places else 0
     others: dict[Hashable, int] = {}
-    rows = (
-        tag if n_places and isinstance(tag, int) else others.setdefault(tag, n_places + len(others)) for tag in tags
-    )
-    listed = np.fromiter(rows, np.int32, len(tags))
-    return [*range(n_places), *others], listed
+
+    def row_of(tag: Hashable) -> int:
+        return tag if n_places and isinstance(tag, int) else others.setdefault(tag, n_places + len(others))
+
+    rows = np.fromiter(map(row_of, tags), np.int32, len(tags))
+    return [*range(n_places), *others], rows
 
 
 def _preview(content: Content, n_words: int) -> bytes:

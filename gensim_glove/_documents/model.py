@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ from gensim_glove._text.vocabulary import TrimRule
 logger = logging.getLogger(__name__)
 
 _VERSION = 1
-_WINDOW, _MIN_COUNT = 30, 3
+_WINDOW, _EPOCHS, _MIN_COUNT = 100, 3, 3
 _WORDS_IN_A_SMALL_TEXT = 10_000  # Below this, min_count is 1 unless it is given.
 _DERIVED = "dv", "_pooling", "_analyzer"  # Made on first use, so that epochs which nobody looks at cost nothing.
 
@@ -49,8 +50,9 @@ class DocGloVe(Doc2Vec, GloVe):
         tags are 0, 1, ... A tag that several documents share stands for their mean.
     corpus_file : path, optional
         A document a line, with white space between its words.
-    window : int, default=30
+    window : int, default=100
         Wider than `GloVe`'s, because what a document is about shows in its wider contexts.
+    epochs : int, default=3
     min_count : int, default=3
         Or 1 for a text of under 10,000 words. A rarer word is not in `wv`, but counts in documents and in searches.
     preview_words : int, default=0
@@ -85,7 +87,7 @@ class DocGloVe(Doc2Vec, GloVe):
         trim_rule: TrimRule | None = None,
         callbacks: Sequence[CallbackAny2Vec] = (),
         window: int = _WINDOW,
-        epochs: int = Settings.epochs,
+        epochs: int = _EPOCHS,
         shrink_windows: bool = True,
         *,
         preview_words: int = 0,
@@ -128,7 +130,7 @@ class DocGloVe(Doc2Vec, GloVe):
                 self._start_with(documents)
             GloVe.build_vocab(self, documents, None, update, *args, **kwargs)
 
-    def train(
+    def train(  # type: ignore[override]
         self,
         corpus_iterable: Iterable[Any] | None = None,
         corpus_file: CorpusFiles | None = None,
@@ -147,18 +149,19 @@ class DocGloVe(Doc2Vec, GloVe):
 
         A document that has a new tag is added. Here, documents without tags count as 0, 1, ...
         """
-        documents, earlier = self._source(corpus_iterable, corpus_file), self._collection
-        if len(earlier):
-            read = enumerate(sources.tagged(documents))
-            self._extend(self._unknown_in((content, [at] if tags is None else tags) for at, (content, tags) in read))
-        else:
-            self._start_with(documents)
+        documents, n_epochs = self._source(corpus_iterable, corpus_file), len(self.loss_history)
+        before = {name: self.__dict__[name] for name in self.__dict__.keys() & {"_collection", *_DERIVED}}
         totals, rates = (total_examples, total_words, epochs), (start_alpha, end_alpha)
         try:
+            if len(self._collection):
+                self._extend(self._unknown_in(sources.numbered(documents)))
+            else:
+                self._start_with(documents)
             GloVe.train(self, documents, None, *totals, *rates, callbacks=_outdating(callbacks), **kwargs)
         except BaseException:
-            self._collection = earlier
             self._outdate()
+            if len(self.loss_history) == n_epochs:  # No epoch was kept.
+                self.__dict__.update(before)
             raise
         self._pool()
 
@@ -184,7 +187,7 @@ class DocGloVe(Doc2Vec, GloVe):
     # ---- Results ----
 
     @cached_property
-    def dv(self) -> KeyedVectors:  # type: ignore[override]
+    def dv(self) -> KeyedVectors:
         """The vector of each tag."""
         pooled = self._pooling.pool_fitted(self._collection.counts)
         return self._collection.vectors(pooled, Collection(), KeyedVectors(self.vector_size))
@@ -240,6 +243,12 @@ class DocGloVe(Doc2Vec, GloVe):
         """
         return self._pooling.terms
 
+    def __getitem__(self, key: Any) -> Floats:
+        """The vector of a word or else of a tag, or those of a list of them."""
+        if not isinstance(key, str | Integral):
+            return np.vstack([self[each] for each in key])
+        return self.wv[key] if key in self.wv.key_to_index else self.dv[key]
+
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
         """Bytes that the model takes, by part and in ``total``."""
         arrays = [part for part in self._collection.stored().values() if isinstance(part, np.ndarray)]
@@ -254,31 +263,32 @@ class DocGloVe(Doc2Vec, GloVe):
 
     def __getstate__(self) -> dict[str, Any]:
         """Arrays and `KeyedVectors` stand at the top, where `save` looks for large ones."""
-        stored = {
-            name: value for name, value in GloVe.__getstate__(self).items() if name not in (*_DERIVED, "_collection")
-        }
+        stored = GloVe.__getstate__(self)
+        stored = {name: value for name, value in stored.items() if name not in (*_DERIVED, "_collection")}
         stored |= {f"_collection_{name}": part for name, part in self._collection.stored().items()}
         stored |= {f"_pooling_{name}": part for name, part in vars(self._pooling).items()}
         return stored | {"dv": self.dv, "documents_version": _VERSION}
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         GloVe.__setstate__(self, stored)
-        if (version := vars(self).pop("documents_version")) > _VERSION:
+        if (version := self.__dict__.pop("documents_version")) > _VERSION:
             raise ValueError(
                 f"This model's documents have format version {version}, but this release reads up to {_VERSION}. "
                 "Upgrade gensim_glove."
             )
-        if "_weights" in vars(self):  # Otherwise arrays are still to be read.
+        if "_weights" in self.__dict__:  # Otherwise arrays are still to be read.
             self._assemble()
 
     def _load_specials(self, fname: str, mmap: str | None, *args: Any) -> None:
         super()._load_specials(fname, mmap, *args)
-        if "_pooling" not in vars(self):
+        if "_pooling" not in self.__dict__:
             self._assemble()
 
     def _assemble(self) -> None:
         def parts(prefix: str) -> dict[str, Any]:
-            return {name[len(prefix) :]: vars(self).pop(name) for name in list(vars(self)) if name.startswith(prefix)}
+            return {
+                name[len(prefix) :]: self.__dict__.pop(name) for name in list(self.__dict__) if name.startswith(prefix)
+            }
 
         self._pooling, self._collection = Pooling(**parts("_pooling_")), Collection.restored(**parts("_collection_"))
         ranking.fill_norms(self.dv)
@@ -296,7 +306,7 @@ class DocGloVe(Doc2Vec, GloVe):
 
     def _outdate(self) -> None:
         for name in _DERIVED:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _pool(self) -> None:
         self._outdate()
@@ -304,6 +314,7 @@ class DocGloVe(Doc2Vec, GloVe):
 
     def _start_with(self, documents: Iterable[Any]) -> None:
         learn_any_phrases(IterableCorpus(documents), resources_of(Settings.of(self)))
+        sources.refuse_rows_of_text(documents)
         analysis.record(self.wv, sources.analyzer_in(documents))
         self._collection = Collection()
         self._outdate()
@@ -328,20 +339,15 @@ class DocGloVe(Doc2Vec, GloVe):
         if documents is not None and corpus_file is None:
             documents = sources.checked(documents)
         if isinstance(documents, Iterator):
-            kind = type(documents).__name__
-            raise TypeError(
-                f"Documents are read twice, but a {kind} only once. Pass a list or an object with __iter__."
-            )
+            raise TypeError("Documents are read several times, but an iterator only once. Pass a list, or Documents.")
         corpus = open_corpus(documents, corpus_file, self.encoding, keep_pipes=True)
         return corpus if isinstance(corpus, FileCorpus) else documents
 
     def _open(self, sentences: Any, corpus_file: CorpusFiles | None, **options: bool) -> Corpus:
         documents = self._source(sentences, corpus_file)
-        return (
-            documents
-            if isinstance(documents, FileCorpus)
-            else IterableCorpus(sources.Sentences(documents, self._analyzer))
-        )
+        if isinstance(documents, FileCorpus):
+            return documents
+        return IterableCorpus(sources.Sentences(documents, self._analyzer))
 
 
 class _Outdate(CallbackAny2Vec):
@@ -355,9 +361,8 @@ def _outdating(callbacks: Sequence[CallbackAny2Vec]) -> list[CallbackAny2Vec]:
 
 
 def words_by_spelling(model: DocGloVe, query: Content) -> list[Hashable]:
-    """The words of a query that no document has, but that its stem or the model's subwords give a part in a search."""
+    """The words of a query that no document has, but that count by their stem or their subwords."""
     index, words = model._collection.index, model.wv
-    unseen = [
-        key for key in dict.fromkeys(model._analyzer(query)) if key not in index.words and key not in words.key_to_index
-    ]
+    keys = dict.fromkeys(model._analyzer(query))
+    unseen = [key for key in keys if key not in index.words and key not in words.key_to_index]
     return [key for key in unseen if has_subwords(words) or index.has_stem_of(key)]

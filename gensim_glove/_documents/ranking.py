@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from difflib import get_close_matches
+from functools import cached_property
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -70,8 +71,15 @@ class Index:
     def _has_similar(self, word: Hashable) -> bool:
         if not isinstance(word, str) or not word.isalpha():  # Two numbers or codes are not alike for being close.
             return False
-        others = [other for other in self.words if isinstance(other, str) and other.startswith(word[:2])]
-        return bool(get_close_matches(word, others, 1, _CLOSE_SPELLING))
+        return bool(get_close_matches(word, self._words_by_start.get(word[:2], ()), 1, _CLOSE_SPELLING))
+
+    @cached_property
+    def _words_by_start(self) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for word in self.words:
+            if isinstance(word, str):
+                groups[word[:2]].append(word)
+        return groups
 
 
 def fill_norms(vectors: KeyedVectors) -> None:
@@ -80,13 +88,15 @@ def fill_norms(vectors: KeyedVectors) -> None:
     vectors.norms = np.where(norms > 0, norms, 1)
 
 
-def rank(documents: KeyedVectors, query: Floats, matches: Floats, topn: int) -> tuple[NDArray[np.intp], Floats]:
+def rank(
+    documents: KeyedVectors, query: Floats, matches: Floats, topn: int
+) -> tuple[NDArray[np.intp], NDArray[np.floating]]:
     """The best rows and their scores. Those that resemble the first results move up."""
     vectors, norms = documents.vectors, _norms_of(documents)
     cosines = vectors @ query
     cosines /= norms
     is_silent = (cosines == 0) & (matches == 0)
-    if not (n_candidates := min(max(topn, _CANDIDATES), len(cosines) - np.count_nonzero(is_silent))):
+    if not (n_candidates := min(max(topn, _CANDIDATES), len(cosines) - int(np.count_nonzero(is_silent)))):
         return np.zeros(0, np.intp), np.zeros(0, np.float32)
     (cosine_mean, cosine_unit), (match_mean, match_unit) = _moments(cosines), _moments(matches)
     scores = matches * (_WEIGHT_OF_BM25 * cosine_unit / match_unit)

@@ -15,12 +15,12 @@ from gensim_glove._text.corpus import FileCorpus, IterableCorpus, RawText
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.kinds import plain_text
 from gensim_glove._text.reading import Analyzer, analyzer_of
-from gensim_glove._text.values import Content, content_of, is_frame
+from gensim_glove._text.values import Content, content_of, is_frame, refuse_texts_as_tokens
 from gensim_glove._text.words import tokenize
 
 Tags = list[Hashable] | None  # None if the document came without any, and is to be numbered.
 
-_FIRST_DOCUMENTS = 512  # They show whether the documents are texts or tokens.
+FIRST_DOCUMENTS = 512  # They show whether the documents are texts or tokens.
 
 
 def checked(documents: Any) -> Iterable[Any]:
@@ -59,14 +59,31 @@ def tagged(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
             yield content, _tags(label, number)
 
 
+def numbered(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
+    """A document without tags gets its place."""
+    return ((content, [at] if tags is None else tags) for at, (content, tags) in enumerate(tagged(documents)))
+
+
 def analyzer_in(documents: Iterable[Any]) -> Analyzer:
     """For vectors that are to be trained on them."""
     if isinstance(documents, Documents):
         return analyzer_of(IterableCorpus(documents))
     if isinstance(documents, FileCorpus):
         return Analyzer()
-    first = [content for content in islice(contents_in(documents), _FIRST_DOCUMENTS) if content]
+    first = [content for content in islice(contents_in(documents), FIRST_DOCUMENTS) if content]
     return Analyzer(tokenize if first and all(isinstance(content, str) for content in first) else None)
+
+
+def refuse_rows_of_text(documents: Iterable[Any]) -> None:
+    """They look like lists of tokens, but the rows of a table have one length."""
+    lists = lists_with_spaces(islice(contents_in(documents), FIRST_DOCUMENTS))
+    refuse_texts_as_tokens(lists, may_be_names=len(set(map(len, lists))) > 1)
+
+
+def lists_with_spaces(contents: Iterable[Content]) -> list[Any]:
+    """The lists among them, if any of their tokens has a space."""
+    lists = [content for content in contents if isinstance(content, list)]
+    return lists if any(isinstance(token, str) and " " in token for tokens in lists for token in tokens) else []
 
 
 @dataclass
@@ -106,12 +123,12 @@ def _unpacked(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
 
 def _tags(given: Any, number: int) -> list[Hashable]:
     """Doc2Vec would take each letter of a lone string for a tag."""
-    tags = [plain_key(tag) for tag in ([given] if isinstance(given, str) or not isinstance(given, Iterable) else given)]
+    is_lone = isinstance(given, str | bytes) or not isinstance(given, Iterable)
+    tags = list(map(plain_key, [given] if is_lone else given))
     for tag in tags:
-        if not isinstance(tag, str | int) or tag == "":
-            raise ValueError(
-                f"Document {number}, counted from 0, has {tag!r:.60} for its tag. Give it a name or number."
-            )
+        if not isinstance(tag, str | int | tuple) or tag == "":
+            cure = "Give it a string or an integer."
+            raise ValueError(f"Document {number}, counted from 0, has {tag!r:.60} for its tag. {cure}")
     return tags
 
 

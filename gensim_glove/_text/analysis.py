@@ -77,7 +77,8 @@ def _split_into(keys: Keys, parts: Container[str], text: str) -> list[str]:
     """Keep a word's punctuation and case as far as the keys have them."""
     import regex  # Training need not wait for it.
 
-    tokens, find_words = [], regex.compile(WORD).findall
+    tokens: list[str] = []
+    find_words = regex.compile(WORD).findall
     for piece in text.split():
         for word in [piece] if piece in keys or piece in parts else find_words(piece):
             tokens += [word] if word in keys or word in parts else tokenize(word)
