@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 
 import harness
 import numpy as np
+import psutil
 from gensim.models.doc2vec import Doc2Vec, TaggedDocument
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -166,13 +167,14 @@ def write_short_documents(corpus, path, n_documents, n_words=15):
 
 
 def at_scale(table, memory):
-    before = harness.peak_bytes()
+    before = psutil.Process().memory_info().rss
     model, seconds = timed(gensim_glove.DocGloVe, Documents(table), memory=memory, workers=1)
     peak, sizes = harness.peak_bytes() - before, model.estimate_memory()
     queries = [" ".join(tokens[:8]) for tokens, _ in zip(Documents(table), range(41))]
     searching = median(timed(model.search, query)[1] for query in queries)
     comparing = median(timed(model.dv.most_similar, [model.infer_vector(query)])[1] for query in queries)
-    return len(model.dv), seconds, peak / 1e6, sizes["total"] / 1e6, 1000 * searching, 1000 * comparing
+    vectors = sum(sizes[part] for part in ("doctag_syn0", "term_vectors", "vectors", "word_vectors", "context_vectors"))
+    return len(model.dv), seconds, peak / 1e6, vectors / 1e6, sizes["index"] / 1e6, 1000 * searching, 1000 * comparing
 
 
 def main():
@@ -184,17 +186,19 @@ def main():
     parser.add_argument("--memory", default="200MB", help="for --scale")
     options = parser.parse_args()
     harness.print_machine()
+    if options.scale:  # First, since a new process inherits the peak of this one.
+        harness.print_header(
+            "documents", "CPU seconds", "peak MB", "vectors", "index", "search, ms", "most_similar, ms"
+        )
+        with TemporaryDirectory() as folder:
+            write_short_documents(options.scale, table := Path(folder, "short.csv"), 1_000_000)
+            harness.print_row(*harness.in_fresh_process(at_scale, table, options.memory))
     harness.print_header("collection", "method", "nDCG@10", "CPU seconds to train", "for the queries")
     for folder in options.collections:
         data = collection(folder)
         for method in options.methods:
             quality, *seconds = np.mean([measure(method, *data, seed + 1) for seed in range(options.seeds)], axis=0)
             harness.print_row(folder.name, method, float(quality), *(f"{each:.2f}" for each in seconds))
-    if options.scale:
-        harness.print_header("documents", "CPU seconds", "peak MB", "model's MB", "search, ms", "most_similar, ms")
-        with TemporaryDirectory() as folder:
-            write_short_documents(options.scale, table := Path(folder, "short.csv"), 1_000_000)
-            harness.print_row(*harness.in_fresh_process(at_scale, table, options.memory))
 
 
 if __name__ == "__main__":

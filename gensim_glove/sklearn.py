@@ -46,7 +46,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     ----------
     vectors : KeyedVectors or path, optional
         Use these, and train nothing.
-    pooling : {"tfidf", "mean", "sif"}, default="mean"
+    pooling : {"tfidf", "mean", "sif"}, default="tfidf"
         "tfidf" is that of `DocGloVe`: a weighted sum of length 1, fitted to the documents. "mean" is the plain mean.
         "sif" is smooth inverse frequency (Arora, Liang and Ma, 2017), which weights a word by 0.001 / (0.001 + its
         share of the words in `fit`) and removes the direction that documents share.
@@ -73,7 +73,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         self,
         vectors: KeyedVectors | PathLike | None = None,
         *,
-        pooling: str = "mean",
+        pooling: str = "tfidf",
         tokenizer: Tokenizer | None = None,
         vector_size: int | None = None,
         window: int = 15,

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._counting import release_free_memory
 from gensim_glove._documents.bags import bags_of, counts_by_word
 from gensim_glove._documents.pooling import Floats
 from gensim_glove._documents.ranking import Index, fill_norms
@@ -71,7 +72,10 @@ class Collection:
 
     def vectors(self, pooled: Iterable[Floats], old: "Collection", old_vectors: KeyedVectors) -> KeyedVectors:
         """Each tag's mean of its documents. `pooled` has those that follow an earlier collection and its vectors."""
-        n_documents = np.bincount(self.rows, minlength=len(self.tags))
+        lengths = self.counts @ np.ones(self.counts.shape[1], np.float32)
+        n_words = np.bincount(self.rows, lengths[self.documents], len(self.tags)).astype(np.int64)
+        release_free_memory()  # What reading and fitting have freed would add to the peak, which is here.
+        n_documents = np.bincount(self.rows, minlength=len(self.tags)).astype(np.int32)
         means, start = np.zeros((len(self.tags), old_vectors.vector_size), np.float32), len(old)
         was, first_uses, n_earlier = np.unique(old.rows, return_index=True, return_counts=True)
         now = self.rows[first_uses]
@@ -86,8 +90,6 @@ class Collection:
         vectors.index_to_key, vectors.next_index, vectors.vectors_lockf = self.tags, len(means), np.ones(1, np.float32)
         # As in Doc2Vec, the integers at the start are their own rows, and are not listed.
         vectors.key_to_index = dict(dropwhile(lambda pair: pair[0] == pair[1], zip(self.tags, count())))
-        lengths = self.counts @ np.ones(self.counts.shape[1], np.float32)
-        n_words = np.bincount(self.rows, lengths[self.documents], len(means)).astype(np.int64)
         vectors.expandos = {"doc_count": n_documents, "word_count": n_words}
         fill_norms(vectors)
         return vectors
@@ -132,7 +134,7 @@ class Collection:
 
 
 def _laid_out(tags: list[Any]) -> tuple[list[Hashable], NDArray[np.int32]]:
-    """The distinct tags, and the row of each given one. As in Doc2Vec, integers come first, each in its own row."""
+    """The distinct tags, and the row of each given one, which are used up. As in Doc2Vec, an integer is a row."""
     numbers = [tag for tag in tags if isinstance(tag, int)]
     are_places = numbers and min(numbers) >= 0 and max(numbers) < _MOST_ROWS_PER_NUMBER * len(numbers)
     n_places = max(numbers) + 1 if are_places else 0
@@ -142,6 +144,7 @@ def _laid_out(tags: list[Any]) -> tuple[list[Hashable], NDArray[np.int32]]:
         return tag if n_places and isinstance(tag, int) else others.setdefault(tag, n_places + len(others))
 
     rows = np.fromiter(map(row_of, tags), np.int32, len(tags))
+    del tags[:], numbers  # So that the new integers reuse the memory of these.
     return [*range(n_places), *others], rows
 
 

@@ -22,6 +22,7 @@ PAGES = {
     "large-corpora": (FIRST, "", ["run"]),
     "method": (FIRST, r"^\d\d+\.\d+ \d\d+\.\d+\n", []),
     "page": (ALL, "", ["films.html", "words.html"]),
+    "search": (ALL, r"^T-2 .*\nT-1 T-6 ", ["tickets.csv", "tickets.model", "tickets.model2vec"]),
     "unseen-words": (ALL, "'palestinian'", ["news.bin"]),
     "vector-files": (FIRST, "'his'", ["vectors.bin.gz"]),
 }
