@@ -4,11 +4,12 @@ A collection is a folder with documents.tsv and queries.tsv, whose lines hold a 
 (query, document, gain). Without that, the names are labels, and a document is relevant if it has the query's label.
 A folder with 20news-bydate-train and 20news-bydate-test will also do: 1,500 test posts are its queries.
 
-The peers need: pip install scikit-learn bm25s PyStemmer onnxruntime tokenizers huggingface_hub
+The peers need: pip install scikit-learn bm25s PyStemmer onnxruntime model2vec
 """
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -66,6 +67,16 @@ def by_cosine(vectors, embed):
 def doc_glove(documents, seed):
     model = gensim_glove.DocGloVe(documents, workers=1, seed=seed)
     return by_cosine(model.dv.vectors, model.infer_vectors)
+
+
+def exported(documents, seed):
+    from model2vec import StaticModel
+
+    with TemporaryDirectory() as folder:
+        terms = gensim_glove.DocGloVe(documents, workers=1, seed=seed).term_vectors
+        gensim_glove.save_vectors(terms, path := Path(folder, "terms.model2vec"))
+        encode = partial(StaticModel.from_pretrained(path).encode, max_length=None)
+        return by_cosine(encode(documents), encode)
 
 
 def doc_glove_search(documents, seed):
@@ -137,6 +148,7 @@ def mini_lm(documents, seed):
 METHODS = {
     "dv": doc_glove,
     "search": doc_glove_search,
+    "Model2Vec": exported,
     "Doc2Vec": doc2vec,
     "LSI": lsi,
     "TF-IDF": tf_idf,

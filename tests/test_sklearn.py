@@ -100,7 +100,7 @@ def test_rows_of_text_are_not_tokens(vectors, rows):
 
 def test_tokens_may_have_spaces():
     baskets = [["red mug", "tea cup"], ["tea cup", "red mug", "jam jar"]] * 5
-    vectorizer = GloVeVectorizer(**SMALL).fit(baskets)
+    vectorizer = GloVeVectorizer(pooling="mean", **SMALL).fit(baskets)
     assert_array_equal(vectorizer.transform([["jam jar"]]), vectorizer.vectors_[["jam jar"]])
 
 

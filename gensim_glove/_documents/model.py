@@ -217,7 +217,7 @@ class DocGloVe(Doc2Vec, GloVe):
         bags = next(bags_of([content_of(query, "The query", 1)], self._analyzer))
         if not collection.index.has_any(bags.keys) and not any(key in self.wv.key_to_index for key in bags.keys):
             return []
-        matches = collection.best_by_tag(collection.index.bm25(bags))
+        matches = collection.best_by_tag(collection.index.bm25(bags.keys))
         rows, scores = ranking.rank(self.dv, self._pooling.pool(bags, self.wv)[0], matches, topn)
         return [(collection.tags[row], score) for row, score in zip(rows.tolist(), scores.tolist())]
 

@@ -71,7 +71,8 @@ class Pooling:
 
     def pool_fitted(self, counts: sparse.csc_matrix) -> Iterator[Floats]:
         """The same, for the documents that it was fitted to."""
-        return (_unit(_damped(block) @ self.terms.vectors) for block in in_blocks(counts))
+        for block in map(_damped, in_blocks(counts)):
+            yield from (_unit(block[rows] @ self.terms.vectors) for rows in _slices(block.shape[0]))
 
 
 def _move_towards_documents(table: Floats, counts: sparse.csc_matrix, idf: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """Finding documents: BM25 on words and stems, its sum with the cosine, and pairs that are nearly the same."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
@@ -12,13 +11,12 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gensim_glove._documents.bags import Bags
 from gensim_glove._documents.pooling import Floats
 
 _K1, _B = 1.2, 0.75  # BM25's usual values.
 _STEM_LETTERS = 5  # A word's start does as well as a stemmer in English, and needs no language to be named.
 _WEIGHT_OF_WHOLE_WORDS = 0.3  # Where stems have 1.
-_WEIGHT_OF_BM25, _WEIGHT_OF_FEEDBACK = 0.7, 1.5  # Where the cosine has 1.
+_WEIGHT_OF_BM25, _WEIGHT_OF_FEEDBACK = 0.7, 2  # Where the cosine has 1.
 _FEEDBACK = (np.arange(2, 12) ** -1.5).astype(np.float32)  # The say of each of the first results.
 _CANDIDATES = 1000
 _CLOSE_SPELLING = 0.8
@@ -45,24 +43,22 @@ class Index:
         """Or one of nearly the same spelling. Any gibberish has subwords, and may start as a known word does."""
         return any(word in self.words for word in words) or any(map(self._has_similar, words))
 
-    def bm25(self, query: Bags) -> Floats:
-        """The score of each document."""
-        by_stem, by_word = defaultdict[int, float](float), defaultdict[int, float](float)
-        for word, count in zip(query.keys, np.bincount(query.counts.indices).tolist()):
-            if (stem := self._stems.get(_stem(word))) is not None:
-                by_stem[stem] += 1 + math.log(count)
-            if word in self.words:
-                by_word[self.words[word]] += _WEIGHT_OF_WHOLE_WORDS * (1 + math.log(count))
-        # The commonest words are short, and so alone with their stem. Their long rows need be read only once.
-        starts, members = self._words_by_stem.indptr, self._words_by_stem.indices
-        for stem in [stem for stem in by_stem if starts[stem + 1] - starts[stem] == 1]:
-            by_word[int(members[starts[stem]])] += by_stem.pop(stem)
-        scores = self._score(self._postings[list(by_word)], list(by_word.values()))
-        if by_stem:
-            scores += self._score(self._words_by_stem[list(by_stem)] @ self._postings, list(by_stem.values()))
+    def bm25(self, query: list[Hashable]) -> Floats:
+        """The score of each document. A word or stem counts once, however often the query has it."""
+        weights = {self.words[word]: _WEIGHT_OF_WHOLE_WORDS for word in query if word in self.words}
+        starts, members, shared = self._words_by_stem.indptr, self._words_by_stem.indices, []
+        for stem in sorted({self._stems[stem] for stem in map(_stem, query) if stem in self._stems}):
+            if starts[stem + 1] - starts[stem] > 1:
+                shared.append(stem)
+            else:  # The commonest words are short, and so alone with their stem. Their long rows are read only once.
+                row = int(members[starts[stem]])
+                weights[row] = weights.get(row, 0) + 1
+        scores = self._score(self._postings[list(weights)], list(weights.values()))
+        if shared:
+            scores += self._score(self._words_by_stem[shared] @ self._postings, 1)
         return scores
 
-    def _score(self, postings: sparse.csr_matrix, weights: list[float]) -> Floats:
+    def _score(self, postings: sparse.csr_matrix, weights: list[float] | float) -> Floats:
         n_having = np.diff(postings.indptr)
         idf = np.log1p((postings.shape[1] - n_having + 0.5) / (n_having + 0.5))
         postings.data /= postings.data + self._saturation.take(postings.indices)

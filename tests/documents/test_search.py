@@ -11,8 +11,6 @@ from numpy.testing import assert_allclose
 from support import LEE
 
 from gensim_glove import DocGloVe, tokenize
-from gensim_glove._documents.bags import bags_of
-from gensim_glove._text.reading import Analyzer
 
 STORIES = Path(LEE).read_text(encoding="utf-8").splitlines()
 TEXTS = [*STORIES, "The fire alarm showed ERR40412.", "The fire alarm showed ERR40419.", "Mr Quillfeather came."]
@@ -60,7 +58,7 @@ def test_bm25_follows_its_formula(model):
     query = "the australian fire firefighting unheardof".split()
     stems = [Counter(word[:5] if word.isalpha() else word for word in bag.elements()) for bag in BAGS]
     expected = bm25([word[:5] for word in query], stems) + 0.3 * bm25(query, BAGS)
-    assert_allclose(model._collection.index.bm25(next(bags_of([query], Analyzer()))), expected, rtol=1e-4)
+    assert_allclose(model._collection.index.bm25(query), expected, rtol=1e-4)
 
 
 @pytest.mark.parametrize(
