@@ -6,7 +6,7 @@ from gensim.models import KeyedVectors
 from numpy.testing import assert_allclose, assert_array_equal
 from support import run_python
 
-from gensim_glove import Documents, GloVe, save_vectors, tokenize
+from gensim_glove import DocGloVe, Documents, GloVe, save_vectors, tokenize
 
 pytest.importorskip("sklearn")
 
@@ -53,7 +53,18 @@ def test_sif_pooling_is_fitted_to_the_training_documents(vectors):
     assert GloVeVectorizer(vectors, pooling="sif").fit_transform(TEXTS[:1]).all()
 
 
-@pytest.mark.parametrize("pooling", ["mean", "sif"])
+def test_the_default_pooling_is_that_of_docglove():
+    model = DocGloVe(TEXTS[:550], **SMALL)
+    vectorizer = GloVeVectorizer(model.wv).fit(TEXTS[:550])
+    assert_array_equal(vectorizer.transform(TEXTS), model.infer_vectors(TEXTS))
+    assert_array_equal(vectorizer.term_vectors_.vectors, model.term_vectors.vectors)
+
+
+def test_a_word_that_fit_has_not_seen_keeps_its_vector(vectors):
+    assert GloVeVectorizer(vectors).fit(["w1 w2"]).transform(["w3", "w1 w2"]).any(axis=1).all()
+
+
+@pytest.mark.parametrize("pooling", ["tfidf", "mean", "sif"])
 def test_empty_and_unknown_documents_give_zeros(vectors, pooling):
     vectorizer = GloVeVectorizer(vectors, pooling=pooling).fit(TEXTS)
     assert_array_equal(vectorizer.transform(["", "unheard of", None, np.nan, [], [0, 1]]), np.zeros((6, 5)))
