@@ -53,10 +53,15 @@ class Text:
     def paths(self) -> list[Path]:
         return [file for file in self.files if isinstance(file, Path)]
 
+    def documents(self, id_column: str | None = None) -> Documents:
+        labels = None if id_column is None else column_named(id_column)
+        source = self._named if len(self._named) > 1 else self._named[0]  # Alone, a text file has a document a line.
+        return Documents(source, self.columns, labels=labels, phrases=self.phrases, encoding=self.encoding)
+
     def sentences(self, one_pass: bool = False) -> Any:
         """With `one_pass`, a pipe is not copied unless the options need that."""
         if self.text_column is not None:
-            return Documents(self._named, self.columns, phrases=self.phrases, encoding=self.encoding)
+            return self.documents()
         find_words = words_in if self.tokenize else None
         sentences = FileCorpus.of_files(self.files, self.encoding, find_words, one_pass and not self.phrases)
         return Phrased(sentences) if self.phrases else sentences
