@@ -1,11 +1,12 @@
-"""Recommending from shopping baskets, and classifying the nodes of a graph, beside skip-gram.
+"""Recommending from shopping baskets, beside skip-gram and two recommenders: EASE, and ALS from `implicit`.
 
 One item is hidden in each basket of the last tenth; a hit has it among ten suggestions for the rest of the basket.
+Each recommender is shown with a few settings, since neither has a default that suits all data.
 """
 
 import argparse
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from functools import partial
 from itertools import chain
 from statistics import mean
@@ -13,10 +14,9 @@ from statistics import mean
 import harness
 import numpy as np
 from gensim.models import Word2Vec
+from implicit.cpu.als import AlternatingLeastSquares
+from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import ShuffleSplit, cross_val_score
-from sklearn.preprocessing import normalize
 from smart_open import open
 
 from gensim_glove import Cooccurrence, GloVe
@@ -27,10 +27,33 @@ def read_lines(path):
         return list(filter(None, map(str.split, lines)))
 
 
-def from_matrix(baskets, shares=False, **options):
-    items = CountVectorizer(analyzer=list, binary=True, min_df=5)
-    matrix = normalize(items.fit_transform(baskets), "l1") if shares else items.fit_transform(baskets)
-    return GloVe(cooccurrence=Cooccurrence.from_interactions(matrix, items.get_feature_names_out()), **options)
+def to_matrix(baskets):
+    items = CountVectorizer(analyzer=list, binary=True, min_df=5, dtype=np.float32)
+    return items.fit_transform(baskets), items.get_feature_names_out().tolist()
+
+
+def from_matrix(baskets, normalize=True, **options):
+    return GloVe(cooccurrence=Cooccurrence.from_interactions(*to_matrix(baskets), normalize=normalize), **options)
+
+
+def ease(matrix, penalty):
+    """Steck (2019). Returns a function from baskets to scores, as `als` does."""
+    inverse = np.linalg.inv((matrix.T @ matrix).toarray() + penalty * np.eye(matrix.shape[1], dtype=np.float32))
+    weights = np.eye(len(inverse)) - inverse / inverse.diagonal()
+    return lambda baskets: baskets @ weights
+
+
+def als(matrix, **settings):
+    model = AlternatingLeastSquares(random_state=1, num_threads=1, **settings)
+    model.fit(matrix, show_progress=False)
+    return lambda baskets: model.recalculate_user(np.arange(baskets.shape[0]), baskets) @ model.item_factors.T
+
+
+RECOMMENDERS = {
+    **{f"EASE, penalty {penalty}": partial(ease, penalty=penalty) for penalty in (50, 200, 800)},
+    "ALS, defaults": als,
+    **{f"ALS, alpha {alpha}": partial(als, alpha=alpha, regularization=10) for alpha in (5, 20)},
+}
 
 
 def skip_gram(sentences, **options):
@@ -67,48 +90,34 @@ def recommend(options):
     def best_sellers(ranking, given):
         return [item for item in ranking[: 10 + len(given)] if item not in given][:10]
 
-    harness.print_header(f"{len(cases):,} baskets", "hits by cosine, %", "by predict_output_word, %", "CPU seconds")
+    harness.print_header(f"{len(cases):,} baskets", "hits by cosine, %", "by prediction, %", "CPU seconds")
     harness.print_row("best sellers", "", hits(best_sellers, [item for item, _ in counts.most_common()]), "")
-    matrices = {"from_interactions": from_matrix, "the same, rows summing to 1": partial(from_matrix, shares=True)}
+    matrices = {"from_interactions": from_matrix, "the same, normalize=False": partial(from_matrix, normalize=False)}
     for name, method in {"GloVe": GloVe, **matrices, "skip-gram": skip_gram}.items():
         models, seconds = trained(method, train, options)
         rates = (mean(hits(suggest, model) for model in models) for suggest in (by_cosine, by_prediction))
         harness.print_row(name, *rates, seconds)
 
-
-def classify(options):
-    linked, random, labels = defaultdict(list), np.random.default_rng(0), dict(read_lines(options.graph[1]))
-    for first, second in read_lines(options.graph[0]):
-        linked[first].append(second)
-        linked[second].append(first)
-    walks = [[node] for _ in range(10) for node in linked]
-    for walk in walks:
-        for draw in random.random(39):
-            walk.append(linked[walk[-1]][int(draw * len(linked[walk[-1]]))])
-
-    def accuracy(model):
-        vectors = [model.wv.get_vector(node, norm=True) for node in linked]
-        halves, classifier = ShuffleSplit(5, test_size=0.5, random_state=0), LogisticRegression(C=10, max_iter=300)
-        return 100 * cross_val_score(classifier, vectors, [labels[node] for node in linked], cv=halves).mean()
-
-    harness.print_header(f"{len(linked):,} nodes, 10 walks of 40 from each", "accuracy, %", "CPU seconds")
-    for name, method in ("GloVe", GloVe), ("skip-gram", skip_gram):
-        models, seconds = trained(method, walks, options)
-        harness.print_row(name, float(mean(map(accuracy, models))), seconds)
+    matrix, items = to_matrix(train)
+    given = sparse.csr_matrix(CountVectorizer(analyzer=list, vocabulary=items).transform(rest for _, rest in cases))
+    hidden = np.array([items.index(item) for item, _ in cases])
+    for name, method in RECOMMENDERS.items():
+        start = time.process_time()
+        score = method(matrix)
+        seconds, scores = time.process_time() - start, score(given.astype(np.float32))
+        scores[given.nonzero()] = -np.inf
+        best = np.argpartition(-scores, 10)[:, :10]
+        harness.print_row(name, "", 100 * float((best == hidden[:, None]).any(axis=1).mean()), seconds)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--baskets", help="a basket a line, in order of time")
-    parser.add_argument("--graph", nargs=2, metavar=("EDGES", "LABELS"), help="two nodes a line; a node and its class")
+    parser.add_argument("baskets", help="a basket a line, in order of time")
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--workers", type=int, default=1)
     options = parser.parse_args()
     harness.print_machine()
-    if options.baskets:
-        recommend(options)
-    if options.graph:
-        classify(options)
+    recommend(options)
 
 
 if __name__ == "__main__":

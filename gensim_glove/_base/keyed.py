@@ -9,6 +9,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import PathLike
+from gensim_glove._base.item_vectors import with_exact_keys
 
 
 def check_vectors(vectors: KeyedVectors) -> None:
@@ -39,7 +40,7 @@ def nearest(
     vectors: KeyedVectors, positive: Sequence[Hashable], negative: Sequence[Hashable], topn: int
 ) -> list[tuple[Hashable, float]]:
     """gensim's ``most_similar``, which would take a tuple for a key and its weight."""
-    weighted = [(key, 1.0) for key in positive] + [(key, -1.0) for key in negative]
+    weighted = [[key, 1.0] for key in positive] + [[key, -1.0] for key in negative]
     with np.errstate(invalid="ignore"):  # gensim divides by the length of zero vectors, then ranks them last.
         found = vectors.most_similar(weighted, topn=topn + len(weighted))
     asked = {*positive, *negative}
@@ -51,7 +52,7 @@ def keyed_vectors(keys: Iterable[Hashable], matrix: NDArray[np.floating]) -> Key
     vectors = KeyedVectors(matrix.shape[1])
     vectors.index_to_key, vectors.vectors, vectors.next_index = list(keys), matrix, len(matrix)
     vectors.key_to_index = dict(zip(vectors.index_to_key, range(len(matrix))))
-    return vectors
+    return with_exact_keys(vectors)
 
 
 def matrix_to_write(vectors: KeyedVectors, path: PathLike) -> NDArray[np.float32]:

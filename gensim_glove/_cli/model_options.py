@@ -16,10 +16,13 @@ def add_model_options(parser: argparse.ArgumentParser, *, training: bool) -> Non
     for group in Group if training else _FOR_COUNTING:
         section = parser.add_argument_group(group.value)
         for name in names_in(group):
-            if (kind := SETTINGS[name].flag) is not None:
-                meaning = argparse.SUPPRESS if group is Group.IGNORED else describe(name)
-                flag = f"--{name.replace('_', '-')}"
-                section.add_argument(flag, default=argparse.SUPPRESS, help=meaning, **_parsing(kind))
+            if SETTINGS[name].flag is not None:
+                add_setting(section, name, argparse.SUPPRESS if group is Group.IGNORED else describe(name))
+
+
+def add_setting(section: Any, name: str, meaning: str) -> None:
+    flag = f"--{name.replace('_', '-')}"
+    section.add_argument(flag, default=argparse.SUPPRESS, help=meaning, **_parsing(SETTINGS[name].flag))
 
 
 def _parsing(kind: Any) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 from gensim_glove import __version__
 from gensim_glove._cli.common_options import PROGRAM, show_examples
 from gensim_glove._cli.group_options import add_groups
+from gensim_glove._cli.link_options import add_graph, add_items
 from gensim_glove._cli.text_commands import add_compare, add_count, add_train
 from gensim_glove._cli.vector_commands import add_convert, add_evaluate, add_plot, add_similar
 from gensim_glove._stanford.flags import TOOLS
@@ -64,7 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     own = add_train, add_count, add_similar, add_convert, add_evaluate, add_compare, add_groups, add_plot
-    for add in (*own, _add_stanford):
+    for add in (*own, add_graph, add_items, _add_stanford):
         add(commands)
     return parser
 

@@ -67,20 +67,3 @@ def pairs_within_rows(bags: sparse.csr_matrix) -> Iterator[Triples]:
         pairs = (by_word[some_words] @ bags).tocoo()
         rows = some_words[pairs.row]
         yield rows, pairs.col, np.where(rows == pairs.col, 0, pairs.data)
-
-
-def checked_interactions(matrix: Any, n_items: int) -> sparse.csr_matrix:
-    """A float64 copy that stores only what is not zero."""
-    if np.shape(matrix)[1] != n_items:
-        raise ValueError(f"The matrix has {np.shape(matrix)[1]} columns, but there are {n_items} keys for its items.")
-    cells = sparse.coo_matrix(matrix)
-    if cells.dtype.kind not in "biuf":
-        raise TypeError(f"The matrix must hold real numbers, not {cells.dtype}.")
-    if (bad := np.flatnonzero(~np.isfinite(cells.data) | (cells.data < 0))).size:
-        raise ValueError(
-            f"Row {cells.row[bad[0]]}, column {cells.col[bad[0]]} holds {cells.data[bad[0]]}, but values must be "
-            "finite and not negative. Put 0 where a user has not met an item, or pass matrix > 0."
-        )
-    users = cells.astype(np.float64).tocsr()
-    users.eliminate_zeros()
-    return users

@@ -12,6 +12,7 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
 from gensim_glove._base.files import PathLike, expand_home, is_pipe, naming_folder
+from gensim_glove._base.item_vectors import with_exact_keys
 from gensim_glove._base.keyed import has_subwords, keyed_vectors
 from gensim_glove._base.outputs import staging
 from gensim_glove._base.pickles import load_saved
@@ -34,7 +35,7 @@ def read(source: Source) -> KeyedVectors:
     if isinstance(vectors, FastTextKeyedVectors):
         vectors = SubwordVectors.of(vectors)
     if limit is None or limit >= len(vectors):
-        return vectors
+        return with_exact_keys(vectors)
     first = keyed_vectors(vectors.index_to_key[:limit], vectors.vectors[:limit].copy())
     if has_subwords(vectors):
         words, first = first, copy(vectors)

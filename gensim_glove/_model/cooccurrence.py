@@ -14,7 +14,7 @@ from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.outputs import together
 from gensim_glove._base.resources import Resources
 from gensim_glove._counts import triples
-from gensim_glove._counts.bags import Bag, BagCounter, checked_interactions, pairs_within_rows
+from gensim_glove._counts.bags import Bag, BagCounter, pairs_within_rows
 from gensim_glove._counts.count_file import read_counts, write_counts
 from gensim_glove._counts.record import Counts, whole
 from gensim_glove._counts.shape import count_stripes
@@ -22,6 +22,7 @@ from gensim_glove._counts.stripes import Triples
 from gensim_glove._formats import stanford_counts as stanford
 from gensim_glove._model.counting import count_corpus
 from gensim_glove._settings import Settings
+from gensim_glove._text import interactions
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import TrimRule, numbered
@@ -111,7 +112,7 @@ class Cooccurrence:
         resources, ids = Resources.check(None, memory, temp_dir), sorted(id2word.keys())
         counter = BagCounter({word_id: index for index, word_id in enumerate(ids)})
         stripes, keys = _summed(counter.triples(corpus), len(ids), resources), [id2word[word_id] for word_id in ids]
-        return wrap(_of("bow", keys, counter.frequencies, stripes, resources, counter.n_documents), cls)
+        return wrap(counts_of("bow", keys, counter.frequencies, stripes, resources, counter.n_documents), cls)
 
     @classmethod
     def from_scipy(
@@ -141,7 +142,7 @@ class Cooccurrence:
         parts = (slice(start, start + triples.CHUNK_CELLS) for start in range(0, cells.nnz, triples.CHUNK_CELLS))
         chunks = ((cells.row[part], cells.col[part], cells.data[part].astype(np.float64)) for part in parts)
         stripes = _summed(chunks, len(keys), resources)
-        return wrap(_of("scipy", keys, np.bincount(cells.row, cells.data, len(keys)), stripes, resources), cls)
+        return wrap(counts_of("scipy", keys, np.bincount(cells.row, cells.data, len(keys)), stripes, resources), cls)
 
     @classmethod
     def from_interactions(
@@ -149,20 +150,43 @@ class Cooccurrence:
         matrix: Any,
         keys: Sequence[Hashable] | None = None,
         *,
+        user: str | int | None = None,
+        item: str | int | None = None,
+        value: str | int | None = None,
+        normalize: bool = True,
+        encoding: str = DEFAULT_ENCODING,
         memory: int | str | None = None,
         temp_dir: PathLike | None = None,
     ) -> "Cooccurrence":
-        """Count the pairs of items that share a user, in a sparse or dense matrix of shape (n_users, n_items).
+        """Count the pairs of items that share a user. One with the values m and n for two items adds m n to their cell.
 
-        A user with the values m and n for two different items adds m n to their cell, so ``matrix > 0`` gives numbers
-        of users. If some users have hundreds of items, divide each row by its sum first.
-        `keys` names the columns, and has the default of `from_scipy`.
+        Parameters
+        ----------
+        matrix : matrix, table or path-like
+            A sparse or dense matrix of shape (n_users, n_items). With `user` and `item`, a long table with a row for
+            each purchase or rating: a file, a data frame, a dict of columns, or rows. What could be either is refused.
+        keys : sequence, optional
+            The items of a matrix, with the default of `from_scipy`.
+        user, item, value : str or int, optional
+            The columns of a long table, by name or by number from 0. The values of a repeated pair are added. Without
+            `value`, each pair has 1, however often it comes.
+        normalize : bool, default=True
+            Divide each user's values by their sum, so that heavy users do not drown out the rest.
         """
-        resources, keys = Resources.check(None, memory, temp_dir), _keys_of(matrix, keys)
-        users = checked_interactions(matrix, len(keys))
-        stripes = _summed(pairs_within_rows(users), len(keys), resources)
-        frequencies = np.bincount(users.indices, minlength=len(keys))
-        return wrap(_of("interactions", keys, frequencies, stripes, resources, users.shape[0]), cls)
+        resources = Resources.check(None, memory, temp_dir)
+        if user is None and item is None and value is None:
+            interactions.refuse_long_table(matrix, keys)
+            keys = _keys_of(matrix, keys)
+            users = interactions.from_matrix(matrix, len(keys))
+        elif keys is None:
+            users, keys = interactions.from_long_table(matrix, user, item, value, encoding)
+        else:
+            raise TypeError("keys names the columns of a matrix, but a long table names its own items. Leave it out.")
+        pairs = pairs_within_rows(interactions.with_shares(users) if normalize else users)
+        stripes, frequencies = _summed(pairs, len(keys), resources), np.bincount(users.indices, minlength=len(keys))
+        # Shares and plain products are in different units, so they must not be added.
+        source = "normalized interactions" if normalize else "interactions"
+        return wrap(counts_of(source, keys, frequencies, stripes, resources, users.shape[0]), cls)
 
     @classmethod
     def from_stanford(
@@ -179,7 +203,7 @@ class Cooccurrence:
         keys, frequencies = stanford.read_vocab(vocab_path, encoding)
         chunks = ((part["i"] - 1, part["j"] - 1, part["x"]) for part in stanford.read_records(counts_path, len(keys)))
         stripes = _summed(chunks, len(keys), resources)
-        return wrap(_of("stanford", keys, frequencies, stripes, resources), cls)
+        return wrap(counts_of("stanford", keys, frequencies, stripes, resources), cls)
 
     @classmethod
     def load(
@@ -324,7 +348,7 @@ def _summed(chunks: Iterable[Triples], n_words: int, resources: Resources) -> li
     return triples.to_stripes(chunks, n_words, count_stripes(n_words), resources)
 
 
-def _of(
+def counts_of(
     source: str, keys: list[Any], frequencies: Any, stripes: list[Any], resources: Resources, n_sentences: int = 0
 ) -> Counts:
     frequencies = whole(frequencies)

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
-from gensim_glove._counts.counter import Counter, Text
+from gensim_glove._counts.counter import Counter, IndexedText, Text
 from gensim_glove._counts.record import Counts, require_pairs
 from gensim_glove._counts.segments import Summing
 from gensim_glove._counts.shape import N_NEIGHBOURS, Shape, count_stripes
@@ -57,9 +57,14 @@ def count_corpus(
             del census
         indexed = (text or counter.read(corpus)).indexed(key_to_index, floor)
         del text
-        n_neighbours = min(N_NEIGHBOURS, n_words := len(key_to_index)) * counting.symmetric
-        shape = Shape(n_words, count_stripes(n_words), n_neighbours=n_neighbours)
-        stripes = indexed.count(Summing(counting, shape, for_training=False))
-    require_pairs(stripes)
-    described, totals = {"source": "text", **vars(counting)}, (indexed.n_tokens, indexed.n_sentences, n_neighbours)
-    return Counts(list(key_to_index), indexed.frequencies, stripes, counter.resources, described, *totals)
+        counts = count_text(indexed, list(key_to_index), counting, counter)
+    require_pairs(counts.stripes)
+    return counts
+
+
+def count_text(text: IndexedText, keys: list[Hashable], counting: CountSettings, counter: Counter) -> Counts:
+    n_neighbours = min(N_NEIGHBOURS, len(keys)) * counting.symmetric
+    shape = Shape(len(keys), count_stripes(len(keys)), n_neighbours=n_neighbours)
+    stripes = text.count(Summing(counting, shape, for_training=False))
+    described, totals = {"source": "text", **vars(counting)}, (text.n_tokens, text.n_sentences, n_neighbours)
+    return Counts(keys, text.frequencies, stripes, counter.resources, described, *totals)

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
+from gensim_glove._counts import sides
 from gensim_glove._counts.counter import Counter, IndexedText
 from gensim_glove._counts.record import Counts
 from gensim_glove._counts.segments import Summing
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._counts.windows import CountSettings
 from gensim_glove._model import defaults
+from gensim_glove._model.counting import count_text
 from gensim_glove._model.weights import Weights, locks_of
 from gensim_glove._settings import Settings
 from gensim_glove._training.checkpoint import Checkpoint, Origin, Resumption, identify
@@ -29,7 +31,9 @@ class Prepared(NamedTuple):
 
 def prepare(model: Word2Vec, weights: Weights, source: IndexedText | Counts, counter: Counter) -> Prepared:
     wv, state = model.wv, weights.state
-    evidence = _FromCounts(source, wv) if isinstance(source, Counts) else _FromText(source, wv, Settings.of(model))
+    evidence = (
+        _FromCounts(source, wv) if isinstance(source, Counts) else _FromText(source, wv, Settings.of(model), counter)
+    )
     defaults.follow_size(model, weights, evidence.size, evidence.find_unit)
     settings, checkpoint, resumption = Settings.of(model), None, None
     if settings.checkpoint is not None:
@@ -60,14 +64,26 @@ def _share_of(wv: KeyedVectors, n_tokens: int) -> float:
 class _FromText:
     has_neighbours = True
 
-    def __init__(self, text: IndexedText, wv: KeyedVectors, settings: Settings) -> None:
-        self._text, self._counting = text, CountSettings.of(settings)
+    def __init__(self, text: IndexedText, wv: KeyedVectors, settings: Settings, counter: Counter) -> None:
+        self._text, self._keys, self._counting, self._counter = (
+            text,
+            wv.index_to_key,
+            CountSettings.of(settings),
+            counter,
+        )
+        self._counted: Counts | None = None
         self.present, self.totals = np.flatnonzero(text.frequencies), (int(text.frequencies.sum()), text.n_tokens)
         self.size: float | None = text.n_tokens
         self.share = _share_of(wv, self.totals[0])
 
     def is_symmetric(self) -> bool:
         return self._counting.symmetric
+
+    def has_two_sides(self) -> bool:
+        if not sides.may_be_in_text(self._counting.window, self._text.n_tokens, self._text.n_sentences):
+            return False
+        self._counted = count_text(self._text, self._keys, self._counting, self._counter)
+        return sides.are_in(self._counted)
 
     def find_unit(self) -> float:
         return 1.0
@@ -76,6 +92,8 @@ class _FromText:
         return {"text or counts": [self._text.digest()], **vars(self._counting)}
 
     def count(self, plan: Plan, counter: Counter) -> list[Stripe]:
+        if self._counted is not None:  # That has used the text up.
+            return _blocks_of(self._counted, self._keys, plan, counter)
         text = self._text if plan.words is None else self._text.among(plan.words)
         return text.count(Summing(self._counting, plan.shape, for_training=True))
 
@@ -94,6 +112,9 @@ class _FromCounts:
     def is_symmetric(self) -> bool:
         return self._counts.is_symmetric()
 
+    def has_two_sides(self) -> bool:
+        return sides.are_in(self._counts)
+
     def find_unit(self) -> float:
         return self._counts.find_unit()
 
@@ -102,5 +123,9 @@ class _FromCounts:
         return {"text or counts": [cells], "word order": [neighbours]}
 
     def count(self, plan: Plan, counter: Counter) -> list[Stripe]:
-        keys = self._keys if plan.words is None else [self._keys[index] for index in plan.words.tolist()]
-        return counter.convert(plan.shape.blocks_of, self._counts.stripes_among(keys, plan.shape, counter.resources))
+        return _blocks_of(self._counts, self._keys, plan, counter)
+
+
+def _blocks_of(counts: Counts, vocabulary: list[Any], plan: Plan, counter: Counter) -> list[Stripe]:
+    keys = vocabulary if plan.words is None else [vocabulary[index] for index in plan.words.tolist()]
+    return counter.convert(plan.shape.blocks_of, counts.stripes_among(keys, plan.shape, counter.resources))

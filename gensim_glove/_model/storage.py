@@ -7,6 +7,7 @@ import numpy as np
 
 from gensim_glove import _migrations
 from gensim_glove._base.advice import advise
+from gensim_glove._base.item_vectors import with_exact_keys
 from gensim_glove._model import model_file
 from gensim_glove._model.spelling import keeping_edits
 from gensim_glove._model.weights import Weights
@@ -39,7 +40,7 @@ def restore(attributes: Attributes, stored: Attributes) -> None:
         )
     stored = model_file.unsealed(stored)
     attributes.update(_migrations.model_attributes(stored, stored.pop("format_version")))
-    keeping_edits(attributes["wv"])
+    with_exact_keys(keeping_edits(attributes["wv"]))
     attributes["weighting"] = _thaw(attributes["weighting"])
     attributes["random"] = np.random.RandomState(int(attributes.get("seed") or 0) % 2**32)
     if not attributes.get("__numpys") and not attributes.get(model_file.APART):

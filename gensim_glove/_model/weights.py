@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
+from gensim_glove._base.item_vectors import with_exact_keys
 from gensim_glove._model import growth, spelling
 from gensim_glove._settings import Settings
 from gensim_glove._training.state import Floats, Parameters, State
@@ -50,7 +51,7 @@ class Weights:
         """Take in the user's edits, give new words their parameters, and follow any change in their order."""
         if model.subwords:
             model.wv = spelling.fit_for_subwords(model.wv, Settings.of(model))
-        wv = model.wv
+        wv = with_exact_keys(model.wv)
         self.show(wv, self._followed(model))
         wv.allocate_vecattrs()
         if 1 < len(locks := getattr(wv, "vectors_lockf", ())) < len(wv):

@@ -40,6 +40,9 @@ class Evidence(Protocol):
 
     def is_symmetric(self) -> bool: ...
 
+    def has_two_sides(self) -> bool:
+        """Whether words meet mostly those of another kind, as users and films do."""
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -54,6 +57,8 @@ class Plan:
     def of(cls, settings: Settings, n_words: int, state: State, evidence: Evidence) -> "Plan":
         words = evidence.present if 0 < len(evidence.present) < n_words else None
         is_tied = may_tie(settings, state) and evidence.is_symmetric()
+        # A model's first counts decide: a few later ones must not untie what the rest have taught.
+        is_tied = is_tied and bool(state.n_epochs or not evidence.has_two_sides())
         n_beside = count_neighbours(settings, n_words) if is_tied and evidence.has_neighbours else 0
         if words is not None:
             n_words, n_beside = len(words), int(np.searchsorted(words, n_beside))
