@@ -8,10 +8,11 @@ from scipy import sparse
 
 from gensim_glove._counts.record import Counts
 
-_ROUNDS = 20
+_ROUNDS, _ROUNDS_IF_SPARSE = 20, 150  # With few partners for each word, rounds are cheap and settle slowly.
 _SHIFT = 0.5  # Keeps the eigenvalue 1 from growing as fast as the negative ones.
 _LEAST_EXCESS, _SURE_EXCESS = 0.2, 0.9  # Three kinds that meet only each other have 1/3.
 _CHANCE = 1.5  # Where each word has d random partners, a split has an excess of up to this over the root of d.
+_SPARSE = 0.6  # That excess, at about six partners.
 
 
 def may_be_in_text(window: int, n_tokens: float, n_sentences: int) -> bool:
@@ -44,10 +45,11 @@ def are_in(counts: Counts) -> bool:
     totals = times(np.ones(n_words))
     if not totals.any():
         return False
+    lengths = sum(np.sqrt(part.power(2) @ np.ones(n_words)).sum() for _, part in parts())
+    by_chance = _CHANCE * lengths / totals.sum()
     sides = np.random.default_rng(0).standard_normal(n_words)
-    for _ in range(_ROUNDS):
+    for _ in range(_ROUNDS if by_chance < _SPARSE else _ROUNDS_IF_SPARSE):
         sides = _SHIFT * sides - times(sides) / np.where(totals > 0, totals, 1)
     signs = np.sign(sides)
     excess = -(signs * times(signs)).sum() / totals.sum()  # The share between the parts, less the share within.
-    lengths = sum(np.sqrt(part.power(2) @ np.ones(n_words)).sum() for _, part in parts())
-    return bool(excess > min(max(_CHANCE * lengths / totals.sum(), _LEAST_EXCESS), _SURE_EXCESS))
+    return bool(excess > np.clip(by_chance, _LEAST_EXCESS, _SURE_EXCESS))

@@ -49,10 +49,7 @@ def compute_start(grid: Grid, total_counts: NDArray[np.float64], settings: Setti
     with one_blas_thread():
         heights = [math.ceil(height * share) for share in _SHARES]
         # The same for every seed, so that seeds differ by their training alone.
-        basis = [
-            np.random.default_rng(slab).standard_normal((heights[0], width), np.float32)
-            for slab in range(shape.n_stripes)
-        ]
+        basis = [np.random.default_rng(slab).standard_normal((heights[0], width), np.float32) for slab in range(shape.n_stripes)]
         for next_height in heights[1:]:
             image = weighted(matrix.times(weighted(basis), next_height))
             basis = mixed(image, _orthonormalising(gram(image, image)))

@@ -161,6 +161,8 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool:
 
 def _refuse_header_as_edge(nodes: list[Hashable], matrix: sparse.csr_matrix, name: str) -> None:
     """Above names, a header looks like an edge, but unlike most edges it touches no other."""
+    if len(nodes) == 2 and _usual_ends(map(str, nodes)):
+        raise ValueError(f"{name} has a header, but no edge. Add some.")
     if matrix.nnz < 2 or str(nodes[0]).isdecimal():
         return
     cells = matrix.tocoo()

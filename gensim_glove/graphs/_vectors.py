@@ -9,6 +9,7 @@ from scipy import sparse
 
 from gensim_glove._base.files import DEFAULT_ENCODING
 from gensim_glove._base.keyed import keyed_vectors, unit_rows
+from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._counts.windows import CountSettings
 from gensim_glove._model.backends import resources_of
@@ -20,13 +21,14 @@ from gensim_glove.graphs._counting import Walks
 from gensim_glove.graphs._edges import USUAL_WEIGHT, read_graph
 from gensim_glove.graphs._smoothing import smooth
 
-# Counts are in units of a typical edge. Unlike in text, a missing edge is seldom one that was just not seen.
-DEFAULTS = {
+_TYPICAL_COUNT = 100  # What an edge of the median weight adds.
+# Unlike in text, a missing edge is seldom one that was just not seen.
+_DEFAULTS: dict[str, Any] = {
     "window": 10,
     "distance_weighting": "uniform",
     "symmetric": False,
-    "x_max": 20.0,
-    "zero_count": 0.005,
+    "x_max": 2000.0,
+    "zero_count": 0.5,
     "zero_weight": 0.5,
     "weight_decay": 0.04,
 }
@@ -71,17 +73,17 @@ def node_vectors(
     """
     if unfit := [name for name in _FOR_TEXT if arguments.get(name)]:
         raise TypeError(f"{unfit[0]} applies to text, not to a graph. Leave it out.")
-    model = GloVe(**(DEFAULTS | arguments | {"callbacks": (), "trim_rule": None}))  # Checks them before any reading.
-    settings = Settings.of(model)
+    settings = Settings(**_DEFAULTS | arguments)
+    resources = resources_of(settings)
     nodes, matrix = read_graph(graph, source, target, weight, directed, encoding)
     _scale_to_typical(matrix)
-    counts = _count(nodes, matrix, settings)
+    counts = _count(nodes, matrix, settings, resources)
     degrees = counts.frequencies
-    model = GloVe(cooccurrence=counts, **(DEFAULTS | arguments | {"seed": settings.seed}))
+    model = GloVe(cooccurrence=counts, **_DEFAULTS | arguments)
     del counts
     words, contexts = _sides_of(model, nodes)
     del model
-    with Threads(resources_of(settings).workers) as threads:
+    with Threads(resources.workers) as threads:
         vectors = smooth(matrix, words, contexts, directed, threads)
     unplaced = np.flatnonzero(~vectors.any(axis=1))
     vectors[unplaced] = unit_rows(random_for(settings.seed, 2).standard_normal((len(unplaced), vectors.shape[1])))
@@ -96,9 +98,9 @@ def _scale_to_typical(matrix: sparse.csr_matrix) -> None:
         matrix.data = (matrix.data / typical).clip(1 / _WIDEST_RATIO, _WIDEST_RATIO)
 
 
-def _count(nodes: list[Hashable], matrix: sparse.csr_matrix, settings: Settings) -> Cooccurrence:
-    increments, resources = CountSettings.of(settings).increments(), resources_of(settings)
-    stripes = Walks(matrix, increments / increments[0], settings.seed or 0).count(resources)
+def _count(nodes: list[Hashable], matrix: sparse.csr_matrix, settings: Settings, resources: Resources) -> Cooccurrence:
+    increments = CountSettings.of(settings).increments()
+    stripes = Walks(matrix, _TYPICAL_COUNT * (increments / increments[0]), settings.seed or 0).count(resources)
     degrees = np.maximum(np.diff(matrix.indptr), np.bincount(matrix.indices, minlength=len(nodes)))
     return wrap(counts_of("graph", nodes, degrees, stripes, resources))
 

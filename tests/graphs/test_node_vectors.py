@@ -61,6 +61,11 @@ def test_like_nodes_are_near(odds):
     assert purity(node_vectors(edges, vector_size=16), blocks) > 0.9
 
 
+@pytest.mark.parametrize("density", [0.1, 0.5, 1])
+def test_a_graph_without_structure_does_not_diverge(density):
+    assert np.isfinite(node_vectors(planted([[density]], 300)[0], **SMALL).vectors).all()
+
+
 def test_direction_tells_apart_what_would_look_alike():
     edges, blocks = planted([[0, 0.2, 0], [0, 0, 0.2], [0, 0, 0]])  # The first and the last block both meet the second.
     assert purity(node_vectors(edges, directed=True, vector_size=16), blocks) > 0.95
