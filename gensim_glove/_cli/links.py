@@ -29,8 +29,8 @@ def graph(path: str, output: str, weight_column: Column | None, unweighted: bool
 def items(path: str, output: str, normalize: bool, **arguments: Any) -> None:
     suffix = check_output(output, MODEL_SUFFIXES)
     page = take_page_options(arguments, output, arguments["encoding"])
-    reading = {name: arguments[name] for name in ("encoding", "memory", "temp_dir") if name in arguments}
-    reading |= _take_columns(arguments, "user", "item", "value")
+    reading = _take_columns(arguments, "user", "item", "value")
+    reading |= {name: arguments[name] for name in ("encoding", "memory", "temp_dir") if name in arguments}
     counts = Cooccurrence.from_interactions(_table(path), normalize=normalize, **reading)
     if not counts.nnz:
         raise ValueError(f"No user in {path} has two items, so there is nothing to learn. Check --user-column.")

@@ -20,6 +20,7 @@ def predict(
         raise TypeError(f"exclude must be a list of keys, such as the words given, not {exclude!r}.")
     if len(parameters) != len(wv) or not len(wv):
         raise RuntimeError("The context vectors that a prediction needs are missing. Train the model first.")
+    given = [given] if isinstance(given, tuple) and given in wv.key_to_index else given
     known, left_out = ([wv.key_to_index[key] for key in keys if key in wv.key_to_index] for keys in (given, exclude))
     if not known:
         logger.warning("All the input context words are out-of-vocabulary for the current model.")

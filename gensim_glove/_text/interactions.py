@@ -1,5 +1,6 @@
 """Users by items, from a matrix or from a long table with a row for each purchase or rating."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
@@ -7,9 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from gensim_glove._text.columns import Column
-from gensim_glove._text.links import Links, Names, checked_cells, is_file
+from gensim_glove._text.links import Links, Names, checked_cells, heads_amounts, is_file
 
 _NAME_THE_COLUMNS = "If it has a row for each purchase or rating, name its columns with user=, item= and any value=."
+_OF_USERS = re.compile(r"(user|customer|basket|order|session)[ _]?(id)?", re.IGNORECASE)
 _NARROW = 4  # Columns: user, item, value and time.
 _WIDEST_LONG_TABLE, _LONGEST_SCALE = 20, 11  # More distinct values than a scale from 0 to 10 has may be names.
 
@@ -24,7 +26,7 @@ def from_long_table(
     if len(set(columns)) < len(columns):
         raise ValueError(f"user, item and value must be different columns, not {', '.join(map(repr, columns))}.")
     links = Links(Names(), items := Names(), "value")
-    links.add_table(table, columns, lambda names: columns, encoding)
+    links.add_table(table, columns, lambda names: columns, encoding, heads_amounts)
     users = links.matrix()
     if not users.shape[0]:
         raise ValueError(f"{table if is_file(table) else 'The table'} has no rows. Give one that has.")
@@ -47,8 +49,10 @@ def refuse_long_table(matrix: Any, keys: Sequence[Hashable] | None) -> None:
     is_table = is_file(matrix) or isinstance(matrix, Mapping) or hasattr(matrix, "column_names")
     if is_table or (cells := np.asarray(matrix)).dtype.kind in "SU" or cells.dtype == object and _has_text(cells):
         raise TypeError(f"This is no matrix of numbers, users by items. {_NAME_THE_COLUMNS}")
-    is_pivoted = getattr(getattr(matrix, "columns", None), "name", None) is not None
-    if keys is None and not is_pivoted and cells.ndim == 2 and _may_be_long(cells):
+    headings = getattr(matrix, "columns", ())
+    if keys is not None or cells.ndim != 2 or getattr(headings, "name", None) is not None:  # A pivot names them.
+        return
+    if any(_OF_USERS.fullmatch(str(heading)) for heading in headings) or _may_be_long(cells):
         raise ValueError(
             f"This table of {cells.shape[1]} columns could be read in two ways. {_NAME_THE_COLUMNS} "
             "If it has a row for each user and a column for each item, name the items with keys=."

@@ -24,6 +24,7 @@ from gensim_glove._text.values import is_frame
 NumberedRows = Iterable[tuple[int, Sequence[Any]]]
 
 _ROWS_AT_ONCE = 1 << 9  # More would outlive a garbage collection, which makes later ones slow.
+_NO_NUMBERS = "nan", "na", "inf", "infinity", ""
 
 
 class Names:
@@ -60,7 +61,7 @@ class Links:
                 raise
 
     def add_table(
-        self, table: Any, columns: Sequence[Column], choose: Choose, encoding: str, is_header: IsHeader = heads_numbers
+        self, table: Any, columns: Sequence[Column], choose: Choose, encoding: str, is_header: IsHeader
     ) -> None:
         """From files, a frame or rows. `columns` are those that are known to be there, and tell the header."""
         if not is_file(table):
@@ -113,6 +114,11 @@ class Links:
         if not 0 <= amount < math.inf:
             rule = "must be a finite number that is not negative, written as in 1234.5"
             raise ValueError(f"{place} has the {self._amount} {plain_key(row[2])!r:.60}, but it {rule}.") from None
+
+
+def heads_amounts(cells: list[str], below: list[list[str]]) -> bool:
+    """A first row whose amount is missing must be refused, and not pass for a header."""
+    return heads_numbers(cells, below) and not (len(cells) == 3 and cells[2].strip("+- ").casefold() in _NO_NUMBERS)
 
 
 def is_file(table: Any) -> bool:

@@ -9,9 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from gensim_glove._text.columns import Column
-from gensim_glove._text.delimited import heads_numbers
-from gensim_glove._text.links import Links, Names, checked_cells, is_file
-from gensim_glove._text.values import is_frame
+from gensim_glove._text.links import Links, Names, checked_cells, heads_amounts, is_file
+from gensim_glove._text.values import is_frame, is_record
 
 USUAL_WEIGHT = "weight"
 _USUAL_ENDS = [("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2"), ("node_1", "node_2")]
@@ -92,7 +91,7 @@ def _is_matrix(graph: Any, layout: Layout) -> bool:
                 "For users by items, call Cooccurrence.from_interactions."
             )
         return True
-    shape = getattr(graph, "shape", ())
+    shape: tuple[int, ...] = getattr(graph, "shape", ())
     if layout.ends or len(shape) != 2 or shape[0] != shape[1]:
         return False
     if is_frame(graph) and list(graph.columns) != list(getattr(graph, "index", ())):
@@ -130,8 +129,8 @@ def _add_items(links: Links, edges: Any, layout: Layout, encoding: str) -> None:
     if (first := next(items, None)) is None:
         return
     items = chain([first], items)
-    if isinstance(first, Mapping) or hasattr(first, "_fields"):
-        links.add_table(items, [], layout.choose, encoding)
+    if is_record(first) or _usual_ends(getattr(first, "_fields", ())):
+        links.add_table(items, [], layout.choose, encoding, _is_header)
         return
     if isinstance(first, tuple | list) and len(first) == 3 and isinstance(first[2], Mapping):  # networkx's attributes
         items = ((source, target, attributes.get(layout.weight, 1)) for source, target, attributes in items)
@@ -155,8 +154,7 @@ def _usual_ends(headings: Iterable[str]) -> tuple[str, ...]:
 
 
 def _is_header(cells: list[str], below: list[list[str]]) -> bool:
-    has_bad_weight = cells[-1].strip().casefold().lstrip("+-") in ("nan", "na", "inf", "infinity", "")
-    return bool(_usual_ends(cells)) or heads_numbers(cells, below) and not (len(cells) == 3 and has_bad_weight)
+    return bool(_usual_ends(cells)) or heads_amounts(cells, below)
 
 
 def _refuse_header_as_edge(nodes: list[Hashable], matrix: sparse.csr_matrix, name: str) -> None:

@@ -34,6 +34,7 @@ def model_of(keys):
     return GloVe(cooccurrence=Cooccurrence.from_scipy(MATRIX, keys), vector_size=5, epochs=1)
 
 
+@pytest.mark.filterwarnings("ignore:Call to deprecated `init_sims`")  # gensim's own
 @pytest.mark.parametrize(("keys", "absent"), [(INTEGERS, 1), (INTEGERS, (0, 3, 10)), (TUPLES, (1, 2)), (MIXED, (0, 2))])
 def test_lookups(keys, absent):
     ours, theirs = keyed_vectors(keys, MATRIX), KeyedVectors(5)
@@ -64,6 +65,11 @@ def test_a_dropped_item_stays_missing_however_the_vectors_are_kept(tmp_path):
             vectors.most_similar(2)
     with pytest.raises(KeyError, match="but '30' is"):
         loaded[-1][30]
+
+
+def test_a_prediction_takes_a_tuple_for_one_key():
+    model = model_of(MIXED)
+    assert model.predict_output_word((1, 0)) == model.predict_output_word([(1, 0)]) != model.predict_output_word([1, 0])
 
 
 def test_words_keep_their_row_numbers():

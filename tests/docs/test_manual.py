@@ -8,7 +8,7 @@ from support import run_python
 
 DOCS = Path(__file__).parents[2] / "docs"
 FIRST, ALL = slice(1), slice(None)
-SHELF, SQUARES = r"\[(\(3\d\d, [\d.]+\)(, )?){3}\]\n", r"\[(\(\([234], [234]\), [\d.]+\)(, )?){5}\]\n"
+SHELF, SQUARES = r"\[(\(3\d\d, [\d.]+\)(, )?){3}\]\n", r"\[(\(\([234], [234]\), [\d.]+\)(, )?){4}\]\n"
 PAGES = {
     "api": (FIRST, "zero_pairs", []),
     "clusters": (FIRST, "'Israeli'", []),
@@ -17,8 +17,9 @@ PAGES = {
     "formats": (FIRST, "", ["news.counts", "news.model"]),
     "from-stanford": (FIRST, "", ["vectors.txt"]),
     "from-word2vec": (FIRST, "'israeli'", []),
+    "graphs": (FIRST, f"^{SQUARES}$", []),
     "groups": (FIRST, "police in mideast: .*palestinian", []),
-    "items": (ALL, f"^{SHELF}{SHELF}{SQUARES}$", []),
+    "items": (ALL, f"^{SHELF}{SHELF}$", []),
     "large-corpora": (FIRST, "", ["run"]),
     "method": (FIRST, r"^\d\d+\.\d+ \d\d+\.\d+\n", []),
     "page": (ALL, "", ["films.html", "words.html"]),

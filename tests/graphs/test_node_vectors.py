@@ -131,6 +131,7 @@ def test_data_frames(weighted, plain):
     ends = {"source": "caller", "target": "called"}
     assert_same(node_vectors(frame, **ends, weight="minutes", **SMALL), weighted)
     assert_same(node_vectors(frame, **ends, **SMALL), plain)
+    assert_same(node_vectors(frame.itertuples(index=False), **SMALL), weighted)
     assert_same(node_vectors(frame[["caller", "called"]], **SMALL), plain)
     assert_same(node_vectors(pandas.DataFrame(TRIPLES), **SMALL), weighted)
     assert_same(node_vectors(pandas.DataFrame(MATRIX, list("abcde"), list("abcde")), **SMALL), weighted)

@@ -134,8 +134,9 @@ def test_a_long_table_counts_as_its_matrix_does(tmp_path):
     assert from_file == pytest.approx({(str(i), str(j)): count for (i, j), count in expected.items()})
     once = cells_of(Cooccurrence.from_interactions(LONG + LONG[:9], user=0, item=1))
     assert once == pytest.approx(cells_of(Cooccurrence.from_interactions(RATINGS > 0, range(100, 112))))
-    with pytest.raises(ValueError, match="could be read in two ways"):
-        Cooccurrence.from_interactions(frame[frame.rating > 2])
+    for unclear in frame[frame.rating > 2].set_axis(list("abc"), axis=1), frame % 2:
+        with pytest.raises(ValueError, match="could be read in two ways"):
+            Cooccurrence.from_interactions(unclear)
 
 
 def test_the_command_takes_a_long_table(tmp_path, capsys):
