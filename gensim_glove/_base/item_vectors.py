@@ -10,6 +10,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 Ranking = list[tuple[Hashable, float]] | NDArray[np.float32]  # Without `topn`, the score of every key.
+_MARK = "_has_exact_keys"
 
 
 class ItemVectors(KeyedVectors):
@@ -63,7 +64,7 @@ class ItemVectors(KeyedVectors):
         spelled.save_word2vec_format(*args, **kwargs)
 
     def __reduce__(self) -> Any:
-        return KeyedVectors, (self.vector_size,), vars(self)
+        return KeyedVectors, (self.vector_size,), vars(self) | {_MARK: True}
 
     def __copy__(self) -> "ItemVectors":
         return self._sharing(ItemVectors)
@@ -101,14 +102,15 @@ class ItemVectors(KeyedVectors):
         return not isinstance(term[1], Integral) or not any(isinstance(key, tuple) for key in self.index_to_key)
 
 
-def with_exact_keys(vectors: KeyedVectors) -> KeyedVectors:
-    """Turn plain `KeyedVectors` into `ItemVectors`, in place, unless their keys are words.
+def with_exact_keys(vectors: KeyedVectors, digits_too: bool = False) -> KeyedVectors:
+    """Turn plain `KeyedVectors` into `ItemVectors`, in place, if they were saved as such or a key is no word.
 
-    Numbers that were read from a file are strings, but no words: beside "7", row 7 is never what is meant.
+    Numbers that a table or a corpus file has are strings. With `digits_too`, keys that are all such are no words.
     """
     keys = vectors.key_to_index  # Doc2Vec leaves integer tags out of it, and does mean rows by them.
     if type(vectors) is not KeyedVectors or not 0 < len(keys) == len(vectors):
         return vectors
-    if not all(issubclass(kind, str) for kind in set(map(type, keys))) or all(map(str.isdecimal, keys)):
+    are_strings = all(issubclass(kind, str) for kind in set(map(type, keys)))
+    if vars(vectors).pop(_MARK, False) or not are_strings or digits_too and all(map(str.isdecimal, keys)):
         vectors.__class__ = ItemVectors
     return vectors

@@ -12,7 +12,7 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
 from gensim_glove._base.files import PathLike, expand_home, is_pipe, naming_folder
-from gensim_glove._base.item_vectors import with_exact_keys
+from gensim_glove._base.item_vectors import ItemVectors, with_exact_keys
 from gensim_glove._base.keyed import has_subwords, keyed_vectors
 from gensim_glove._base.outputs import staging
 from gensim_glove._base.pickles import load_saved
@@ -34,9 +34,11 @@ def read(source: Source) -> KeyedVectors:
         raise ValueError(f"{source.name} holds a gensim {type(saved).__name__}, which has no word vectors.")
     if isinstance(vectors, FastTextKeyedVectors):
         vectors = SubwordVectors.of(vectors)
+    vectors = with_exact_keys(vectors)
     if limit is None or limit >= len(vectors):
-        return with_exact_keys(vectors)
+        return vectors
     first = keyed_vectors(vectors.index_to_key[:limit], vectors.vectors[:limit].copy())
+    first = with_exact_keys(first, digits_too=isinstance(vectors, ItemVectors))
     if has_subwords(vectors):
         words, first = first, copy(vectors)
         vars(first).update(vars(words), vectors_vocab=vectors.vectors_vocab[:limit].copy(), buckets_word=None)

@@ -51,7 +51,7 @@ class Weights:
         """Take in the user's edits, give new words their parameters, and follow any change in their order."""
         if model.subwords:
             model.wv = spelling.fit_for_subwords(model.wv, Settings.of(model))
-        wv = with_exact_keys(model.wv)
+        wv = with_exact_keys(model.wv, digits_too=True)
         self.show(wv, self._followed(model))
         wv.allocate_vecattrs()
         if 1 < len(locks := getattr(wv, "vectors_lockf", ())) < len(wv):

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -24,6 +25,7 @@ from gensim_glove._text.values import is_frame
 NumberedRows = Iterable[tuple[int, Sequence[Any]]]
 
 _ROWS_AT_ONCE = 1 << 9  # More would outlive a garbage collection, which makes later ones slow.
+_DECIMAL_COMMA = re.compile(r"\d+,(\d\d?|\d{4,})|(0|\d{4,}),\d{3}")  # Not 1,234, which may be a thousand and more.
 _NO_NUMBERS = "nan", "na", "inf", "infinity", ""
 
 
@@ -46,16 +48,19 @@ class Links:
 
     def __init__(self, firsts: Names, seconds: Names, amount: str) -> None:
         self._firsts, self._seconds, self._amount = firsts, seconds, amount
+        self._decimal_mark = ""
         self._parts: list[tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]] = []
 
     def add(self, rows: NumberedRows, place: str) -> None:
         """Each row has two cells or three. `place` and a row's number name it."""
-        unread = iter(rows)
+        unread, self._decimal_mark = iter(rows), ""
         while some := list(islice(unread, _ROWS_AT_ONCE)):
             cells = list(map(itemgetter(1), some))
+            mark = self._decimal_mark
             try:
                 self._parts.append(self._converted(cells))
             except (TypeError, ValueError, LookupError, OverflowError):
+                self._decimal_mark = mark
                 for number, row in some:
                     self._check(row, f"{place} {number}")
                 raise
@@ -89,7 +94,7 @@ class Links:
             raise ValueError
         amounts = np.ones(len(cells))
         if widths != {2}:
-            amounts = np.array([float(row[2]) if len(row) == 3 else 1.0 for row in cells])
+            amounts = np.array([self._amount_in(row) for row in cells])
         firsts, seconds = (list(map(itemgetter(side), cells)) for side in (0, 1))
         if not (np.isfinite(amounts) & (amounts >= 0)).all() or _has_missing(firsts + seconds):
             raise ValueError
@@ -97,6 +102,14 @@ class Links:
             return self._firsts.number(firsts), self._seconds.number(seconds), amounts
         both = self._firsts.number(list(chain.from_iterable(zip(firsts, seconds))))
         return both[::2], both[1::2], amounts
+
+    def _amount_in(self, row: Sequence[Any]) -> float:
+        """Once a table has shown its decimal mark, the other mark would separate thousands."""
+        if not isinstance(cell := row[2] if len(row) == 3 else 1.0, str):
+            return float(cell)
+        if not self._decimal_mark:
+            self._decimal_mark = "." if "." in cell else "," if _DECIMAL_COMMA.fullmatch(cell) else ""
+        return float(cell.replace(".", "?").replace(",", ".") if self._decimal_mark == "," else cell)
 
     def _check(self, row: Any, place: str) -> None:
         if isinstance(row, str | bytes | Mapping) or not hasattr(row, "__getitem__") or len(row) not in (2, 3):
@@ -108,11 +121,11 @@ class Links:
             if _has_missing([name]):
                 raise ValueError(f"{place} lacks one of its two names. Fill it in, or delete the row.") from None
         try:
-            amount = float(row[2]) if len(row) == 3 else 1.0
+            amount = self._amount_in(row)
         except (TypeError, ValueError, OverflowError):
             amount = math.nan
         if not 0 <= amount < math.inf:
-            rule = "must be a finite number that is not negative, written as in 1234.5"
+            rule = "must be a finite number, not negative, with one kind of decimal mark and none between thousands"
             raise ValueError(f"{place} has the {self._amount} {plain_key(row[2])!r:.60}, but it {rule}.") from None
 
 

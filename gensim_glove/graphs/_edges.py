@@ -52,8 +52,8 @@ class Layout:
         return ends
 
     def _by_place(self, headings: list[Column]) -> list[Column]:
-        rest = [str(heading).casefold() for heading in headings[2:]]
-        if len(headings) < 2 or self.has_header and rest not in ([], [USUAL_WEIGHT]):
+        names = [str(heading).casefold() for heading in headings]
+        if len(names) < 2 or USUAL_WEIGHT in names[:2] or self.has_header and names[2:] not in ([], [USUAL_WEIGHT]):
             raise self._unclear(headings)
         return headings[:2]
 

@@ -8,6 +8,7 @@ from gensim.models import KeyedVectors
 from scipy import sparse
 
 from gensim_glove._base.files import DEFAULT_ENCODING
+from gensim_glove._base.item_vectors import with_exact_keys
 from gensim_glove._base.keyed import keyed_vectors, unit_rows
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
@@ -87,7 +88,7 @@ def node_vectors(
         vectors = smooth(matrix, words, contexts, directed, threads)
     unplaced = np.flatnonzero(~vectors.any(axis=1))
     vectors[unplaced] = unit_rows(random_for(settings.seed, 2).standard_normal((len(unplaced), vectors.shape[1])))
-    keyed = keyed_vectors(nodes, vectors)
+    keyed = with_exact_keys(keyed_vectors(nodes, vectors), digits_too=True)
     keyed.expandos = {"count": degrees.copy()}
     return keyed
 

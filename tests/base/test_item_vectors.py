@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from gensim_glove import Cooccurrence, GloVe, load_vectors, save_vectors
 from gensim_glove._base.keyed import keyed_vectors, nearest
+from gensim_glove.graphs import node_vectors
 
 MATRIX = np.random.default_rng(0).random((5, 5)).astype(np.float32)
 INTEGERS, TUPLES, MIXED = [0, 30, 3, 10, 20], [(1, 0), (0, 1), (2, 2), (0, 0), (3, 1)], [1, (1, 0), 0, (1, 1), "a"]
@@ -53,18 +54,22 @@ def test_lookups(keys, absent):
     assert_array_equal(chosen.vectors, MATRIX[[2, 0]])
 
 
-def test_a_dropped_item_stays_missing_however_the_vectors_are_kept(tmp_path):
-    model = GloVe([[30, 10, 20, 40]] * 5 + [[30, 2]], vector_size=4, epochs=1)
+@pytest.mark.parametrize("kind", [int, str])
+def test_a_dropped_item_stays_missing_however_the_vectors_are_kept(kind, tmp_path):
+    model = GloVe([list(map(kind, basket)) for basket in [[30, 10, 20, 40]] * 5 + [[30, 2]]], vector_size=4, epochs=1)
     model.save(tmp_path / "m.model")
     save_vectors(model.wv, tmp_path / "v.kv")
-    save_vectors(model.wv, tmp_path / "v.txt")
     copies = model, GloVe.load(tmp_path / "m.model"), copy.deepcopy(model), pickle.loads(pickle.dumps(model))
-    loaded = [load_vectors(tmp_path / name, limit=n) for name in ("v.kv", "m.model", "v.txt") for n in (None, 3)]
+    loaded = [load_vectors(tmp_path / name, limit=n) for name in ("v.kv", "m.model") for n in (None, 3)]
     for vectors in *(each.wv for each in copies), copy.copy(model.wv), *loaded:
         with pytest.raises(KeyError):
             vectors.most_similar(2)
-    with pytest.raises(KeyError, match="but '30' is"):
-        loaded[-1][30]
+
+
+def test_numbers_in_a_file_are_strings_and_never_rows(tmp_path):
+    (tmp_path / "edges").write_text("2 1\n1 0\n0 5\n")
+    with pytest.raises(KeyError, match="but '2' is"):
+        node_vectors(tmp_path / "edges", vector_size=4, epochs=1)[2]
 
 
 def test_a_prediction_takes_a_tuple_for_one_key():

@@ -178,9 +178,11 @@ def test_kinds_that_meet_only_each_other_are_predicted(odds):
     assert_same_model(model, GloVe(cooccurrence=GloVe(min_count=1).count(pairs), vector_size=16))
 
 
-def test_three_films_for_each_user_are_enough():
-    films = 2000 + np.random.default_rng(0).integers(2000, size=6000)
-    assert not is_tied(GloVe(list(map(list, zip(np.arange(6000) // 3, films))), min_count=1, **SMALL))
+@pytest.mark.parametrize("is_shuffled", [False, True])
+def test_three_films_for_each_user_are_enough(is_shuffled):
+    random = np.random.default_rng(0)
+    pairs = np.column_stack([np.arange(9000) // 3, 3000 + random.integers(3000, size=9000)])
+    assert not is_tied(GloVe((random.permuted(pairs, axis=1) if is_shuffled else pairs).tolist(), min_count=1, **SMALL))
 
 
 @pytest.mark.parametrize("odds", [0.01 + 0.1 * np.eye(3), np.full((3, 3), 0.02), np.full((2, 2), 0.5)])
