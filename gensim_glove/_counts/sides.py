@@ -6,7 +6,7 @@ from scipy import sparse
 
 from gensim_glove._counts.record import Counts
 
-Vector = NDArray[np.float64]
+Vector = NDArray[np.floating]
 
 _ROUNDS, _ROUNDS_IF_SPARSE = 20, 150  # With few partners for each word, rounds are cheap and settle slowly.
 _SHIFT = 0.5  # Keeps the eigenvalue 1 from growing as fast as the negative ones.

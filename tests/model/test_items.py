@@ -185,6 +185,14 @@ def test_three_films_for_each_user_are_enough(is_shuffled):
     assert not is_tied(GloVe((random.permuted(pairs, axis=1) if is_shuffled else pairs).tolist(), min_count=1, **SMALL))
 
 
+def test_an_untied_run_is_resumed(tmp_path):
+    pairs = np.argwhere(np.triu(meetings(0.1 * (1 - np.eye(2)))[0])).tolist()
+    GloVe(pairs, checkpoint=tmp_path, **SMALL)
+    longer = SMALL | {"epochs": 2}
+    assert_same_model(resumed := GloVe(pairs, checkpoint=tmp_path, **longer), GloVe(pairs, **longer))
+    assert not is_tied(resumed)
+
+
 @pytest.mark.parametrize("odds", [0.01 + 0.1 * np.eye(3), np.full((3, 3), 0.02), np.full((2, 2), 0.5)])
 def test_other_counts_stay_tied_and_so_does_a_trained_model(odds):
     model = GloVe(cooccurrence=Cooccurrence.from_scipy(meetings(odds)[0]), **SMALL)
