@@ -13,7 +13,8 @@ from gensim_glove._base import checks
 from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.context_map import ContextMap, MeanContexts
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._base.keyed import check_vectors, keyed_vectors, plain_key
+from gensim_glove._base.keyed import check_vectors, keyed_vectors
+from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._counts import triples
 from gensim_glove._counts.count_file import read_keys, spell_keys
 from gensim_glove._counts.record import Counts

@@ -22,10 +22,15 @@ def add_settings(parser: argparse.ArgumentParser, groups: Iterable[Group], meani
     for group in groups:
         section = parser.add_argument_group(group.value)
         for name in names_in(group):
-            if (kind := SETTINGS[name].flag) is not None:
-                meaning = argparse.SUPPRESS if group is Group.IGNORED else meanings.get(name, describe(name))
-                flag = f"--{name.replace('_', '-')}"
-                section.add_argument(flag, default=argparse.SUPPRESS, help=meaning, **_parsing(kind))
+            if SETTINGS[name].flag is not None:
+                add_setting(
+                    section, name, argparse.SUPPRESS if group is Group.IGNORED else meanings.get(name, describe(name))
+                )
+
+
+def add_setting(section: Any, name: str, meaning: str) -> None:
+    flag = f"--{name.replace('_', '-')}"
+    section.add_argument(flag, default=argparse.SUPPRESS, help=meaning, **_parsing(SETTINGS[name].flag))
 
 
 def _parsing(kind: Any) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from typing import Any
 
 from gensim_glove._base.advice import advise
 from gensim_glove._base.pickles import load_saved
+from gensim_glove._base.text_table import printable
 from gensim_glove._cli import inputs
-from gensim_glove._base.text_table import print_row
 from gensim_glove._cli.training import load_pretrained
 from gensim_glove._documents.model import DocGloVe, words_by_spelling
 from gensim_glove._formats.vector_files import check_output
@@ -32,15 +32,19 @@ def search(path: str, query: list[str], topn: int) -> None:
     elif spelled := words_by_spelling(model, text):
         advise(f"No document has {', '.join(map(repr, spelled))}. Such words count by their spelling alone.")
     for tag, score in results:
-        print_row(tag, f"{score:.2f}", model.preview(tag))
+        _print_row(tag, f"{score:.2f}", model.preview(tag))
 
 
 def duplicates(path: str, threshold: float) -> None:
     for first, second, cosine in _load(path).near_duplicates(threshold):
-        print_row(first, second, f"{cosine:.4f}")
+        _print_row(first, second, f"{cosine:.4f}")
 
 
 def _load(path: str) -> DocGloVe:
     if not isinstance(model := load_saved(path), DocGloVe):
         raise ValueError(f"{path} holds a {type(model).__name__}, not documents. Make a model with gensim-glove index.")
     return model
+
+
+def _print_row(*cells: object) -> None:
+    print(*map(printable, cells), sep="\t")

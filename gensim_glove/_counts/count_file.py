@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gensim_glove import _migrations
 from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.files import PathLike
-from gensim_glove._base.keyed import plain_key
+from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._base.resources import Resources
 from gensim_glove._counts.record import Counts
 from gensim_glove._counts.stripes import Rows, Stripe

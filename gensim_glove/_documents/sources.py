@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gensim_glove._base.keyed import plain_key
+from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._base.streams import streams_in
 from gensim_glove._text.corpus import FileCorpus, IterableCorpus, RawText
 from gensim_glove._text.documents import Documents

@@ -21,6 +21,7 @@ def predict(
         raise TypeError(f"exclude must be a list of keys, such as the words given, not {exclude!r}.")
     if len(parameters) != len(wv) or not len(wv):
         raise RuntimeError("The context vectors that a prediction needs are missing. Train the model first.")
+    given = [given] if isinstance(given, tuple) and given in wv.key_to_index else given
     columns = (map(unwrapped, keys) for keys in (given, exclude))
     known, left_out = ([wv.key_to_index[key] for key in keys if key in wv.key_to_index] for keys in columns)
     if not known:

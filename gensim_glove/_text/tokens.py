@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import Stream
-from gensim_glove._base.keyed import plain_key
+from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._base.progress import Stage
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.scratch import Scratch, Stored

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import combinations
 from typing import Any
 
-from gensim_glove._base.keyed import plain_key
+from gensim_glove._base.plain_keys import plain_key
 
 
 def cells(name: str, column: Any) -> list[Any]:

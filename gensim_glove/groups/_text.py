@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gensim_glove._base.keyed import plain_key
+from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._base.progress import Stage
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.vocabulary import numbered

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from gensim_glove._base.files import Stream, expand_home
-from gensim_glove._base.keyed import plain_key
+from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._text.columns import Column
 from gensim_glove._text.tables import read_table
 from gensim_glove._text.values import content_of
