@@ -22,7 +22,7 @@ class ItemVectors(KeyedVectors):
     def get_index(self, key: Hashable, default: int | None = None) -> int:
         if (index := self.key_to_index.get(key, default)) is None:
             hint = f", but {str(key)!r} is" if str(key) in self.key_to_index else ""
-            raise KeyError(f"Key {key!r} not present{hint}")
+            raise KeyError(f"Key {key!r:.200} not present{hint}")
         return index
 
     def __getitem__(self, key_or_keys: Any) -> NDArray[np.float32]:
@@ -78,6 +78,8 @@ class ItemVectors(KeyedVectors):
         return twin
 
     def _is_one(self, value: Any) -> bool:
+        if isinstance(value, tuple) and all(isinstance(key, str) for key in self.index_to_key):
+            return False  # As zip gives them.
         is_several = isinstance(value, Iterable) and not isinstance(value, str | bytes | tuple | frozenset)
         return not is_several or isinstance(value, Hashable) and value in self.key_to_index
 

@@ -30,7 +30,7 @@ class Effort(NamedTuple):
     @property
     def rate_share(self) -> float:
         """Fewer and heavier pairs make steps noisier."""
-        return self.draw_share**0.6
+        return self.draw_share**0.65
 
 
 WHOLE = Effort(1, 0.0, 1.0)
@@ -94,7 +94,7 @@ class Plan:
         passes = math.sqrt(_FEW_CELLS / n_cells)
         if passes >= 1 or not self.is_centred or epoch >= _THINNED_EPOCHS:
             return WHOLE._replace(n_passes=max(math.ceil(self.pass_share * min(math.ceil(passes), _MAX_PASSES)), 1))
-        draw_share = max(passes, _LEAST_DRAWS)
+        draw_share = max(round((_FEW_CELLS / n_cells) ** (1 / 3), 2), _LEAST_DRAWS)
         return Effort(1, _THINNING * (1 - draw_share) / (1 - _LEAST_DRAWS), draw_share)
 
 

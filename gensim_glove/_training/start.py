@@ -20,10 +20,9 @@ from gensim_glove._training.trainer import Job, Trainer
 
 _LEADING_SHARE = 0.7  # The eigenvectors are found among the first words, which have this much of all counts.
 _CELLS_FOR_ALL = 4_000_000  # Up to this many, all words lead.
-_SHIFT = 3  # A pair counts for little unless it is this many times as common as by chance.
 _SPARE_DIRECTIONS = 8
 _N_STEPS = 6
-_LENGTH = 2.2  # About that of a trained vector.
+_LENGTH = 1.8  # Below that of a trained vector, so that training can still reshape it.
 _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction that the matrix lacks.
 
 
@@ -31,7 +30,7 @@ def compute_start(grid: Grid, profile: Profile, settings: Settings, trainer: Tra
     """The vectors of each slab's words, with their mean at zero, where training then holds it."""
     shape, total_counts, each = grid.plan.shape, profile.total_counts, trainer.threads.map
     height = _count_leading_rows(total_counts, grid.n_cells)
-    scales = math.sqrt(total_counts.sum() / _SHIFT) / np.where(total_counts > 0, total_counts, np.inf)
+    scales = math.sqrt(total_counts.sum()) / np.where(total_counts > 0, total_counts, np.inf)
     matrix = _Matrix(grid, scales, settings, trainer)
     width = padded(settings.vector_size + _SPARE_DIRECTIONS)
 

@@ -96,3 +96,9 @@ def test_saved_vectors_need_only_gensim(tmp_path):
 def test_word2vecs_format_has_each_key_once(tmp_path):
     model_of(range(5)).wv.save_word2vec_format(str(tmp_path / "v.vec"))
     assert sorted(line.split()[0] for line in (tmp_path / "v.vec").read_text().splitlines()[1:]) == list("01234")
+
+
+def test_a_tuple_is_several_keys_where_all_are_strings():
+    wv = GloVe([list("1234")] * 9, vector_size=4).wv
+    np.testing.assert_array_equal(wv["1", "3"], wv[["1", "3"]])
+    assert wv.most_similar(("1", "3")) == wv.most_similar(["1", "3"])

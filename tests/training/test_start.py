@@ -32,7 +32,7 @@ def as_counts(dense):
 
 def dense_matrix(counts):
     totals = counts.sum(axis=1) + counts.diagonal()
-    return np.log1p(counts * totals.sum() / np.outer(totals, totals) / 3)
+    return np.log1p(counts * totals.sum() / np.outer(totals, totals))
 
 
 def cosines(vectors):
@@ -94,7 +94,7 @@ def test_given_vectors_are_kept_and_many_of_them_replace_the_start(n_given):
     given = model.wv.vectors[:n_given] = np.random.default_rng(0).normal(size=(n_given, 16))
     model.train(SENTENCES, total_examples=model.corpus_count, epochs=1)
     np.testing.assert_allclose(model.wv.vectors[:n_given], given, atol=1e-4)
-    assert (np.median(np.linalg.norm(model.wv.vectors[n_given:], axis=1)) > 4) == (n_given == 3)
+    assert (np.median(np.linalg.norm(model.wv.vectors[n_given:], axis=1)) > 3) == (n_given == 3)
 
 
 @pytest.mark.parametrize("n_words", [2, 3, 5])
