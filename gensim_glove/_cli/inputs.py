@@ -25,7 +25,7 @@ class Text:
     names: list[str]
     tokenize: bool
     text_column: list[str] | None
-    phrases: bool
+    phrases: Any  # Whether to learn some, or those of a model.
     encoding: str
     temp_dir: PathLike | None
 
@@ -64,7 +64,7 @@ class Text:
             return self.documents()
         find_words = words_in if self.tokenize else None
         sentences = FileCorpus.of_files(self.files, self.encoding, find_words, one_pass and not self.phrases)
-        return Phrased(sentences) if self.phrases else sentences
+        return Phrased(sentences, None if self.phrases is True else self.phrases) if self.phrases else sentences
 
 
 def column_named(name: str) -> str | int:

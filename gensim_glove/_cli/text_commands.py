@@ -19,8 +19,9 @@ def add_train(commands: Any) -> None:
         "train wiki.txt --subwords -o wiki.kv",
         "train wiki.counts --paper --x-max 10 --epochs 15 -o wiki.model",
         "train notes.txt --pretrained glove.6B.100d.txt -o notes.vec",
+        "train old.model new.txt -o new.model",
     )
-    _add_corpus(parser, "text files, folders of them, - for standard input, or saved counts")
+    _add_corpus(parser, "text files, folders of them, - for standard input, or saved counts; a .model first is updated")
     add_output(parser, f"its suffix picks the format: {FORMAT_LIST}")
     add_fasttext(parser)
     add_page(parser)

@@ -14,6 +14,7 @@ from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, refuse_overwriting
 from gensim_glove._cli import inputs
 from gensim_glove._cli.model_options import TEXT_ONLY
+from gensim_glove._cli.updating import update
 from gensim_glove._formats.page.labels import names_by_key, read_names
 from gensim_glove._formats.registry import FORMATS
 from gensim_glove._formats.vector_files import (
@@ -40,14 +41,20 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
             raise ValueError("--fasttext needs subwords. Leave --no-subwords out.")
         require_ngrams(arguments)
     page = take_page_options(arguments, output, arguments["encoding"])
+    old = arguments["corpus"].pop(0) if format_suffix(arguments["corpus"][0]) == ".model" else None
+    if old and (paper or not arguments["corpus"]):
+        raise ValueError(f"To train {old} further, name the new text after it, and leave out any --paper.")
     text = inputs.Text.take(arguments)
     make = GloVe.paper if paper else GloVe
     load_pretrained(arguments)
     checks = [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext, page.get("names"))]
     with _connected(arguments):
         counts = _saved_counts(text, arguments, TEXT_ONLY)
-        sentences = None if counts else text.sentences(one_pass=True)
-        model = make(sentences, cooccurrence=counts, callbacks=checks, **arguments)
+        if old:
+            model = update(old, text, counts, checks, arguments)
+        else:
+            sentences = None if counts else text.sentences(one_pass=True)
+            model = make(sentences, cooccurrence=counts, callbacks=checks, **arguments)
     save_model(model, output, fasttext, **page)
 
 

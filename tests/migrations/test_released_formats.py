@@ -1,7 +1,8 @@
 """Files that a release wrote must open for ever. Never regenerate them: a new format version gets a new folder.
 
-da2acb8 wrote v1, and 535e3d4 wrote v2. The .npz files hold what the writing process had in memory and, as "next",
-what that release went on to make of it. The first method wrote all of v1, and in v2 the files called untied.
+da2acb8 wrote v1, 535e3d4 wrote v2, and the release after it v3. The .npz files hold what the writing process had in
+memory and, as "next", what that release went on to make of it. The first method wrote all of v1, and in v2 the files
+called untied.
 """
 
 import io
@@ -190,6 +191,7 @@ CALLS = {
     "v1/default": partial(GloVe, GOLDEN_TEXT, min_count=2, vector_size=4, x_max=1),
     "v1/paper": partial(GloVe.paper, GOLDEN_TEXT, min_count=2, vector_size=4, x_max=1),
     "v2/paper": partial(paper, FIRST, **SMALL),
+    "v3/tied": partial(GloVe, FIRST, **SMALL),
     "v2/counted": lambda **more: GloVe(cooccurrence=GloVe(**SMALL).count(FIRST), **SMALL | more),
     **{
         f"{version}/{name}": call

@@ -1,0 +1,50 @@
+"""Training a saved model on more text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gensim.models.callbacks import CallbackAny2Vec
+
+from gensim_glove._cli import inputs
+from gensim_glove._model.cooccurrence import Cooccurrence
+from gensim_glove._model.glove import GloVe
+from gensim_glove._settings import Group, names_in
+from gensim_glove._text.analysis import recorded
+from gensim_glove._text.words import tokenize
+
+_OF_A_CALL = {*names_in(Group.RESOURCES), "client", "progress", "encoding", "epochs", "alpha", "tol", "min_count"}
+
+
+def update(
+    path: str,
+    text: inputs.Text,
+    counts: Cooccurrence | None,
+    callbacks: Sequence[CallbackAny2Vec],
+    arguments: dict[str, Any],
+) -> GloVe:
+    if type(model := GloVe.load(path)) is not GloVe:
+        raise ValueError(f"{path} holds a {type(model).__name__}. Add documents to it in Python.")
+    for name, value in arguments.items():
+        if name in _OF_A_CALL:
+            setattr(model, name, value)
+        elif name == "pretrained" or value != getattr(model, name):
+            raise ValueError(f"{path} has its own {name}. Leave --{name.replace('_', '-')} out, or train anew.")
+    if counts is None:
+        sentences = _as_the_model_reads(text, model, path)
+        model.build_vocab(sentences, update=True)
+        model.train(sentences, total_examples=model.corpus_count, epochs=model.epochs, callbacks=callbacks)
+    else:
+        model.build_vocab_from_freq(dict(zip(counts.index_to_key, counts.frequencies.tolist())), update=True)
+        model.train(cooccurrence=counts, callbacks=callbacks)
+    return model
+
+
+def _as_the_model_reads(text: inputs.Text, model: GloVe, path: str) -> Any:
+    analyzer = recorded(model.wv)
+    if analyzer.tokenizer not in (None, tokenize, str.split):
+        raise ValueError(f"{path} was trained with a tokenizer of its own. Update it in Python, with that.")
+    if analyzer.tokenizer is str.split and (text.tokenize or text.text_column):
+        raise ValueError(f"{path} was trained on words between white space. Give the new text like that too.")
+    text.tokenize |= analyzer.tokenizer is tokenize
+    text.phrases = analyzer.phrases or text.phrases
+    return text.sentences()
