@@ -11,6 +11,7 @@ from statistics import mean
 import harness
 from gensim.models.callbacks import CallbackAny2Vec
 
+COLUMNS = "seconds", "analogy", "syntactic", "similarity", "simlex", "semantic"
 SEEDS = 1, 2, 3
 PEERS = "CBOW", "skip-gram", "short GloVe.paper"
 
@@ -23,7 +24,7 @@ class Curve(CallbackAny2Vec):
 
     def on_epoch_end(self, model):
         seconds, model.wv.norms = time.perf_counter() - self.start, None
-        self.points.append((seconds, *harness.score(model.wv, self.pairs)))
+        self.points.append((seconds, *harness.all_scores(model.wv, self.pairs).values()))
         self.start = time.perf_counter() - seconds
 
 
@@ -38,7 +39,7 @@ def draw(curves, path):
     from matplotlib.ticker import ScalarFormatter
 
     figure = Figure(figsize=(9, 3.6), layout="constrained")
-    for column, (ax, label) in enumerate(zip(figure.subplots(1, 2), ["analogies, % right", "similarity, 100 ρ"]), 1):
+    for column, ax, label in zip((1, 3), figure.subplots(1, 2), ["analogies, % right", "similarity, 100 ρ"]):
         for (method, points), marker in zip(curves.items(), "osD^"):
             ax.plot(
                 [point[0] for point in points], [point[column] for point in points], marker + "-", ms=4, label=method
@@ -55,13 +56,13 @@ def main():
     parser.add_argument("--plot", help="the picture to write")
     options = parser.parse_args()
     harness.print_machine()
-    harness.print_header("", "seconds", "analogy", "similarity", "over GloVe's seconds")
+    harness.print_header("", *COLUMNS, "over GloVe's seconds")
     runs, curves = [], {"GloVe": harness.in_fresh_process(trace, "GloVe", options)}
     for seed, peer in zip(SEEDS, PEERS):  # By turns, so that a slow spell of the machine does not fall on one method.
         runs.append(run := harness.measure("GloVe", options, seed=seed))
-        harness.print_row(f"GloVe, seed {seed}, {run.kernel}", run.seconds, run.analogy, run.similarity, "")
+        harness.print_row(f"GloVe, seed {seed}, {run.kernel}", *(getattr(run, name) for name in COLUMNS), "")
         curves[peer] = harness.in_fresh_process(trace, peer, options)
-    ours = [mean(getattr(run, name) for run in runs) for name in ("seconds", "analogy", "similarity")]
+    ours = [mean(getattr(run, name) for run in runs) for name in COLUMNS]
     harness.print_row("GloVe, mean", *ours, 1.0)
     for peer in PEERS:
         harness.print_row(peer, *curves[peer][-1], curves[peer][-1][0] / ours[0])

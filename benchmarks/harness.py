@@ -16,6 +16,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
 from gensim.models import Word2Vec
 
 from gensim_glove import GloVe
@@ -77,7 +78,16 @@ def all_scores(vectors, pairs):
         "syntactic": 100 * (analogies.syntactic.accuracy or 0),
         "similarity": 100 * mean(evaluate_similarity(vectors, file).spearman for file in pairs),
         "simlex": 100 * evaluate_similarity(vectors, "simlex999").spearman,
+        "semantic": 100 * (analogies.semantic.accuracy or 0),
     }
+
+
+def nearest_ten(vectors, n_words=5000):
+    """For each of the most frequent words, among all."""
+    units = vectors.get_normed_vectors()
+    parts = np.array_split(units[:n_words], 20)
+    found = np.vstack([np.argpartition(-part @ units.T, 10)[:, :11] for part in parts])
+    return [set(row) - {word} for word, row in enumerate(found.tolist())]
 
 
 def score(vectors, pairs):
@@ -107,6 +117,8 @@ class Run:
     syntactic: float = 0.0
     similarity: float = 0.0
     simlex: float = 0.0
+    semantic: float = 0.0
+    neighbours: list = field(default_factory=list)
 
 
 def train(method, pairs=(), **arguments):
@@ -119,7 +131,7 @@ def train(method, pairs=(), **arguments):
     run.n_tokens, run.n_words, run.losses = model.corpus_total_words, len(model.wv), getattr(model, "loss_history", [])
     run.estimate, run.checksum = model.estimate_memory()["total"], zlib.crc32(model.wv.vectors)
     if pairs:
-        vars(run).update(all_scores(model.wv, pairs))
+        vars(run).update(all_scores(model.wv, pairs), neighbours=nearest_ten(model.wv))
     return run
 
 
