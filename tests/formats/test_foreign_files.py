@@ -1,5 +1,7 @@
 """Files as other tools write them, with gensim's loader as the oracle wherever it can read them."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -44,7 +46,9 @@ def test_any_key_is_read_as_gensim_reads_it(tmp_path_factory, odd, place, kind, 
     else:
         rows = [text_row(key, row, end=end) for key, row in zip(keys, VALUES)]
     (path := tmp_path_factory.getbasetemp() / "export").write_bytes(header + b"".join(rows))
-    assert_as_gensim(path, kind == "binary", kind == "no_header", unicode_errors=errors)
+    # gensim would log half characters, which cannot be sent between the processes of the tests.
+    with patch("gensim.models.keyedvectors.logger"):
+        assert_as_gensim(path, kind == "binary", kind == "no_header", unicode_errors=errors)
 
 
 @pytest.mark.parametrize("name", ["pang_lee_polarity_fasttext.vec", "word2vec_pre_kv_c", "euclidean_vectors.bin"])
