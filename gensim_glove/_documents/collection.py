@@ -12,6 +12,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy import sparse
 
+from gensim_glove._base.item_vectors import with_exact_keys
 from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._counting import release_free_memory
 from gensim_glove._documents.bags import bags_of, counts_by_word
@@ -88,11 +89,13 @@ class Collection:
             start += len(block)
         vectors = keyed_vectors([], means)
         vectors.index_to_key, vectors.next_index, vectors.vectors_lockf = self.tags, len(means), np.ones(1, np.float32)
-        # As in Doc2Vec, the integers at the start are their own rows, and are not listed.
+        # As in Doc2Vec, the integers at the start are their own rows, and are not listed. Ids are keys like any other.
         vectors.key_to_index = dict(dropwhile(lambda pair: pair[0] == pair[1], zip(self.tags, count())))
+        if any(isinstance(tag, int) for tag in vectors.key_to_index):
+            vectors.key_to_index = dict(zip(self.tags, count()))
         vectors.expandos = {"doc_count": n_documents, "word_count": n_words}
         fill_norms(vectors)
-        return vectors
+        return with_exact_keys(vectors)
 
     def best_by_tag(self, scores: Floats) -> Floats:
         """From a score for each document, none of them negative."""

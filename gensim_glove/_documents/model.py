@@ -13,6 +13,7 @@ from scipy import sparse
 
 from gensim_glove._base import checks
 from gensim_glove._base.files import PathLike
+from gensim_glove._base.item_vectors import with_exact_keys
 from gensim_glove._base.keyed import has_key, has_subwords
 from gensim_glove._documents import ranking, sources
 from gensim_glove._documents.bags import Bags, bags_of, in_blocks
@@ -291,7 +292,7 @@ class DocGloVe(Doc2Vec, GloVe):
             }
 
         self._pooling, self._collection = Pooling(**parts("_pooling_")), Collection.restored(**parts("_collection_"))
-        ranking.fill_norms(self.dv)
+        ranking.fill_norms(with_exact_keys(self.dv))
 
     # ---- Steps of the public methods ----
 

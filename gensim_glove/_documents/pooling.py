@@ -143,6 +143,7 @@ def _gram(rows: NDArray[np.floating]) -> NDArray[np.float64]:
 
 def _inverse_root(gram: NDArray[np.float64]) -> NDArray[np.float64]:
     strengths, axes = np.linalg.eigh(gram)
+    strengths = strengths.clip(0)  # Rounding can leave a direction that the rows lack below zero.
     return (axes / np.sqrt(strengths + (_RIDGE * strengths.mean() or 1))) @ axes.T
 
 

@@ -118,6 +118,26 @@ def test_large_numbers_and_lone_strings_are_tags_too(model):
         assert_array_equal(other.dv[np.ravel(tags).tolist()], model.dv.vectors)
 
 
+@pytest.mark.parametrize("first", [0, 1000])
+def test_a_number_that_is_no_id_is_not_taken_for_a_row(first, model, tmp_path):
+    made = small(tagged([first + 100 * n] for n in range(40)))
+    made.save(tmp_path / "ids.model", sep_limit=0)
+    for other in made, DocGloVe.load(tmp_path / "ids.model"), pickle.loads(pickle.dumps(made)):
+        assert 7 not in other.dv
+        with pytest.raises(KeyError):
+            other.dv.most_similar(7)
+        assert other.dv.most_similar(first)[0][0] == first + 100 * model.dv.most_similar(0)[0][0]
+    made.save_word2vec_format(str(tmp_path / "both.txt"), doctag_vec=True)
+    assert_array_equal(KeyedVectors.load_word2vec_format(tmp_path / "both.txt")[f"*dt_{first + 700}"], model.dv[7])
+
+
+@pytest.mark.parametrize("n_copies", [2, 5, 9])
+def test_documents_may_all_be_the_same(n_copies):
+    same = DocGloVe(["a b c"] * n_copies)
+    assert len(same.search("a")) == n_copies
+    assert len(list(same.near_duplicates())) == n_copies * (n_copies - 1) // 2
+
+
 def test_the_labels_of_documents_are_their_tags():
     rows = [{"id": f"T-{n}", "text": text} for n, text in enumerate(TEXTS)]
     model = small(Documents(rows, labels="id"), preview_words=3)
