@@ -10,6 +10,7 @@ GLOVE_INLINE float glove_padded_dot(const float *a, const float *b, int width) {
 }
 
 /* Take `shift`, unless it is NULL, from every row, and let the biases make up for it: no prediction changes.
+ * Rows that have met no other stay, or they would all come to point the same way.
  * Then add the rows, each times its share, to `sum`. */
 static void glove_survey(float *rows, glove_scalars *scalars, const float *shares, const float *shift, float *sum,
                          int height, int width) {
@@ -17,7 +18,7 @@ static void glove_survey(float *rows, glove_scalars *scalars, const float *share
     int i, d;
     for (i = 0; i < height; i++, rows += width) {
         const float share = shares[i];
-        if (shift) {
+        if (shift && (share > 0 || scalars[i].bias_sum > 0)) {
             for (d = 0; d < width; d++) rows[d] -= shift[d];
             scalars[i].bias += glove_padded_dot(rows, shift, width) + half_shift2;
         }

@@ -95,7 +95,7 @@ class Run:
             epoch_seconds=[round(seconds, 4) for seconds in self._epoch_seconds],
         )
         if self._epoch_seconds and not self._should_stop:
-            warn_if_nothing_was_learnt(weights.state, grid.plan, Settings.of(model), profile if is_first else None)
+            warn_if_nothing_was_learnt(weights.state, grid.plan, Settings.of(model), profile, weights.unit, is_first)
         return n_epochs
 
     def _run_epochs(self, profile: Profile | None, trainer: Trainer) -> Progress:

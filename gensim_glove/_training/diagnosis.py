@@ -12,28 +12,32 @@ _FEWEST_WORDS = 10  # Fewer may have nothing to tell them apart.
 # Vectors that work move the predicted log counts by 0.1 to 1. Those that have hardly left their start give 0.002.
 _SMALLEST_EFFECT = 0.01
 _SMALLEST_PULL = 2e-5  # alpha times a cell's weight; by default about 5e-3.
+_LOW_WEIGHT = 0.05  # Of a cell; by default about 0.2, in any unit of the counts.
 
 
-def warn_if_nothing_was_learnt(state: State, plan: Plan, settings: Settings, first_profile: Profile | None) -> None:
-    """`first_profile` is that of a model's first training, since a computed start has an effect untrained."""
+def warn_if_nothing_was_learnt(
+    state: State, plan: Plan, settings: Settings, profile: Profile | None, unit: float, is_first: bool
+) -> None:
+    """In a model's first training, the computed start has an effect untrained."""
     if len(words := plan.indices) < _FEWEST_WORDS:
         return
     sampled = state.parameters.vectors[:, words[:: len(words) // _N_SAMPLED + 1]]
     word_vectors, context_vectors = sampled - sampled.mean(axis=1, keepdims=True)
-    is_still = first_profile is not None and settings.alpha * first_profile.mean_weight < _SMALLEST_PULL
+    is_still = is_first and profile is not None and settings.alpha * profile.mean_weight < _SMALLEST_PULL
     if is_still or (word_vectors @ context_vectors.T).std() < _SMALLEST_EFFECT:
-        cures = _cures(settings, plan.sized)
+        are_light = profile.mean_weight < _LOW_WEIGHT if profile else settings.x_max > plan.sized.x_max * unit
+        cures = _cures(settings, plan.sized, are_light)
         advise(
             f"Training has learnt next to nothing, so the vectors may be close to their start. {cures}", RuntimeWarning
         )
 
 
-def _cures(settings: Settings, defaults: BySize) -> str:
+def _cures(settings: Settings, defaults: BySize, are_cells_light: bool) -> str:
     suspects = {
         f"Lower weight_decay={settings.weight_decay:g}, which pulls the vectors to zero; the default is "
         f"{defaults.weight_decay:g}.": settings.weight_decay > 10 * defaults.weight_decay,
         f"Lower x_max={settings.x_max:g} to the size of a common count: cells far below it have almost no weight.": (
-            settings.x_max > defaults.x_max and settings.weighting is None
+            are_cells_light and settings.weighting is None
         ),
         "If the counts are all alike, as in a 0/1 matrix, only the empty cells tell words apart, and zero_pairs=0 "
         "leaves those out: use GloVe() with its defaults.": not settings.zero_pairs,

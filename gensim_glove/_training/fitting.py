@@ -64,6 +64,8 @@ def fit(
     held = packing.pack(state, profile, each, start)
     del start
     start_norm2 = largest_norm2(held, settings.vector_size, each)
+    # Drawn pairs pull every prediction towards their own target.
+    error2 = _START_ERROR2 + start_norm2**2 + (math.log(settings.zero_count) ** 2 if settings.zero_pairs else 0)
     if plan.is_centred:
         held, mean = _survey(trainer, held)
 
@@ -77,7 +79,7 @@ def fit(
         held, totals = trainer.run(held, job, report, overwrite or epoch == state.n_epochs)
         # An exact sum does not depend on the order in which the blocks finished.
         n_cells, loss, null_loss, weight = map(math.fsum, totals.T.tolist())
-        if not loss <= _DIVERGED * (null_loss + weight * (_START_ERROR2 + start_norm2**2)):
+        if not loss <= _DIVERGED * (null_loss + weight * error2):
             raise _divergence_error(epoch + 1, loss / n_cells, settings)
         if plan.is_centred:
             held, moved_mean = _survey(trainer, held)

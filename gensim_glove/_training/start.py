@@ -51,7 +51,9 @@ def compute_start(grid: Grid, profile: Profile, settings: Settings, trainer: Tra
         start = list(each(_mixed_to_one_length, image, repeat(mixture)))
         mean = np.sum(list(each(np.matmul, profile.centre_shares[:, : shape.word_height], start)), axis=0)
     mean[: grid.plan.order_size] = 0
-    return list(each(np.subtract, start, repeat(mean), start))
+    # Words without cells keep their random vectors, or they would all be alike.
+    has_cells = ~np.isnan(profile.start_biases[:, : shape.word_height, None])
+    return list(each(lambda vectors, where: np.subtract(vectors, mean, vectors, where=where), start, has_cells))
 
 
 def _count_leading_rows(total_counts: NDArray[np.float64], n_cells: int) -> int:

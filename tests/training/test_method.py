@@ -253,6 +253,31 @@ def test_a_run_that_learns_nothing_says_what_to_change(make, arguments, cure):
         make(**arguments)
 
 
+@pytest.mark.parametrize(
+    ("make", "arguments"), [(GloVe, {}), (GloVe, {"x_max": 2000.0, "zero_count": 50.0}), (GloVe.paper, {})]
+)
+def test_x_max_is_not_blamed_where_it_suits_the_unit(make, arguments):
+    with pytest.warns(RuntimeWarning, match="learnt next to nothing") as caught:
+        make(cooccurrence=counts_of(1000 * (1 - np.eye(30))), vector_size=16, **arguments)
+    assert "x_max" not in str(caught[0].message)
+
+
+@pytest.mark.parametrize("half", [np.asarray, np.triu])
+def test_a_strong_pull_to_a_low_zero_count_is_no_divergence(half):
+    edges = np.random.default_rng(0).random((300, 300)) < 0.03
+    model = GloVe(cooccurrence=counts_of(half(1.0 * (edges | edges.T))), vector_size=16, zero_count=1e-6, zero_weight=5)
+    assert model.loss_history[-1] < model.loss_history[0]
+
+
+def test_words_that_meet_no_other_resemble_no_other():
+    random = np.random.default_rng(0)
+    baskets = (random.integers(15, size=(600, 12)) * 4 + np.arange(600)[:, None] % 4).tolist()
+    loners = list(range(100, 110))
+    wv = GloVe(baskets + [[item] for item in loners] * 5).wv
+    # Random directions in 100 dimensions have cosines of about 0.1.
+    assert max(wv.most_similar(item)[0][1] for item in loners) < 0.45
+
+
 def test_runs_that_learn_say_nothing():
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
