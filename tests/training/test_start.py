@@ -65,9 +65,10 @@ def test_the_start_is_the_leading_eigenvectors_but_the_first():
     counts = planted()[0]
     expected = np.linalg.eigh(dense_matrix(counts))[1][:, -7:-1]
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
-    found = GloVe(cooccurrence=as_counts(counts), vector_size=6, **STILL).wv.vectors
+    (drawn := GloVe(vector_size=6, min_count=1)).build_vocab([list(range(len(counts)))])  # The random start stays in.
+    found = GloVe(cooccurrence=as_counts(counts), vector_size=6, **STILL).wv.vectors - drawn.wv.vectors
     expected, found = expected - expected.mean(axis=0), found - found.mean(axis=0)
-    assert abs(cosines(found) - cosines(expected)).mean() < 0.02  # The random start stays in.
+    assert abs(cosines(found) - cosines(expected)).mean() < 0.02
 
 
 @pytest.mark.parametrize("order", [slice(None), slice(None, None, -1)])
