@@ -41,6 +41,13 @@ class Threads(Executor):
             self._threads[-1].start()
         return future
 
+    def each(self, function: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
+        """Like `map`, for many short calls of like length: a thread gets all its share at once."""
+        calls = list(zip(*arguments))
+        size = -(-len(calls) // self.workers) or 1
+        shares = (calls[first : first + size] for first in range(0, len(calls), size))
+        return [result for results in self.map(partial(_call_all, function), shares) for result in results]
+
     def stream(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Like `map`, but take only as many items as keep the threads busy."""
         pending: deque[Future[Result]] = deque()
@@ -65,6 +72,10 @@ class Threads(Executor):
                 future.set_result(call())
             except BaseException as error:
                 future.set_exception(error)
+
+
+def _call_all(function: Callable[..., Result], calls: list[tuple[Any, ...]]) -> list[Result]:
+    return [function(*arguments) for arguments in calls]
 
 
 _blas_limits: list[Any] = []

@@ -69,7 +69,7 @@ class RemoteTrainer:
 
     def apply(self, held: Any, function: Callable[[Slab], Any]) -> tuple[Any, list[Any]]:
         if not isinstance(held, _Held):
-            return held, list(self.threads.map(function, held))
+            return held, self.threads.each(function, held)
         workers = self._workers
         done = [workers.submit(_apply, function, group, group=at) for at, group in enumerate(held.groups)]
         groups, results = (
@@ -139,5 +139,5 @@ def _run_bundle(
     variant = variant if variant in variants() else variants()[0]  # This worker may have joined during the epoch.
     epoch = Epoch([slab for slabs in groups for slab in slabs], stripes, tasks, variant, *objective)
     with Threads(get_worker().state.nthreads) as threads:  # A round gives a worker one bundle.
-        list(threads.map(lambda _: epoch.work(), range(threads.workers)))
+        threads.each(lambda _: epoch.work(), range(threads.workers))
     return epoch.totals, *groups

@@ -40,7 +40,7 @@ class Fitted:
 
     def writer(self) -> Callable[[State], None]:
         """Fetch and check the result. The function returned puts it into the arrays of the state it came from."""
-        slabs, each = self._trainer.fetch(self._held), self._trainer.threads.map
+        slabs, each = self._trainer.fetch(self._held), self._trainer.threads.each
         if not largest_norm2(slabs, self._packing.settings.vector_size, each) <= self._norm2_limit:
             raise _divergence_error(self._number, self.loss, self._packing.settings)
         return lambda state: self._packing.unpack(slabs, state, each)
@@ -56,7 +56,7 @@ def fit(
     overwrite: bool,
 ) -> Iterator[Fitted]:
     """Yield epoch after epoch. With `overwrite`, which saves a copy, starting an epoch spoils the one before."""
-    settings, each = packing.settings, trainer.threads.map
+    settings, each = packing.settings, trainer.threads.each
     # A callback may lock, anchor or set words before any epoch.
     plan = packing.plan_for(state)
     is_new = plan.is_centred and state.is_random

@@ -50,7 +50,7 @@ class Profile:
         word_mean = np.nansum((mean_targets * totals)[is_word]) / (np.nansum(totals[is_word]) or 1)
 
         centre = degrees**sized.centre_exponent
-        draws = trainer.threads.map(
+        draws = trainer.threads.each(
             lambda *masses: np.stack([list_draws(each) for each in masses]), as_word, as_context
         )
         shares = (centre / centre.sum()).astype(np.float32)

@@ -28,32 +28,32 @@ _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction th
 
 def compute_start(grid: Grid, profile: Profile, settings: Settings, trainer: Trainer) -> list[Floats]:
     """The vectors of each slab's words, with their mean at zero, where training then holds it."""
-    shape, total_counts, each = grid.plan.shape, profile.total_counts, trainer.threads.map
+    shape, total_counts, each = grid.plan.shape, profile.total_counts, trainer.threads.each
     height = _count_leading_rows(total_counts, grid.n_cells)
     scales = math.sqrt(total_counts.sum()) / np.where(total_counts > 0, total_counts, np.inf)
     matrix = _Matrix(grid, scales, settings, trainer)
     width = padded(settings.vector_size + _SPARE_DIRECTIONS)
 
     def gram(left: list[Floats], right: list[Floats]) -> NDArray[np.float64]:
-        return np.sum(list(each(lambda a, b: a.T @ b[:height], left, right)), axis=0, dtype=np.float64)
+        return np.sum(each(lambda a, b: a.T @ b[:height], left, right), axis=0, dtype=np.float64)
 
     def draw(slab: int) -> Floats:
         """The same for every seed, so that seeds differ by their training alone."""
         return np.random.default_rng(slab).standard_normal((height, width), np.float32)
 
     with one_blas_thread():
-        basis = list(each(draw, range(shape.n_stripes)))
+        basis = each(draw, range(shape.n_stripes))
         for _ in range(_N_STEPS - 1):
             image = matrix.times(basis, height)
-            basis = list(each(np.matmul, image, repeat(_orthonormalising(gram(image, image)))))
+            basis = each(np.matmul, image, repeat(_orthonormalising(gram(image, image))))
         image = matrix.times(basis, shape.word_height)
         mixture = _leading(gram(basis, image), settings.vector_size, grid.plan.order_size)
-        start = list(each(_mixed_to_one_length, image, repeat(mixture)))
-        mean = np.sum(list(each(np.matmul, profile.centre_shares[:, : shape.word_height], start)), axis=0)
+        start = each(_mixed_to_one_length, image, repeat(mixture))
+        mean = np.sum(each(np.matmul, profile.centre_shares[:, : shape.word_height], start), axis=0)
     mean[: grid.plan.order_size] = 0
     # Words without cells keep their random vectors, or they would all be alike.
     has_cells = ~np.isnan(profile.start_biases[:, : shape.word_height, None])
-    return list(each(lambda vectors, where: np.subtract(vectors, mean, vectors, where=where), start, has_cells))
+    return each(lambda vectors, where: np.subtract(vectors, mean, vectors, where=where), start, has_cells)
 
 
 def _count_leading_rows(total_counts: NDArray[np.float64], n_cells: int) -> int:
@@ -78,7 +78,7 @@ class _Matrix:
             aligned_zeros(len(factors), *shape) for shape in [(height, size), (reach, size), (height, 4)]
         )
         scalars[:, :, BIAS] = self.scales[:, :height]
-        list(self.trainer.threads.map(np.copyto, aligned_factors, factors))
+        self.trainer.threads.each(np.copyto, aligned_factors, factors)
         slabs = [Slab(sums[at], scalars[at], None, own) for at, own in enumerate(aligned_factors)]
         numbers = Objective.of(self.settings, plan).changed(
             pass_kind=MULTIPLY_BATCHES, vector_size=size, first_neighbour=reach

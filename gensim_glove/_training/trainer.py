@@ -51,7 +51,7 @@ class LocalTrainer:
         self.threads, self.variant = threads, choose_variant(variants())
 
     def run(self, held: Any, job: Job, report: Callable[[float], None], overwrite: bool) -> tuple[Any, NDArray[Any]]:
-        slabs = held if overwrite else copy_slabs(held, self.threads.map)
+        slabs = held if overwrite else copy_slabs(held, self.threads.each)
         epoch = Epoch(slabs, job.stripes, job.tasks, self.variant, *job.objective)
         try:
             loops = busy = {self.threads.submit(epoch.work) for _ in range(min(self.threads.workers, len(job.stripes)))}
@@ -65,7 +65,7 @@ class LocalTrainer:
         return slabs, epoch.totals
 
     def apply(self, held: Any, function: Callable[[Slab], Any]) -> tuple[Any, list[Any]]:
-        return held, list(self.threads.map(function, held))
+        return held, self.threads.each(function, held)
 
     def fetch(self, held: Any) -> list[Slab]:
         return held

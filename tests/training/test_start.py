@@ -7,7 +7,9 @@ from support import zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
 from gensim_glove._kernel import CYCLE, variants
+from gensim_glove._settings import Settings
 from gensim_glove._training.start import _Matrix
+from gensim_glove._training.state import Parameters
 
 STILL = {"alpha": 1e-9, "epochs": 1}  # Leaves the start to be seen.
 SENTENCES = zipf_sentences(700, 3000)
@@ -122,3 +124,12 @@ def test_over_a_cycle_thinned_epochs_weigh_each_cell_as_whole_ones_do(variant, m
     thinned = losses()
     assert np.std(thinned) > 100 * np.std(whole)
     assert np.mean(thinned) == pytest.approx(np.mean(whole), rel=2e-3)
+
+
+def test_the_random_start_is_one_stream_whoever_draws_it():
+    random = np.random.default_rng(0)
+    vectors, biases = (random.random(shape, np.float32) - 0.5 for shape in [(2, 3001, 101), (2, 3001)])
+    settings = Settings.of(GloVe.paper(vector_size=101, workers=3))
+    drawn = Parameters.initial(3001, settings, np.random.default_rng(0))
+    np.testing.assert_array_equal(drawn.vectors, vectors / 101)
+    np.testing.assert_array_equal(drawn.biases, biases / 101)
