@@ -416,4 +416,4 @@ cdef check_starts(const int64_t[::1] starts, Py_ssize_t n_columns, Py_ssize_t n_
 
 cdef refuse_bad_cells(Py_ssize_t n_bad):
     if n_bad:
-        raise ValueError(f"{n_bad} cells have a word outside the vocabulary, or a count outside float32's positive range.")
+        raise ValueError(f"{n_bad} pairs have a word outside the vocabulary, or a count outside float32's positive range.")

@@ -38,7 +38,7 @@ cdef class BatchBuilder:
         self.neighbour_height = (n_neighbours + n_stripes - 1) // n_stripes
         self.height = self.word_height + 2 * self.neighbour_height
         if self.height > 1 << 16:
-            raise ValueError("A stripe has too many words.")
+            raise ValueError("There are too many words.")
         self.places = np.zeros(n_stripes * self.height, np.uint32)
 
     def __dealloc__(self):
@@ -50,7 +50,7 @@ cdef class BatchBuilder:
             self.capacity = 2 * (self.n_cells + n_more)
             grown = realloc(self.cells, self.capacity * sizeof(Waiting))
             if grown == NULL:
-                raise MemoryError("No memory left for the counts of a stripe.")
+                raise MemoryError("No memory left for the counts.")
             self.cells = <Waiting *>grown
         return 0
 
@@ -93,7 +93,7 @@ cdef class BatchBuilder:
                     n_quads += (places[stripe * self.height + row] + 3) >> 2
                 starts[stripe + 1] = starts[stripe] + ((n_quads + 3) >> 2)
         if starts[self.n_stripes] >= 1 << 28:
-            raise ValueError("A stripe has over 2**32 cells. Raise min_count, or narrow the window.")
+            raise ValueError("There are too many pairs of words. Raise min_count, or narrow the window.")
         batches = np.zeros(starts[self.n_stripes], BATCH)
         cdef uint8_t[::1] raw = batches.view(np.uint8)
         cdef glove_cell_batch *out = <glove_cell_batch *>&raw[0]

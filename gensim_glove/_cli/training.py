@@ -67,7 +67,7 @@ def count(output: str, paper: bool, **arguments: Any) -> None:
             model = (GloVe.paper if paper else GloVe)(**arguments)
             counts = model.count(text.sentences(one_pass=True))
         counts.save(output)
-    logger.info("wrote %i cells of %i words to %s", counts.nnz, len(counts), output)
+    logger.info("wrote %i pairs of %i words to %s", counts.nnz, len(counts), output)
 
 
 def load_pretrained(arguments: dict[str, Any]) -> None:

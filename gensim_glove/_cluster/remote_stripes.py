@@ -38,7 +38,7 @@ def remote_stripes(futures: Sequence[Future], workers: Workers, stage_name: str,
     """Wait until each stripe is there."""
     sizes = [workers.submit(attrgetter("n_cells"), future, group=number) for number, future in enumerate(futures)]
     stripes: list[Stripe] = []
-    with Stage(stage_name, len(futures), "stripes", progress) as stage:
+    with Stage(stage_name, len(futures), "parts", progress) as stage:
         for future, size in zip(futures, sizes):
             stripes.append(RemoteStripe(future, size.result()))
             stage.advance(1)

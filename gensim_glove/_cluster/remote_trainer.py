@@ -64,7 +64,7 @@ class RemoteTrainer:
         """Stripes follow their tasks, so a worker that has joined gets its share from this epoch on."""
         self._workers.refresh()
         if self.variant not in (shared := self._workers.variants):
-            advise(f"A worker that has joined lacks the {self.variant} kernel; going on with {shared[0]}.")
+            advise("A worker that has joined lacks the fastest CPU instructions of the others, so all use slower ones.")
             self.variant = shared[0]
 
     def apply(self, held: Any, function: Callable[[Slab], Any]) -> tuple[Any, list[Any]]:

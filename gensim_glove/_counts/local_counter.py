@@ -126,7 +126,7 @@ class LocalIndexedText:
                 return summing.stripe(stripe, segments, [run[stripe] for run in runs], self._threads.stop).kept(scratch)
 
         stripes = []
-        with Stage("counting", n_stripes, "stripes", self._resources.progress) as stage:
+        with Stage("counting", n_stripes, "parts", self._resources.progress) as stage:
             for stripe in self._threads.map(sum_stripe, range(n_stripes)):
                 stripes.append(stripe)
                 stage.advance(1)

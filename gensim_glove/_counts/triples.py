@@ -119,4 +119,4 @@ def _check(rows: NDArray[Any], columns: NDArray[Any], counts: NDArray[Any], n_wo
     ):
         if bad.any():
             at = bad.argmax()
-            raise ValueError(f"Cell ({rows[at]}, {columns[at]}) has the count {counts[at]}, but {rule}.")
+            raise ValueError(f"Pair ({rows[at]}, {columns[at]}) has the count {counts[at]}, but {rule}.")

@@ -158,7 +158,7 @@ class Cooccurrence:
         memory: int | str | None = None,
         temp_dir: PathLike | None = None,
     ) -> "Cooccurrence":
-        """Count the pairs of items that share a user. One with the values m and n for two items adds m n to their cell.
+        """Count the pairs of items that share a user. One with the values m and n for two items adds m n to their pair.
 
         Parameters
         ----------
@@ -216,7 +216,7 @@ class Cooccurrence:
         return wrap(read_counts(path, Resources.check(None, memory, temp_dir)), cls)
 
     def save(self, path: PathLike) -> None:
-        """Write one uncompressed file, at 12 bytes a cell. Keys may be strings, numbers, bytes or tuples of them."""
+        """Write one uncompressed file, at 12 bytes a pair. Keys may be strings, numbers, bytes or tuples of them."""
         write_counts(path, self._counts)
 
     def to_scipy(self) -> sparse.csr_matrix:
@@ -231,7 +231,7 @@ class Cooccurrence:
 
     @property
     def nnz(self) -> int:
-        """The number of cells that are not zero."""
+        """The number of pairs whose count is not zero."""
         return sum(stripe.n_cells for stripe in self._counts.stripes)
 
     def row(self, word: Hashable) -> NDArray[np.float64]:
@@ -267,7 +267,7 @@ class Cooccurrence:
 
     def __repr__(self) -> str:
         settings = "".join(f", {name}={value!r}" for name, value in self.settings.items())
-        return f"Cooccurrence<words={len(self)}, cells={self.nnz}{settings}>"
+        return f"Cooccurrence<words={len(self)}, pairs={self.nnz}{settings}>"
 
     def __add__(self, other: "Cooccurrence") -> "Cooccurrence":
         """Add counts that were made with the same settings. The result has the words of both, most frequent first."""

@@ -100,9 +100,8 @@ class Run:
 
     def _run_epochs(self, profile: Profile | None, trainer: Trainer) -> Progress:
         grid, checkpoint, resumption, *_ = self._prepared
-        logger.info(
-            "training on %i cells in %i stripes with the %s kernel", grid.n_cells, len(grid.stripes), trainer.variant
-        )
+        logger.info("training on %i pairs of words", grid.n_cells)
+        logger.debug("in %i stripes with the %s kernel", len(grid.stripes), trainer.variant)
         self._notify("on_train_begin")
         settings = Settings.of(self._model)
         progress = resumption.progress if resumption else Progress([], 0.0, settings.alpha, False, None)
@@ -110,7 +109,7 @@ class Run:
             state = resumption.state if resumption.new_losses else self._state()
             self._commit(state, progress, [*self._model.loss_history, *resumption.new_losses])
         total, done = settings.epochs * grid.n_cells, len(progress.losses) * grid.n_cells
-        with Stage("training", total, "cells", settings.progress, done) as stage:
+        with Stage("training", total, "pairs", settings.progress, done) as stage:
             while not self._is_over(progress, settings):
                 self._notify("on_epoch_begin")
                 progress = self._run_until_seen(progress, profile, trainer, stage)
@@ -145,7 +144,7 @@ class Run:
                 last = fitted, (progress := _after(progress, fitted.loss, grid.n_cells, settings))
                 self._epoch_seconds.append(time.perf_counter() - started)
                 status = f"epoch {len(progress.losses)}/{settings.epochs}, loss {fitted.loss:.6f}"
-                logger.info("%s, %.0f cells/s", status, grid.n_cells / self._epoch_seconds[-1])
+                logger.info("%s, %.0f pairs/s", status, grid.n_cells / self._epoch_seconds[-1])
                 stage.annotate(status)
                 if is_watched or self._is_over(progress, settings):
                     commit(*last)

@@ -32,10 +32,10 @@ def _cures(settings: Settings, defaults: BySize) -> str:
     suspects = {
         f"Lower weight_decay={settings.weight_decay:g}, which pulls the vectors to zero; the default is "
         f"{defaults.weight_decay:g}.": settings.weight_decay > 10 * defaults.weight_decay,
-        f"Lower x_max={settings.x_max:g} to the size of a common count: cells far below it have almost no weight.": (
+        f"Lower x_max={settings.x_max:g} to the size of a common count: pairs far below it have almost no weight.": (
             settings.x_max > defaults.x_max and settings.weighting is None
         ),
-        "If the counts are all alike, as in a 0/1 matrix, only the empty cells tell words apart, and zero_pairs=0 "
+        "If the counts are all alike, as in a 0/1 matrix, only the unseen pairs tell words apart, and zero_pairs=0 "
         "leaves those out: use GloVe() with its defaults.": not settings.zero_pairs,
         f"Raise alpha={settings.alpha:g}; the usual values are 0.025 to 0.05.": settings.alpha < 0.005,
     }

@@ -83,7 +83,7 @@ def test_a_graph_trains(make):
 
 @pytest.mark.parametrize("bad", [-1, np.nan, np.inf, 1e300])
 def test_bad_counts_are_refused(bad):
-    with pytest.raises(ValueError, match=r"Cell \(1, 0\)"):
+    with pytest.raises(ValueError, match=r"Pair \(1, 0\)"):
         Cooccurrence.from_scipy(np.array([[1, 1], [bad, 1]]), "ab")
 
 

@@ -257,7 +257,7 @@ def test_a_forced_variant_gives_the_same_vectors_for_any_workers(variant, make, 
     sentences, arguments = zipf_sentences(2500, 40_000), {"vector_size": 20, "epochs": 2, "min_count": 1}
     fastest = make(sentences, **arguments)
     monkeypatch.setenv("GENSIM_GLOVE_KERNEL", variant)
-    with caplog.at_level(logging.INFO, "gensim_glove"):
+    with caplog.at_level(logging.DEBUG, "gensim_glove"):
         one, *others = (make(sentences, workers=workers, **arguments) for workers in (1, 2, 5))
     assert f"16 stripes with the {variant} kernel" in caplog.text
     for other in others:
