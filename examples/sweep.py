@@ -13,8 +13,8 @@ from gensim_glove.evaluate import evaluate_similarity
 corpus = sys.argv[1] if len(sys.argv) > 1 else datapath("head500.noblanks.cor")
 
 print("window  dimensions  WordSim-353")
-for window in 2, 5, 10:
+for window in 2, 10:
     counts = GloVe(window=window).count(corpus_file=corpus)
-    for vector_size in 25, 100, 300:
+    for vector_size in 25, 100:
         score = evaluate_similarity(GloVe(cooccurrence=counts, vector_size=vector_size).wv, "wordsim353")
         print(f"{window:6}  {vector_size:10}  {100 * score.spearman:11.1f}")

@@ -16,7 +16,7 @@ from gensim_glove._cli.parser import build_parser
 RELEASED = DATA / "released_names.txt"
 MODULES = (
     "",
-    *(f".{name}" for name in "stanford evaluate relatives compare explore plot contexts groups sklearn".split()),
+    *(f".{name}" for name in "stanford evaluate relatives compare explore plot contexts graphs groups sklearn".split()),
 )
 
 

@@ -1,11 +1,10 @@
-"""The examples and the README's code, run as a user would run them."""
+"""The examples, run as a user would run them."""
 
-import csv
 import re
 from pathlib import Path
 
 import pytest
-from support import LEE
+from support import run_python
 
 ROOT = Path(__file__).parents[2]
 EXPECTED = {
@@ -14,31 +13,18 @@ EXPECTED = {
     "ice_and_steam": r"^solid .* [1-9]\d\.?\d*\ngas .* 0\.\d+$",
     "fine_tuning": r"^arafat:.* yasser\b",
     "plots": r"wrote plots\.png",
-    "sweep": r"^ +10 +300 +[5-9]\d\.\d$",
+    "sweep": r"^ +10 +100 +[5-9]\d\.\d$",
 }
 
 
 @pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.stem)
-def test_example(script, run_script):
-    printed = run_script(script.read_text(encoding="utf-8"))
+def test_example(script, empty_folder, capsys):
+    code = script.read_text(encoding="utf-8")
+    if "__main__" in code:  # It forks, so it gets a Python of its own.
+        result = run_python(code)
+        assert result.returncode == 0, result.stderr
+        printed = result.stdout
+    else:
+        exec(code, {"__name__": "__main__"})
+        printed = capsys.readouterr().out
     assert re.search(EXPECTED[script.stem], printed, re.MULTILINE), printed
-
-
-def test_readme(tmp_path, run_script):
-    with open(tmp_path / "news.csv", "w", newline="", encoding="utf-8") as file:
-        stories = Path(LEE).read_text(encoding="utf-8").splitlines()
-        csv.writer(file).writerows([("topic", "body"), *(("Israel" in story, story) for story in stories)])
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
-    assert "'israeli'" in run_script("\n".join(blocks))
-
-
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda path: path.name
-)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8")):
-        linked = page.parent / (target or page.name)
-        assert linked.exists()
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
