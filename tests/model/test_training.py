@@ -160,5 +160,5 @@ def test_progress_is_shown_on_request_only(capsys):
     assert (silent.returncode, silent.stdout, silent.stderr) == (0, "", "")
     GloVe(OLD, progress=True)
     shown = capsys.readouterr().err
-    for part in "reading", "counting", "training: 100%", "cells/s", "loss", "<00:00":
+    for part in "reading", "counting", "training: 100%", "pairs/s", "loss", "<00:00":
         assert part in shown
