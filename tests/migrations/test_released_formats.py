@@ -73,9 +73,20 @@ def text_of(file):
 # ---- Models ----
 
 
+def load_by_gensim(path):
+    return Word2Vec.load(str(path))
+
+
+def need_plain_pickle(file):
+    if file.startswith("v1") and np.__version__.startswith("1."):
+        pytest.skip("Version 1 holds a generator of NumPy 2, which only GloVe.load can leave out.")
+
+
 @pytest.mark.parametrize("file", files("v*/*.model"))
-@pytest.mark.parametrize("load", [GloVe.load, partial(GloVe.load, mmap="r"), lambda path: Word2Vec.load(str(path))])
+@pytest.mark.parametrize("load", [GloVe.load, partial(GloVe.load, mmap="r"), load_by_gensim])
 def test_a_model_opens_whole_and_is_saved_whole(file, load, tmp_path):
+    if load is load_by_gensim:
+        need_plain_pickle(file)
     assert_whole(model := load(FORMATS / file), file)
     assert not hasattr(model, "recipe")
     model.save(tmp_path / "again")
@@ -106,6 +117,8 @@ def test_a_model_trains_on_with_its_settings_and_no_loss_of_quality(file):
 
 @pytest.mark.parametrize("file", ["v1/paper.model", "v1/tuned.model", "v2/untied.model", "v2/tied.model"])
 def test_what_no_attribute_shows_is_kept_too(file):
+    need_plain_pickle(file)
+
     class AsStored(pickle.Unpickler):
         def find_class(self, module, name):
             return type(name, (), {}) if name == "GloVe" else super().find_class(module, name)
