@@ -107,6 +107,11 @@ def has_usable_cells(header: Stored) -> bool:
     return header["version"] > 2
 
 
+def took_updates_alone(header: Stored) -> bool:
+    """`min_count` applied to each batch, and training saw no other."""
+    return header["version"] <= 2
+
+
 def checkpoint_identity(header: Stored, current: Stored, defaulted: Collection[str]) -> Stored:
     """The stored identity, with the `current` value wherever a difference would not show that it is another run."""
     stored = dict(header["identity"])

@@ -33,7 +33,7 @@ class IndexedText(Protocol):
 
 
 class Text(Protocol):
-    """A corpus that has been read. Its table of words is large, so let it go once it is indexed."""
+    """A corpus that has been read. Its table of words and its ids are large, so let it go once it is indexed."""
 
     n_tokens: int
     n_sentences: int

@@ -60,7 +60,7 @@ class LocalText:
 
     def indexed(self, key_to_index: Mapping[Hashable, int], floor: float = 0) -> "LocalIndexedText":
         index_of, frequencies = (text := self._text).look_up(key_to_index, floor)
-        pieces = IndexedPieces(text.pieces, index_of)
+        pieces = IndexedPieces(list(text.pieces), index_of)
         return LocalIndexedText(self.n_tokens, self.n_sentences, frequencies, pieces, text.resources, text.threads)
 
 

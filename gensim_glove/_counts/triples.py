@@ -49,10 +49,11 @@ def to_stripes(
 
 
 def renumbered(
-    stripes: Sequence[Stripe], new_index: NDArray[Any], n_neighbours: int | None = None
+    stripes: Sequence[Stripe], new_index: NDArray[Any], n_neighbours: int | None = None, first: int = 0
 ) -> Iterator[Triples]:
     """The triples of some `Rows` in another vocabulary. Words whose new index is -1 are left out.
 
+    So are the pairs of two words whose new indices are both below `first`.
     Given `n_neighbours`, they are those of the rows' neighbours, among so many first words.
     """
     new_column = new_index
@@ -63,10 +64,12 @@ def renumbered(
         rows = np.repeat(new_index[number :: len(stripes)], np.diff(loaded.starts))
         columns = new_column[loaded.columns]
         known = (rows >= 0) & (columns >= 0)
+        if first:
+            known &= (rows >= first) | (columns >= (first if n_neighbours is None else 2 * first))
         yield rows[known], columns[known], loaded.counts[known]
 
 
-def to_matrix(stripes: Sequence[Stripe], n_words: int, first: int = 0, stop: int | None = None) -> sparse.csr_matrix:
+def to_matrix(stripes: Sequence[Stripe], n_columns: int, first: int = 0, stop: int | None = None) -> sparse.csr_matrix:
     """Interleave some `Rows` into one matrix: all of them, or from the row `first` of each up to `stop`."""
     parts = [stripe.load(first, stop) for stripe in stripes]
     heights = [len(part.starts) - 1 for part in parts]
@@ -79,7 +82,7 @@ def to_matrix(stripes: Sequence[Stripe], n_words: int, first: int = 0, stop: int
         shifts = starts[number : -1 : len(parts)] - part.starts[:-1]
         places = np.arange(part.n_cells) + np.repeat(shifts, np.diff(part.starts))
         columns[places], counts[places] = part.columns, part.counts
-    return sparse.csr_matrix((counts, columns, starts), (len(starts) - 1, n_words))
+    return sparse.csr_matrix((counts, columns, starts), (len(starts) - 1, n_columns))
 
 
 def in_order(stripes: Sequence[Stripe], n_words: int) -> Iterator[Triples]:

@@ -35,3 +35,13 @@ class CountSettings:
 
     def keep_thresholds(self, frequencies: NDArray[np.int64]) -> NDArray[np.uint32]:
         return keep_thresholds(frequencies, self.sample)
+
+
+@dataclass(frozen=True)
+class ThinnedAs(CountSettings):
+    """For part of a text, with each word's chance to stay in the whole."""
+
+    kept: NDArray[np.float64]
+
+    def keep_thresholds(self, frequencies: NDArray[np.int64]) -> NDArray[np.uint32]:
+        return (self.kept * (2**32 - 1)).astype(np.uint32)

@@ -270,7 +270,10 @@ class Cooccurrence:
         return f"Cooccurrence<words={len(self)}, pairs={self.nnz}{settings}>"
 
     def __add__(self, other: "Cooccurrence") -> "Cooccurrence":
-        """Add counts that were made with the same settings. The result has the words of both, most frequent first."""
+        """Add counts that were made with the same settings. The result has the words of both, most frequent first.
+
+        It also has the words that were below `min_count` in small texts, once their uses add up to that.
+        """
         if not isinstance(other, Cooccurrence):
             return NotImplemented
         if self.settings != other.settings:

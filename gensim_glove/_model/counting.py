@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from gensim_glove._counts.counter import Counter, IndexedText, Text
-from gensim_glove._counts.record import Counts, require_pairs
+from gensim_glove._counts.record import SMALL_TEXT, Counts, rare_part, require_pairs
 from gensim_glove._counts.segments import Summing
 from gensim_glove._counts.shape import N_NEIGHBOURS, Shape, count_stripes
 from gensim_glove._counts.windows import CountSettings
@@ -36,7 +37,8 @@ def scan(
     if settings.max_vocab_size:
         learn_any_phrases(corpus, counter.resources)
         return Scan(*pruned_census(corpus, settings.max_vocab_size, trim_rule), None, 0)
-    text, floor = counter.read(corpus, keep_ids), 0 if trim_rule or settings.keep_pretrained else floor
+    text = counter.read(corpus, keep_ids)
+    floor = 0 if trim_rule or settings.keep_pretrained or text.n_tokens <= SMALL_TEXT else floor
     census = text.census(floor)
     logger.info(
         "collected %i word types from %i words in %i sentences", census.n_types, text.n_tokens, text.n_sentences
@@ -48,18 +50,24 @@ def count_corpus(
     corpus: Corpus, settings: Settings, key_to_index: Mapping[Hashable, int], trim_rule: TrimRule | None = None
 ) -> Counts:
     """Count among the words given or, if there are none, among those that the settings choose."""
-    counting, text, floor = CountSettings.of(settings), None, 0.0
+    counting, text, floor, everything = CountSettings.of(settings), None, 0.0, None
     with open_counter(settings) as counter:
         if not key_to_index:
             census, _, text, floor = scan(counter, corpus, settings, trim_rule, settings.min_count)
             limits = settings.min_count, settings.max_final_vocab, trim_rule
             key_to_index = numbered(frequent_words(census, *limits, sort=bool(settings.sorted_vocab)))
+            is_by_count = settings.max_final_vocab is None and trim_rule is None
+            if text and is_by_count and text.n_tokens <= SMALL_TEXT and len(key_to_index) < census.n_types:
+                keys = frequent_words(census, 0, None)
+                everything = count_text(text.indexed(numbered(keys)), keys, counting, counter)
             del census
         indexed = (text or counter.read(corpus)).indexed(key_to_index, floor)
         del text
         counts = count_text(indexed, list(key_to_index), counting, counter)
     require_pairs(counts.stripes)
-    return counts
+    if everything is None:
+        return counts
+    return replace(counts, below=rare_part([everything], key_to_index), min_count=settings.min_count)
 
 
 def count_text(text: IndexedText, keys: list[Hashable], counting: CountSettings, counter: Counter) -> Counts:

@@ -26,7 +26,7 @@ from gensim_glove._model.cooccurrence import Cooccurrence, unwrap, wrap
 from gensim_glove._model.counting import count_corpus
 from gensim_glove._model.defaults import Default
 from gensim_glove._model.prediction import predict
-from gensim_glove._model.preparation import Prepared, prepare
+from gensim_glove._model.preparation import Prepared, prepare, prepare_more
 from gensim_glove._model.run import Run
 from gensim_glove._model.transaction import Transaction
 from gensim_glove._model.weights import Weights
@@ -308,11 +308,7 @@ class GloVe(Word2Vec):
             if epochs == 1 and self.train_count == 1:
                 logger.info("each train() counts its corpus; to count once, pass cooccurrence=model.count(corpus)")
             corpus = self._open(corpus_iterable, corpus_file, one_pass=epochs == 1)
-            text = counter.read(corpus).indexed(self.wv.key_to_index)
-            if not text.n_tokens:
-                raise ValueError("The corpus is empty. If build_vocab has used it up, pass one that is re-iterable.")
-            analysis.record(self.wv, analyzer_of(corpus), is_update=True)
-            return prepare(self, self._weights, text, counter)
+            return prepare_more(self, self._weights, corpus, counter)
 
         return self._train(prepare_source, callbacks)
 

@@ -1,6 +1,7 @@
 """From a corpus or counts to the grid that one call to `train` works on."""
 
 import math
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,17 +9,22 @@ from gensim.models import KeyedVectors, Word2Vec
 
 from gensim_glove._counts import sides
 from gensim_glove._counts.counter import Counter, IndexedText
-from gensim_glove._counts.record import Counts
+from gensim_glove._counts.record import SMALL_TEXT, Counts
 from gensim_glove._counts.segments import Summing
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._counts.windows import CountSettings
 from gensim_glove._model import defaults
+from gensim_glove._model.backlog import Backlog, Lesson, plan_lesson
 from gensim_glove._model.counting import count_text
 from gensim_glove._model.weights import Weights, locks_of
 from gensim_glove._settings import Settings
+from gensim_glove._text import analysis
+from gensim_glove._text.corpus import Corpus
+from gensim_glove._text.reading import analyzer_of
 from gensim_glove._training.checkpoint import Checkpoint, Origin, Resumption, identify
-from gensim_glove._training.plan import Grid, Plan
+from gensim_glove._training.plan import Grid, Plan, may_tie
 from gensim_glove._training.slabs import estimate_sizes
+from gensim_glove._training.state import Floats
 
 
 class Prepared(NamedTuple):
@@ -27,6 +33,25 @@ class Prepared(NamedTuple):
     resumption: Resumption | None
     n_words: int  # Word2Vec's two totals: tokens in the vocabulary, and all tokens.
     n_raw_words: int
+    backlog: Backlog  # To keep once the call has finished.
+    word_shares: Floats | None  # Of an update: see `Lesson`.
+
+
+def prepare_more(model: Word2Vec, weights: Weights, corpus: Corpus, counter: Counter) -> Prepared:
+    """For a model that has its words."""
+    if not (text := counter.read(corpus)).n_tokens:
+        raise ValueError("The corpus is empty. If build_vocab has used it up, pass one that is re-iterable.")
+    analysis.record(model.wv, analyzer_of(corpus), is_update=True)
+    wv, settings, state = model.wv, Settings.of(model), weights.state
+    indexed = text.indexed(wv.key_to_index)
+    is_batch = weights.backlog.n_expected == text.n_tokens <= SMALL_TEXT and indexed.frequencies.any()
+    if not (is_batch and state.n_epochs and may_tie(settings, state)):
+        del text
+        return prepare(model, weights, indexed, counter)
+    is_new, counting = ~state.parameters.is_trained, CountSettings.of(settings)
+    lesson = plan_lesson(weights.backlog, weights.waiting, text, wv, is_new, counting, counter)
+    prepared = _prepare(model, weights, _FromLesson(lesson, wv, indexed), counter)
+    return prepared._replace(backlog=lesson.backlog, word_shares=lesson.word_shares)
 
 
 def prepare(model: Word2Vec, weights: Weights, source: IndexedText | Counts, counter: Counter) -> Prepared:
@@ -34,6 +59,11 @@ def prepare(model: Word2Vec, weights: Weights, source: IndexedText | Counts, cou
     evidence = (
         _FromCounts(source, wv) if isinstance(source, Counts) else _FromText(source, wv, Settings.of(model), counter)
     )
+    return _prepare(model, weights, evidence, counter)
+
+
+def _prepare(model: Word2Vec, weights: Weights, evidence: "_FromText | _FromCounts", counter: Counter) -> Prepared:
+    wv = model.wv
     defaults.follow_size(model, weights, evidence.size, evidence.find_unit)
     state, settings, checkpoint, resumption = weights.state, Settings.of(model), None, None
     if settings.checkpoint is not None:
@@ -53,7 +83,7 @@ def prepare(model: Word2Vec, weights: Weights, source: IndexedText | Counts, cou
     grid = Grid(plan, (stored and counter.reuse(stored)) or evidence.count(plan, counter))
     if checkpoint is not None and grid.n_cells:
         checkpoint.keep_counts(grid.stripes)
-    return Prepared(grid, checkpoint, resumption, *evidence.totals)
+    return Prepared(grid, checkpoint, resumption, *evidence.totals, replace(weights.backlog, n_expected=0), None)
 
 
 def _share_of(wv: KeyedVectors, n_tokens: int) -> float:
@@ -62,7 +92,7 @@ def _share_of(wv: KeyedVectors, n_tokens: int) -> float:
 
 
 class _FromText:
-    has_neighbours = True
+    has_neighbours, reviewed = True, 0.0
 
     def __init__(self, text: IndexedText, wv: KeyedVectors, settings: Settings, counter: Counter) -> None:
         self._text, self._keys, self._counting, self._counter = (
@@ -100,6 +130,8 @@ class _FromText:
 
 
 class _FromCounts:
+    reviewed = 0.0
+
     def __init__(self, counts: Counts, wv: KeyedVectors) -> None:
         self._counts, self._keys = counts, wv.index_to_key
         indices = counts.indices_in(wv.key_to_index)
@@ -125,6 +157,15 @@ class _FromCounts:
 
     def count(self, plan: Plan, counter: Counter) -> list[Stripe]:
         return _blocks_of(self._counts, self._keys, plan, counter)
+
+
+class _FromLesson(_FromCounts):
+    def __init__(self, lesson: Lesson, wv: KeyedVectors, batch: IndexedText) -> None:
+        super().__init__(lesson.counts, wv)
+        self.totals, self.share = (int(batch.frequencies.sum()), batch.n_tokens), lesson.share
+        if lesson.is_review:
+            self.size = float(np.sum(lesson.word_shares * (uses := wv.expandos["count"])))
+            self.reviewed = round(self.size / uses.sum(), 2)
 
 
 def _blocks_of(counts: Counts, vocabulary: list[Any], plan: Plan, counter: Counter) -> list[Stripe]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
+import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
@@ -24,12 +25,13 @@ from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt
 from gensim_glove._training.fitting import Fitted, fit
 from gensim_glove._training.packing import Packing
 from gensim_glove._training.profile import Profile
-from gensim_glove._training.state import State
+from gensim_glove._training.state import Floats, State
 from gensim_glove._training.trainer import Trainer
 
 logger = logging.getLogger(__name__)
 
 _SET_BY_A_CALL = "alpha", "min_alpha", "min_alpha_yet_reached", "epochs"
+_LEAST_KEPT = 0.01  # Of AdaGrad's sums in a review. With none, a word would pass for untrained.
 
 
 class Run:
@@ -71,9 +73,13 @@ class Run:
         if weights.state.n_epochs and not grid.n_cells:
             # A stream of new documents must survive one batch of unknown words, as it does with Word2Vec.
             advise("Nothing was learnt: no two words of the vocabulary share a sentence of this corpus.")
+            weights.backlog = self._prepared.backlog
             return model.epochs
         require_pairs(grid.stripes)
-        weights.show(model.wv, start_from_contexts(weights.state, grid, locks_of(model.wv)))
+        state, shares = weights.state, self._prepared.word_shares
+        if shares is not None and grid.plan.reviewed and not self._prepared.resumption:
+            state = state.with_sums_times(np.maximum(1 - shares, _LEAST_KEPT))
+        weights.show(model.wv, start_from_contexts(state, grid, locks_of(model.wv)))
         self._keys, is_first, counted = weights.keys, not weights.state.n_epochs, time.perf_counter()
         with open_trainer(Settings.of(model)) as trainer:
             profile = Profile.of(grid, Settings.of(model), trainer) if grid.plan.shape.is_batched else None
@@ -83,6 +89,7 @@ class Run:
 
         def finish() -> None:
             (model.train_count, model.total_train_time), weights.bookmark = totals, None
+            weights.backlog = self._prepared.backlog
 
         self._transaction.commit(finish)
         model.add_lifecycle_event(
@@ -137,7 +144,7 @@ class Run:
         def report(share: float) -> None:
             stage.advance_to(round((len(progress.losses) + share) * grid.n_cells))
 
-        packing = Packing(grid.plan, settings, locks_of(self._model.wv), self._model.wv.expandos.get("count"))
+        packing = Packing(grid.plan, settings, self._rates(), self._model.wv.expandos.get("count"))
         last, started = None, time.perf_counter()
         try:
             for fitted in fit(state, grid, profile, packing, trainer, report, overwrite):
@@ -173,6 +180,13 @@ class Run:
             model.loss_history, model.running_training_loss, model.alpha = history, progress.total_loss, progress.alpha
 
         self._transaction.commit(apply)
+
+    def _rates(self) -> Floats | None:
+        """The user's locks. A small batch also moves a word the less, the more earlier text stands behind it."""
+        locks, shares = locks_of(self._model.wv), self._prepared.word_shares
+        if shares is None or self._prepared.grid.plan.reviewed:
+            return locks
+        return np.sqrt(shares) if locks is None else np.sqrt(shares) * locks
 
     def _state(self) -> State:
         """With the callbacks' edits."""

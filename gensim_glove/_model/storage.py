@@ -9,7 +9,9 @@ from gensim_glove import _migrations
 from gensim_glove._base.advice import advise
 from gensim_glove._base.item_vectors import with_exact_keys
 from gensim_glove._model import model_file
+from gensim_glove._model.backlog import Backlog
 from gensim_glove._model.spelling import keeping_edits
+from gensim_glove._model.waiting import Waiting
 from gensim_glove._model.weights import Weights
 from gensim_glove._training.objective import Weighting
 from gensim_glove._training.state import State
@@ -29,7 +31,7 @@ def to_stored(attributes: Attributes) -> Attributes:
     parts: Attributes = weights.state.arrays() | {name: getattr(weights, name) for name in _OF_THE_WEIGHTS}
     visible = parts.pop("visible")  # Without subwords, `wv` has them.
     parts |= {"plain": None if weights.marks is None else visible, "n_epochs": weights.state.n_epochs}
-    parts["scale"] = weights.state.scale
+    parts |= {"scale": weights.state.scale, "waiting": vars(weights.waiting), "backlog": weights.backlog.stored()}
     return stored | {f"_{name}": part for name, part in parts.items()} | {"format_version": _VERSION}
 
 
@@ -57,6 +59,11 @@ def complete(attributes: Attributes) -> None:
         numbers = attributes.pop("_n_epochs"), attributes.pop("_scale")
         state = State.of(lambda name: attributes.pop(f"_{name}", None), *numbers)
         others = {name: attributes.pop(f"_{name}") for name in _OF_THE_WEIGHTS if f"_{name}" in attributes}
+        if "_backlog" in attributes:
+            others |= {
+                "waiting": Waiting(**attributes.pop("_waiting")),
+                "backlog": Backlog.of(attributes.pop("_backlog")),
+            }
         attributes["_weights"] = Weights(state, **others)
 
 

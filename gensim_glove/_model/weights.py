@@ -9,6 +9,8 @@ from gensim.models import KeyedVectors, Word2Vec
 
 from gensim_glove._base.item_vectors import with_exact_keys
 from gensim_glove._model import growth, spelling
+from gensim_glove._model.backlog import Backlog
+from gensim_glove._model.waiting import Waiting
 from gensim_glove._settings import Settings
 from gensim_glove._training.state import Floats, Parameters, State
 
@@ -24,6 +26,8 @@ class Weights:
     defaults: dict[str, Any] = field(default_factory=dict)  # Of settings, as the first training has settled them.
     unit: float = 1.0  # Of the counts of that training.
     bookmark: dict[str, Any] | None = None  # The start and progress of an unfinished call with a checkpoint.
+    waiting: Waiting = field(default_factory=Waiting)
+    backlog: Backlog = field(default_factory=Backlog)
 
     def edited(self, wv: KeyedVectors) -> State:
         """The state, with what the user has made of its visible vectors."""
@@ -45,7 +49,7 @@ class Weights:
 
     def forget(self, model: Word2Vec) -> None:
         self.show(model.wv, State.empty(Settings.of(model)))
-        self.bookmark = None
+        self.bookmark, self.backlog = None, Backlog()
 
     def follow(self, model: Word2Vec) -> None:
         """Take in the user's edits, give new words their parameters, and follow any change in their order."""

@@ -5,16 +5,18 @@ Lists and arrays are replaced, never changed, as a `Transaction` requires.
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
 from gensim_glove._base.advice import advise
 from gensim_glove._counts.counter import Counter, IndexedText
-from gensim_glove._counts.record import Counts
+from gensim_glove._counts.record import SMALL_TEXT, Counts
 from gensim_glove._model import defaults, growth, spelling
 from gensim_glove._model.backends import open_counter
 from gensim_glove._model.counting import scan
+from gensim_glove._model.waiting import Fingerprints, Waiting, fingerprints_of
 from gensim_glove._model.weights import Weights
 from gensim_glove._settings import Settings
 from gensim_glove._text.corpus import Corpus
@@ -28,6 +30,7 @@ from gensim_glove._text.vocabulary import (
     keep_thresholds,
     numbered,
 )
+from gensim_glove._training.checkpoint import predates_backlogs
 
 
 def take_census(model: Word2Vec, corpus: Corpus, trim_rule: TrimRule | None, floor: float) -> Census:
@@ -48,14 +51,21 @@ def choose(
     dry_run: bool = False,
 ) -> dict[str, int]:
     """As Word2Vec's `prepare_vocab`, whose report it returns."""
+    waiting, words = weights.waiting if update else Waiting(), np.empty(0, np.uint64)
+    if (update or census.n_tokens <= SMALL_TEXT) and not predates_backlogs(model.checkpoint):
+        words = fingerprints_of(census.keys)
+        census = census._replace(counts=census.counts + waiting.counts_of(words))
     chosen = choose_vocabulary(census, min_count or model.min_count, model.max_final_vocab, trim_rule)
     model.effective_min_count = chosen.min_count
     if update and not dry_run:
         weights.require_clear_locks(model.wv)
         _add_words(model.wv, chosen, census, model.sample)
+        weights.backlog = replace(weights.backlog, n_expected=census.n_tokens if len(words) else 0)
     elif not dry_run:
         vars(model).update({name: value for name, value in [("min_count", min_count), ("sample", sample)] if value})
         _set_words(model, weights, chosen.by_frequency() if model.sorted_vocab else chosen, census)
+    if not dry_run:
+        weights.waiting = _left_waiting(waiting, words, census, model.wv, chosen.min_count)
     kept = keep_probabilities(chosen.counts, sample or model.sample)
     report = {
         "drop_unique": census.n_types - len(chosen.keys),
@@ -103,6 +113,13 @@ def give_parameters(model: Word2Vec, trim_rule: TrimRule | None) -> None:
     model.raw_vocab = defaultdict(int)
     model.init_weights()
     model.add_lifecycle_event("build_vocab", update=False, trim_rule=str(trim_rule))
+
+
+def _left_waiting(before: Waiting, words: Fingerprints, census: Census, wv: KeyedVectors, min_count: float) -> Waiting:
+    if not len(words):
+        return before
+    is_unknown = np.array([key not in wv.key_to_index for key in census.keys])
+    return before.after(words, census.counts, is_unknown & (census.counts < min_count))
 
 
 def _require_usable(model: Word2Vec, weights: Weights, census: Census) -> None:

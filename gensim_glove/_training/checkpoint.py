@@ -67,9 +67,12 @@ def alone_in(folder: PathLike | None) -> AbstractContextManager[None]:
 
 def as_read_for(folder: PathLike | None, corpus: Corpus) -> Corpus:
     """The corpus in the words that the folder's earliest run found in it."""
-    for path in sorted(Path(expand_home(folder)).glob("train-*.counts"))[:1] if folder is not None else ():
-        return _migrations.corpus_of_checkpoint(_open(path).header, corpus)
-    return corpus
+    return _migrations.corpus_of_checkpoint(header, corpus) if (header := _first_header(folder)) else corpus
+
+
+def predates_backlogs(folder: PathLike | None) -> bool:
+    """Whether the folder's earliest run took each update alone, so that going on must too."""
+    return (header := _first_header(folder)) is not None and _migrations.took_updates_alone(header)
 
 
 def identify(settings: Settings, source: dict[str, Any], keys: list[Hashable], locks: Floats | None) -> dict[str, Any]:
@@ -167,6 +170,11 @@ class Checkpoint:
             if stored.get(name) != value
         )
         return list(dict.fromkeys(found))
+
+
+def _first_header(folder: PathLike | None) -> dict[str, Any] | None:
+    paths = [] if folder is None else sorted(Path(expand_home(folder)).glob("train-*.counts"))
+    return _open(paths[0]).header if paths else None
 
 
 def _kind(path: Path) -> str:

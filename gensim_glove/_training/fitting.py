@@ -68,6 +68,8 @@ def fit(
     error2 = _START_ERROR2 + start_norm2**2 + (math.log(settings.zero_count) ** 2 if settings.zero_pairs else 0)
     if plan.is_centred:
         held, mean = _survey(trainer, held)
+        if plan.reviewed and not state.anchors.size:  # Small batches have let it drift from where it began.
+            mean = np.zeros_like(mean)
 
     for epoch in count(state.n_epochs):
         effort = plan.effort_for(grid.n_cells, epoch)

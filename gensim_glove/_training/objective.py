@@ -29,6 +29,7 @@ class Objective(NamedTuple):
     @classmethod
     def of(cls, settings: Settings, plan: Plan, epoch: int = 0, effort: Effort = WHOLE) -> "Objective":
         is_batched, factor = plan.shape.is_batched, _RATE_FACTORS[min(epoch, len(_RATE_FACTORS) - 1)]
+        factor *= 1 + plan.reviewed**4  # Larger steps forget more of whatever a review leaves out.
         numbers = {name: getattr(settings, name) for name in names_in(Group.OBJECTIVE) if name != "weighting"} | {
             "pass_kind": FIT_BATCHES if is_batched else FIT_CELLS,
             "first_neighbour": plan.shape.word_height,

@@ -43,6 +43,7 @@ class Evidence(Protocol):
     has_neighbours: bool
     size: float | None  # In tokens; None for a user's matrix.
     share: float  # Its part of all the text behind the vocabulary.
+    reviewed: float  # Of that text, the part that it goes over again. It is 0 but in a review of updates.
 
     def is_symmetric(self) -> bool: ...
 
@@ -58,6 +59,7 @@ class Plan:
     sized: BySize = by_size(None)
     pass_share: float = 0.0  # Of the extra passes that few cells get.
     is_centred: bool = False  # Whether the mean vector is held in place.
+    reviewed: float = 0.0
 
     @classmethod
     def of(cls, settings: Settings, n_words: int, state: State, evidence: Evidence) -> "Plan":
@@ -74,7 +76,8 @@ class Plan:
         # Pretrained vectors have a use for every coordinate.
         order_size = count_order_coordinates(settings.vector_size) if has_order and not state.anchors.size else 0
         # Many passes over a few new sentences would undo what the rest of the text has taught.
-        plan = cls(shape, words, order_size, by_size(evidence.size), evidence.share * shape.is_batched, is_tied)
+        pass_share = evidence.share * shape.is_batched
+        plan = cls(shape, words, order_size, by_size(evidence.size), pass_share, is_tied, evidence.reviewed)
         leaves_some_out = words is not None and np.delete(state.parameters.is_trained, words).any()
         return plan.among_fixed_words() if leaves_some_out else plan
 

@@ -122,6 +122,18 @@ class State:
         )
         return replace(self, parameters=words, neighbours=neighbours)
 
+    def with_sums_times(self, factors: Floats) -> "State":
+        """There is a factor for each word."""
+        words, neighbours = (
+            replace(
+                kind,
+                vector_sums=kind.vector_sums * factors[: len(kind), None],
+                bias_sums=kind.bias_sums * factors[: len(kind)],
+            )
+            for kind in (self.parameters, self.neighbours)
+        )
+        return replace(self, parameters=words, neighbours=neighbours)
+
     def arrays(self) -> dict[str, Floats]:
         """By the names under which models and checkpoints store them."""
         kinds = zip(_PREFIXES, (self.parameters, self.neighbours))

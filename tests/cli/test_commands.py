@@ -120,7 +120,9 @@ def test_counts_add_up(cli):
     cli("count corpus.txt --paper -o a.counts")
     cli("count a.counts a.counts -o b.counts")
     single = cells_of(Cooccurrence.from_corpus(corpus_file=CORPUS))
-    assert cells_of(Cooccurrence.load("b.counts")) == {pair: 2 * count for pair, count in single.items()}
+    total = Cooccurrence.load("b.counts")
+    assert {pair: total[pair] for pair in single} == {pair: 2 * count for pair, count in single.items()}
+    assert set(total) == set(Cooccurrence.from_corpus(corpus_file=CORPUS, min_count=3))
 
 
 def test_similar(cli, expected):

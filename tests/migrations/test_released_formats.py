@@ -303,3 +303,15 @@ def test_phrases_resume_without_connector_words(is_command, tmp_path, monkeypatc
     assert_whole(stored := resumed(2), "v2/phrases.checkpoint")
     assert resumed(3).loss_history[:-1] == stored.loss_history
     assert list(GloVe(min_count=25).count(Documents("raw", phrases=True))) != stored.wv.index_to_key
+
+
+def test_stored_rare_words_go_on_adding_up():
+    """Both files have seen "rare" three times beside "a", and the key 7 three times beside "b"."""
+    more = [["rare", "c"], [7, "c"]] * 2 + [["a", "b", "c"]] * 5
+    total = Cooccurrence.load(FORMATS / "v3/rare.counts") + Cooccurrence.from_corpus(more)
+    assert (total["rare", "a"], total[7, "b"], total["rare", "c"]) == (3, 3, 2)
+    model = GloVe.load(FORMATS / "v3/updated.model")
+    model.build_vocab(more, update=True)
+    model.train(more, total_examples=len(more), epochs=1)
+    assert [model.wv.get_vecattr(key, "count") for key in ("rare", 7)] == [5, 5]
+    assert model.lifecycle_events[-1]["n_cells"] == 14  # Each pair of a, b and c, and these four, both ways.
