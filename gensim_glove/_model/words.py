@@ -55,7 +55,8 @@ def choose(
     if (update or census.n_tokens <= SMALL_TEXT) and not predates_backlogs(model.checkpoint):
         words = fingerprints_of(census.keys)
         census = census._replace(counts=census.counts + waiting.counts_of(words))
-    chosen = choose_vocabulary(census, min_count or model.min_count, model.max_final_vocab, trim_rule)
+    least, most_words = min_count or model.min_count, model.max_final_vocab
+    chosen = choose_vocabulary(census, least, most_words, trim_rule)
     model.effective_min_count = chosen.min_count
     if update and not dry_run:
         weights.require_clear_locks(model.wv)
@@ -65,7 +66,8 @@ def choose(
         vars(model).update({name: value for name, value in [("min_count", min_count), ("sample", sample)] if value})
         _set_words(model, weights, chosen.by_frequency() if model.sorted_vocab else chosen, census)
     if not dry_run:
-        weights.waiting = _left_waiting(waiting, words, census, model.wv, chosen.min_count)
+        is_full = most_words is not None and (chosen.min_count > least or len(model.wv) >= most_words)
+        weights.waiting = Waiting() if is_full else _left_waiting(waiting, words, census, model.wv, least)
     kept = keep_probabilities(chosen.counts, sample or model.sample)
     report = {
         "drop_unique": census.n_types - len(chosen.keys),

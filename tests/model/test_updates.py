@@ -190,3 +190,14 @@ def test_memory_is_bounded_and_a_word_that_keeps_coming_still_enters(monkeypatch
         assert len(model._weights.waiting.words) <= 200
         assert model._weights.backlog.table.nnz <= 2000
     assert "steady" in model.wv
+
+
+@pytest.mark.parametrize(("most_words", "text_at_once"), [(20, False), (10_000, True)])
+def test_rare_words_add_up_only_while_max_final_vocab_leaves_room(most_words, text_at_once):
+    first, *later = [list(chain(*BATCHES))] if text_at_once else [list(chain(*BATCHES[:4])), *BATCHES[4:]]
+    expected = Word2Vec(max_final_vocab=most_words)
+    expected.build_vocab(first)
+    for batch in later:
+        expected.build_vocab(batch, update=True)
+    model = grown([list(chain(*BATCHES[:4])), *BATCHES[4:]], max_final_vocab=most_words)
+    assert set(model.wv.key_to_index) == set(expected.wv.key_to_index)
