@@ -73,13 +73,14 @@ class Counts:
         """A word whose uses add up to `min_count` joins the others, with its pairs."""
         rare = [part.below for part in (other, self) if part.below is not None]
         totals, min_count = _totals([self, other, *rare]), max(self.min_count, other.min_count)
-        listed = {*self.keys, *other.keys}
-        shown = {key: total for key, total in totals.items() if total >= min_count or key in listed}
+        listed, factor = {*self.keys, *other.keys}, max(self.factor, other.factor)
+        least = min_count * max(factor, 1)  # A heavy weight must not let in every word that was used once.
+        shown = {key: total for key, total in totals.items() if total >= least or key in listed}
         return replace(
             _sum([self, other, *rare], dict(sorted(shown.items(), key=lambda item: -item[1]))),
             n_tokens=self.n_tokens + other.n_tokens,
             n_sentences=self.n_sentences + other.n_sentences,
-            factor=max(self.factor, other.factor),
+            factor=factor,
             below=rare_part(rare, shown) if rare else None,
             min_count=min_count,
         )

@@ -49,3 +49,10 @@ def test_their_number_is_bounded_and_a_word_that_keeps_coming_still_enters(monke
         total += Cooccurrence.from_corpus([*noise, ["a", "steady"]] if day > 5 else noise)
         assert total._counts.below.frequencies.sum() <= 100
     assert total["steady", "a"] == 6
+
+
+def test_a_heavy_weight_lets_in_no_word_that_is_rare_in_the_whole_text():
+    first, second = (Cooccurrence.from_corpus(text) for text in TEXTS[:2])
+    frequent = {word for word, count in Counter(chain(*TEXTS[0], *TEXTS[1])).items() if count >= 5}
+    assert set(10 * first + 10 * second) == frequent
+    assert {*first, *second} <= set(first + 5 * second) <= frequent
