@@ -21,7 +21,7 @@ from gensim_glove._settings import Settings
 from gensim_glove._text import analysis
 from gensim_glove._text.corpus import Corpus
 from gensim_glove._text.reading import analyzer_of
-from gensim_glove._training.checkpoint import Checkpoint, Origin, Resumption, identify
+from gensim_glove._training.checkpoint import Checkpoint, Origin, Resumption, identify, predates_backlogs
 from gensim_glove._training.plan import Grid, Plan, may_tie
 from gensim_glove._training.slabs import estimate_sizes
 from gensim_glove._training.state import Floats
@@ -45,7 +45,7 @@ def prepare_more(model: Word2Vec, weights: Weights, corpus: Corpus, counter: Cou
     wv, settings, state = model.wv, Settings.of(model), weights.state
     indexed = text.indexed(wv.key_to_index)
     is_batch = weights.backlog.n_expected == text.n_tokens <= SMALL_TEXT and indexed.frequencies.any()
-    if not (is_batch and state.n_epochs and may_tie(settings, state)):
+    if not (is_batch and state.n_epochs and may_tie(settings, state)) or predates_backlogs(settings.checkpoint):
         del text
         return prepare(model, weights, indexed, counter)
     is_new, counting = ~state.parameters.is_trained, CountSettings.of(settings)

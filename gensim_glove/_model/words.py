@@ -61,7 +61,7 @@ def choose(
     if update and not dry_run:
         weights.require_clear_locks(model.wv)
         _add_words(model.wv, chosen, census, model.sample)
-        weights.backlog = replace(weights.backlog, n_expected=census.n_tokens if len(words) else 0)
+        weights.backlog = replace(weights.backlog, n_expected=census.n_tokens)
     elif not dry_run:
         vars(model).update({name: value for name, value in [("min_count", min_count), ("sample", sample)] if value})
         _set_words(model, weights, chosen.by_frequency() if model.sorted_vocab else chosen, census)

@@ -249,6 +249,15 @@ def test_an_update_of_the_papers_model_trains_the_words_of_its_text(tmp_path):
     )
 
 
+def test_an_update_resumes_when_its_checkpoint_is_assigned_after_build_vocab(tmp_path):
+    model = GloVe(FIRST, checkpoint=(folder := copied("v2/update", tmp_path)), epochs=3, **SMALL)
+    model.checkpoint = None
+    model.build_vocab(LATER, update=True)
+    model.checkpoint = folder
+    model.train(LATER, total_examples=len(LATER), epochs=2)
+    assert_whole(model, "v2/update.checkpoint")
+
+
 @pytest.mark.parametrize("version", ["v1", "v2"])
 def test_tol_does_not_compare_the_losses_of_two_methods(version, tmp_path):
     """With this tol, the first two losses that are compared end the run."""
