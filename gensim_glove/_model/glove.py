@@ -29,6 +29,7 @@ from gensim_glove._model.prediction import predict
 from gensim_glove._model.preparation import Prepared, prepare, prepare_more
 from gensim_glove._model.run import Run
 from gensim_glove._model.transaction import Transaction
+from gensim_glove._model.waiting import Waiting
 from gensim_glove._model.weights import Weights
 from gensim_glove._settings import INPUTS, PAPER, SETTINGS, Group, Settings, names_in, parameters_section
 from gensim_glove._subwords.conversion import estimate_bytes
@@ -230,6 +231,7 @@ class GloVe(Word2Vec):
             self.wv.index_to_key, self.wv.key_to_index = list(theirs.index_to_key), numbered(theirs.index_to_key)
             self.wv.expandos, self.wv.vectors_lockf = deepcopy(theirs.expandos), np.ones(1, np.float32)
             analysis.hand_on(theirs, self.wv)
+            self._weights.waiting = other_model._weights.waiting if isinstance(other_model, GloVe) else Waiting()
             self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
             self.init_weights()
 

@@ -201,3 +201,10 @@ def test_rare_words_add_up_only_while_max_final_vocab_leaves_room(most_words, te
         expected.build_vocab(batch, update=True)
     model = grown([list(chain(*BATCHES[:4])), *BATCHES[4:]], max_final_vocab=most_words)
     assert set(model.wv.key_to_index) == set(expected.wv.key_to_index)
+
+
+def test_reset_from_replaces_the_words_that_wait():
+    model, other = (GloVe(BATCHES[0] + [["w0", word]] * 3, **SMALL) for word in ("ours", "theirs"))
+    model.reset_from(other)
+    model.build_vocab([["ours", "theirs"]] * 2, update=True)
+    assert ("ours" in model.wv, "theirs" in model.wv) == (False, True)
