@@ -48,6 +48,11 @@ class Counts:
         # A factor above 1 stands for more text, as a sum does.
         return min(self.factor, 1.0) if self.is_text else triples.typical_count(self.stripes)
 
+    def rare_uses(self) -> dict[Hashable, int]:
+        """Of the words below `min_count`, less any weight above 1."""
+        totals = {} if self.below is None else _totals([self.below])
+        return {key: math.ceil(total / max(self.factor, 1)) for key, total in totals.items() if total}
+
     def is_symmetric(self) -> bool:
         known = self.settings.get("symmetric")
         return triples.is_symmetric(self.stripes, len(self.keys)) if known is None else known

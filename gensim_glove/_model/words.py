@@ -106,6 +106,8 @@ def adopt(model: Word2Vec, weights: Weights, counts: Counts, trim_rule: TrimRule
     model.effective_min_count = chosen.min_count
     model.corpus_count, model.corpus_total_words = counts.n_sentences, math.ceil(counts.n_tokens)
     _set_words(model, weights, chosen, census)
+    rare = Census.of(counts.rare_uses() if model.max_final_vocab is None and trim_rule is None else {})
+    weights.waiting = _left_waiting(Waiting(), fingerprints_of(rare.keys), rare, model.wv, math.inf)
     _require_usable(model, weights, census)
     give_parameters(model, trim_rule)
 

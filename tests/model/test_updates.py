@@ -208,3 +208,13 @@ def test_reset_from_replaces_the_words_that_wait():
     model.reset_from(other)
     model.build_vocab([["ours", "theirs"]] * 2, update=True)
     assert ("ours" in model.wv, "theirs" in model.wv) == (False, True)
+
+
+def test_a_model_from_counts_grows_like_one_from_their_text():
+    model = GloVe(cooccurrence=GloVe().count(BATCHES[0]), **SMALL)
+    assert_same_model(update(update(model, BATCHES[1]), BATCHES[2]), grown(BATCHES[:3]))
+
+
+def test_heavily_weighted_counts_bring_their_rare_words_no_nearer():
+    model = GloVe(cooccurrence=100 * GloVe().count(BATCHES[0] + [["w0", "rare"]] * 3), **SMALL)
+    assert ["rare" in update(model, [["w0", "rare"], *BATCHES[1]]).wv for _ in range(2)] == [False, True]
