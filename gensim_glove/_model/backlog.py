@@ -107,7 +107,7 @@ def plan_lesson(
         n_fresh = int(batch.frequencies.sum())
     table = pair_table.thinned(sum(pair_table.among(*part, present) for part in parts), kept[present], kept_share)
     counts = pair_table.to_counts(table, wv.index_to_key, present, replace(batch, frequencies=uses))
-    if grown.table.nnz > (_MOST_CELLS if is_young else _MOST_WAITING_CELLS):
+    if max(grown.table.nnz, len(grown.words)) > (_MOST_CELLS if is_young else _MOST_WAITING_CELLS):
         grown = grown.only_for(waiting)
     return Lesson(counts, grown, min(n_fresh / n_uses, 1), np.minimum(held / uses, 1).astype(np.float32), is_review)
 

@@ -218,3 +218,11 @@ def test_a_model_from_counts_grows_like_one_from_their_text():
 def test_heavily_weighted_counts_bring_their_rare_words_no_nearer():
     model = GloVe(cooccurrence=100 * GloVe().count(BATCHES[0] + [["w0", "rare"]] * 3), **SMALL)
     assert ["rare" in update(model, [["w0", "rare"], *BATCHES[1]]).wv for _ in range(2)] == [False, True]
+
+
+def test_words_without_pairs_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(backlog, "_MOST_CELLS", 500)
+    model = GloVe(BATCHES[0], sample=0, **SMALL)
+    for day in range(4):
+        update(model, [["w0", "w1"], *([f"{day}.{number}"] for number in range(200))])
+        assert len(model._weights.backlog.words) <= 500
