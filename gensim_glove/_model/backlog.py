@@ -18,7 +18,7 @@ from gensim_glove._model.waiting import Fingerprints, Waiting, fingerprints_of, 
 from gensim_glove._text.vocabulary import keep_probabilities, numbered
 from gensim_glove._training.state import Floats
 
-_MOST_CELLS, _MOST_WAITING_CELLS = 8_000_000, 2_000_000
+_MOST_CELLS, _MOST_WAITING_CELLS = 8_000_000, 2_000_000  # While the model is young, and later. A cell takes 8 bytes.
 _DUE_SHARE = 0.15  # Of all the model's text. So all reviews together cost a few times what the last one does.
 
 
@@ -50,10 +50,10 @@ class Backlog:
     def only_for(self, waiting: Waiting) -> "Backlog":
         """The pairs of those words, or if they are many, of the ones that were seen last."""
         places, n_first = places_in(waiting.words, self.words), len(waiting.words)
-        while (
-            table := pair_table.touching(self.table, (places >= 0) & (places < n_first))
-        ).nnz > _MOST_WAITING_CELLS / 2:
+        table = pair_table.touching(self.table, places >= 0)
+        while table.nnz > _MOST_WAITING_CELLS / 2:
             n_first = n_first * 2 // 3
+            table = pair_table.touching(table, (places >= 0) & (places < n_first))
         left = pair_table.words_in(table)
         table = pair_table.among(table, np.arange(len(self.words)), left)
         return Backlog(self.words[left], np.zeros(len(left), np.int64), table)
@@ -69,6 +69,13 @@ class Lesson(NamedTuple):
     is_review: bool
 
 
+class _Part(NamedTuple):
+    """Some pairs, as if nothing had been thinned out."""
+
+    table: Table
+    indices: NDArray[np.intp]  # Of its rows' words in the model; -1 for those that wait.
+
+
 def plan_lesson(
     backlog: Backlog,
     waiting: Waiting,
@@ -81,35 +88,58 @@ def plan_lesson(
     """Train on a batch and on the earlier uses of its new words; or in a review, on the whole backlog."""
     uses, vocabulary = np.maximum(wv.expandos["count"], 1), fingerprints_of(wv.index_to_key)
     kept, n_uses = keep_probabilities(uses, settings.sample), int(uses.sum())
-    kept_share = float(np.sum(kept * uses) / n_uses)
+    kept_share, is_young = float(np.sum(kept * uses) / n_uses), n_uses <= SMALL_TEXT
+    batch, added = _count_batch(text, wv, waiting, settings, kept, kept_share, counter)
+    grown = _with_batch(backlog, batch, added, is_young)
 
-    keys, indices = _words_of(text, wv, waiting)
-    chances = np.where(indices < 0, 1, kept[indices])
-    batch = count_text(text.indexed(numbered(keys)), keys, ThinnedAs(**vars(settings), kept=chances), counter)
-    added = pair_table.thinned(pair_table.of_counts(batch), 1 / chances, 1 / kept_share)
-    if is_young := n_uses <= SMALL_TEXT:
-        grown = backlog.plus(fingerprints_of(keys), batch.frequencies, added)
+    is_review = is_young and len(backlog.words) > 0 and grown.n_unreviewed >= _DUE_SHARE * n_uses
+    if is_review:
+        whole = _Part(grown.table, places_in(vocabulary, grown.words))
+        parts, present = [whole], np.arange(len(wv))
+        held, n_fresh = _by_word(grown.frequencies, whole.indices, len(wv)), grown.n_unreviewed
+        grown = replace(grown, n_unreviewed=0)
     else:
-        grown = backlog.plus(fingerprints_of(keys), 0 * batch.frequencies, pair_table.touching(added, indices < 0))
-
-    earlier = places_in(vocabulary, backlog.words)
-    if is_review := is_young and len(backlog.words) > 0 and grown.n_unreviewed >= _DUE_SHARE * n_uses:
-        parts = [(grown.table, indices := places_in(vocabulary, grown.words))]
-        present, held = np.arange(len(wv)), _by_word(grown.frequencies, indices, len(wv))
-        n_fresh, grown = grown.n_unreviewed, replace(grown, n_unreviewed=0)
-    else:
-        parts = [
-            (added, indices),
-            (recalled := pair_table.touching(backlog.table, (earlier >= 0) & is_new[earlier]), earlier),
-        ]
-        present = np.setdiff1d(np.append(indices, earlier[pair_table.words_in(recalled)]), [-1])
-        held = np.where(is_new, uses, _by_word(batch.frequencies, indices, len(wv)).clip(1))
+        recalled = _pairs_of_new_words(backlog, vocabulary, is_new)
+        parts = [added, recalled]
+        present = np.setdiff1d(np.append(added.indices, recalled.indices[pair_table.words_in(recalled.table)]), [-1])
+        held = np.where(is_new, uses, _by_word(batch.frequencies, added.indices, len(wv)).clip(1))
         n_fresh = int(batch.frequencies.sum())
-    table = pair_table.thinned(sum(pair_table.among(*part, present) for part in parts), kept[present], kept_share)
+
+    table = sum(pair_table.among(part.table, part.indices, present) for part in parts)
+    table = pair_table.thinned(table, kept[present], kept_share)
     counts = pair_table.to_counts(table, wv.index_to_key, present, replace(batch, frequencies=uses))
     if max(grown.table.nnz, len(grown.words)) > (_MOST_CELLS if is_young else _MOST_WAITING_CELLS):
         grown = grown.only_for(waiting)
     return Lesson(counts, grown, min(n_fresh / n_uses, 1), np.minimum(held / uses, 1).astype(np.float32), is_review)
+
+
+def _count_batch(
+    text: Text,
+    wv: KeyedVectors,
+    waiting: Waiting,
+    settings: CountSettings,
+    kept: NDArray[np.float64],
+    kept_share: float,
+    counter: Counter,
+) -> tuple[Counts, _Part]:
+    """Thin the text out by the model's chances, and then scale its pairs back up."""
+    keys, indices = _words_of(text, wv, waiting)
+    chances = np.where(indices < 0, 1, kept[indices])
+    batch = count_text(text.indexed(numbered(keys)), keys, ThinnedAs(**vars(settings), kept=chances), counter)
+    return batch, _Part(pair_table.thinned(pair_table.of_counts(batch), 1 / chances, 1 / kept_share), indices)
+
+
+def _with_batch(backlog: Backlog, batch: Counts, added: _Part, is_young: bool) -> Backlog:
+    """An older model reviews no more, so it needs only the pairs of the words that wait."""
+    words = fingerprints_of(batch.keys)
+    if is_young:
+        return backlog.plus(words, batch.frequencies, added.table)
+    return backlog.plus(words, np.zeros_like(batch.frequencies), pair_table.touching(added.table, added.indices < 0))
+
+
+def _pairs_of_new_words(backlog: Backlog, vocabulary: Fingerprints, is_new: NDArray[np.bool_]) -> _Part:
+    indices = places_in(vocabulary, backlog.words)
+    return _Part(pair_table.touching(backlog.table, (indices >= 0) & is_new[indices]), indices)
 
 
 def _words_of(text: Text, wv: KeyedVectors, waiting: Waiting) -> tuple[list[Hashable], NDArray[np.intp]]:

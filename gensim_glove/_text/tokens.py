@@ -122,9 +122,8 @@ def look_up(
     keys: Iterable[Hashable], counts: NDArray[np.int64], key_to_index: Mapping[Hashable, int]
 ) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
     """Return the vocabulary index of each token id, or -1, and how often the text has each vocabulary word."""
-    if (
-        isinstance(keys, list) and len(keys) == len(key_to_index) and all(map(is_, keys, key_to_index))
-    ):  # The usual case.
+    is_same_list = isinstance(keys, list) and len(keys) == len(key_to_index) and all(map(is_, keys, key_to_index))
+    if is_same_list:  # The usual case.
         index_of = np.fromiter(key_to_index.values(), np.int32, len(counts))
     else:
         index_of = np.fromiter(map(key_to_index.get, keys, repeat(-1)), np.int32, len(counts))
