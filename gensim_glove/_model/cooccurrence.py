@@ -297,10 +297,13 @@ class Cooccurrence:
     __array_ufunc__ = None  # Or a NumPy number would multiply the keys, one by one.
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self._counts)
+        """Without the name of the private class, which is free to change."""
+        return vars(self._counts) | {"below": self._counts.below and vars(self._counts.below)}
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        vars(self).update(vars(wrap(Counts(**_migrations.pickled_counts(stored)))))
+        fields = _migrations.pickled_counts(stored)
+        below = fields.get("below") and Counts(**fields["below"])
+        vars(self).update(vars(wrap(Counts(**fields | {"below": below}))))
 
     def _index(self, word: Hashable) -> int:
         if word not in self.key_to_index:

@@ -33,6 +33,7 @@ def test_they_survive_files_and_pickles(tmp_path):
     total = Cooccurrence.load(tmp_path / "counts") + pickle.loads(pickle.dumps(third))
     assert cells_of(total) == cells_of(first + second + third)
     assert len(total) > len({*first, *second, *third})
+    assert record.__name__.encode() not in pickle.dumps(third)
 
 
 @pytest.mark.parametrize("choice", [{"max_final_vocab": 10}, {"trim_rule": lambda word, count, least: count < 5}])
