@@ -82,7 +82,7 @@ def need_plain_pickle(file):
         pytest.skip("Version 1 holds a generator of NumPy 2, which only GloVe.load can leave out.")
 
 
-@pytest.mark.parametrize("file", files("v*/*.model"))
+@pytest.mark.parametrize("file", sorted({*files("v*/*.model")} - {"v3/updated.model"}))  # That has a test of its own.
 @pytest.mark.parametrize("load", [GloVe.load, partial(GloVe.load, mmap="r"), load_by_gensim])
 def test_a_model_opens_whole_and_is_saved_whole(file, load, tmp_path):
     if load is load_by_gensim:
