@@ -1,6 +1,7 @@
 """The public face of the counts."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -303,7 +304,7 @@ class Cooccurrence:
     def __setstate__(self, stored: dict[str, Any]) -> None:
         fields = _migrations.pickled_counts(stored)
         below = fields.get("below") and Counts(**fields["below"])
-        vars(self).update(vars(wrap(Counts(**fields | {"below": below}))))
+        vars(self).update(vars(wrap(replace(Counts(**fields), below=below))))
 
     def _index(self, word: Hashable) -> int:
         if word not in self.key_to_index:
