@@ -60,7 +60,8 @@ def show_blend(wv: FastTextKeyedVectors, state: State, is_edited: NDArray[np.boo
     is_kept = is_edited | _locked(wv) | np.isinf(counts)
     counts[state.anchors.any(axis=1)] += _PRETRAINED_COUNT
     hashing = hashing_for(settings, len(wv))
-    conversion.fit_into(wv, state.visible, counts, is_kept, hashing, settings.workers or usable_cores())
+    workers = settings.workers or usable_cores()
+    conversion.fit_into(wv, state.visible, counts, is_kept, hashing, workers, may_lean=not state.anchors.size)
 
 
 def marks_of(vectors: Floats) -> Floats:

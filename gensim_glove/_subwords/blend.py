@@ -7,11 +7,11 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from gensim_glove._base.keyed import unit_rows
+from gensim_glove._base.threads import Threads
 from gensim_glove._subwords.regression import Floats, Regression, column_groups
 
 # Without counts, the words are taken to be in order of frequency, and to follow Zipf's law down to this count.
 _LAST_COUNT, _ZIPF_EXPONENT = 20, 1.3
-_NOISE, _NOISE_PER_RARITY = 4, 20
 
 _HELD_OUT = slice(9, None, 10)
 _N_AXES = 32  # The test uses the same number whatever the vectors' size.
@@ -20,9 +20,8 @@ _AXES_FROM_WORDS = 20_000
 _REFERENCE_COUNT, _SCORE_PER_DOUBLING, _SCORED_UP_TO = 7, 0.05, 500
 # Between these points lie English, German and Russian.
 _SCORES = 0.05, 0.2, 0.305, 0.375, 0.45
-_BASE_WEIGHTS = 0.0, 0.5, 0.5, 0.8, 0.8
-_RARITY_WEIGHTS = 0.0, 12.0, 17.0, 45.0, 80.0
-_UNSEEN_COUNT, _LEAST_UNSEEN_WEIGHT = 15, 3.0
+_BASE_WEIGHTS = 0.0, 0.45, 0.45, 1.0, 1.1
+_RARITY_WEIGHTS = 0.0, 9.0, 14.0, 36.0, 64.0
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,9 @@ class Blend:
     score: float  # The cosine of a rare word's vector and what the other words' n-grams predict for it.
 
     @classmethod
-    def estimate(cls, regression: Regression, directions: Floats, mean: Floats, counts: Floats) -> "Blend":
+    def estimate(
+        cls, regression: Regression, directions: Floats, mean: Floats, counts: Floats, threads: Threads
+    ) -> "Blend":
         """Fit once without every tenth word, and see how well those are predicted."""
         if len(counts[_HELD_OUT]) < 2:
             return cls(0.0)
@@ -38,27 +39,37 @@ class Blend:
         axes = np.linalg.eigh(sample.T @ sample)[1][:, -_N_AXES:].astype(np.float32)
         targets = directions @ axes - mean @ axes
         truth = unit_rows(targets[_HELD_OUT])
-        solutions = (regression.solve(targets[:, columns], _HELD_OUT) for columns in column_groups(targets.shape[1]))
-        guesses = unit_rows(np.hstack([regression.predict(solution)[_HELD_OUT] for solution in solutions]))
+        noise = known_noise(counts)
+        noise[_HELD_OUT] = np.inf
+        solve = regression.solver(noise)
+
+        def guess(columns: slice) -> Floats:
+            return regression.predict(solve(targets[:, columns]))[_HELD_OUT]
+
+        guesses = unit_rows(np.hstack(list(threads.map(guess, column_groups(targets.shape[1])))))
         doublings = np.log2(np.minimum(counts[_HELD_OUT], _SCORED_UP_TO) / _REFERENCE_COUNT)
         scores = (truth * guesses).sum(axis=1, dtype=np.float64) - _SCORE_PER_DOUBLING * doublings
         # A few words must not earn much by luck. Rounding keeps the BLAS library's last bits out of the result.
         return cls(round(float(scores.mean() - 2 * scores.std() / len(scores) ** 0.5), 3))
+
+    @property
+    def is_telling(self) -> bool:
+        return self.score > _SCORES[0]
 
     def weights(self, counts: Floats) -> Floats:
         """Of the n-grams, where a word's own direction has the weight 1. Its noise falls with the root of its count."""
         base, rarity = (float(np.interp(self.score, _SCORES, table)) for table in (_BASE_WEIGHTS, _RARITY_WEIGHTS))
         return np.asarray(base + rarity / np.sqrt(counts), np.float32)
 
-    @property
-    def unseen_weight(self) -> float:
-        """Likewise, where the mean direction stands in for the word's own."""
-        return max(float(self.weights(np.array(_UNSEEN_COUNT, np.float32))), _LEAST_UNSEEN_WEIGHT)
 
-
-def noise_for(counts: Floats) -> Floats:
+def known_noise(counts: Floats) -> Floats:
     """Far more than a word's real error: the n-grams are to learn what words share, not to repeat each of them."""
-    return np.asarray(_NOISE + _NOISE_PER_RARITY / counts, np.float32)
+    return np.asarray(4 + 20 / counts, np.float32)
+
+
+def unseen_noise(counts: Floats) -> Floats:
+    """An unseen word has nothing but the words that are spelled like it, so here the n-grams follow them closely."""
+    return np.asarray(0.6 + 3 / counts, np.float32)
 
 
 def counts_of(vectors: KeyedVectors) -> Floats:

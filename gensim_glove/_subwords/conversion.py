@@ -2,6 +2,7 @@
 
 import logging
 from copy import deepcopy
+from itertools import pairwise
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -11,9 +12,9 @@ from numpy.typing import NDArray
 from gensim_glove._base import checks
 from gensim_glove._base.keyed import check_vectors, unit_rows
 from gensim_glove._base.resources import available_memory, usable_cores
-from gensim_glove._base.threads import Threads
+from gensim_glove._base.threads import Threads, one_blas_thread
 from gensim_glove._counting import release_free_memory
-from gensim_glove._subwords.blend import Blend, counts_of, noise_for
+from gensim_glove._subwords.blend import Blend, counts_of, known_noise, unseen_noise
 from gensim_glove._subwords.ngrams import Hashing, Ngrams, check_spelled
 from gensim_glove._subwords.regression import Floats, Regression, column_groups
 from gensim_glove._subwords.vectors import SubwordVectors, add_buckets
@@ -22,6 +23,11 @@ from gensim_glove._text.analysis import hand_on
 logger = logging.getLogger(__name__)
 
 _MOST_THREADS = 8  # Each has its own copies of some columns.
+_ROWS_AT_ONCE = 20_000
+_MEAN_SHARE = 0.35  # More of the mean direction would give all unseen words the same neighbours.
+_KNOWN_LEAN, _UNSEEN_LEAN = 0.4, 0.3
+_CLOSER_FIT = 1.5  # Spelling says so much more of an unseen word than it does in the fit for known ones.
+_LEANING_FROM_SIZE = 32  # Shorter vectors have no axis to spare.
 
 
 def with_subwords(
@@ -83,16 +89,23 @@ def check_fit(vectors: KeyedVectors, hashing: Hashing) -> None:
 
 
 def fit_into(
-    wv: FastTextKeyedVectors, plain: Floats, counts: Floats, is_kept: NDArray[np.bool_], hashing: Hashing, workers: int
+    wv: FastTextKeyedVectors,
+    plain: Floats,
+    counts: Floats,
+    is_kept: NDArray[np.bool_],
+    hashing: Hashing,
+    workers: int,
+    may_lean: bool = True,
 ) -> None:
-    """Bind new arrays to `wv`, which has the keys of the `plain` vectors."""
+    """Bind new arrays to `wv`, which has the keys of the `plain` vectors. See `_fit` for leaning."""
     vars(wv).update(vars(hashing), norms=None)
     if not hashing.bucket:
         drop_ngrams(wv, np.array(plain, np.float32))
         return
     ngrams = Ngrams.of(wv.index_to_key, hashing)
     release_free_memory()
-    known, wv.vectors_ngrams = _fit(ngrams, plain, counts, hashing.bucket, workers)
+    with Threads(min(workers, _MOST_THREADS)) as threads:
+        known, wv.vectors_ngrams = _fit(ngrams, plain, counts, hashing.bucket, threads, may_lean and not is_kept.any())
     is_kept = (is_kept | ~plain.any(axis=1))[:, None]
     np.copyto(known, plain, "unsafe", where=is_kept)
     buckets, starts = ngrams.buckets[ngrams.ids].view(np.uint32), ngrams.starts
@@ -104,7 +117,7 @@ def fit_into(
     known *= -n_terms
     add_buckets(known, starts, buckets, wv.vectors_ngrams)
     wv.vectors_vocab = np.negative(known, out=known)
-    wv.vectors, wv.buckets_word = known.copy(), np.split(buckets, starts[1:-1])
+    wv.vectors, wv.buckets_word = known.copy(), [buckets[start:stop] for start, stop in pairwise(starts.tolist())]
     add_buckets(wv.vectors, starts, buckets, wv.vectors_ngrams)
     wv.vectors /= n_terms
     np.copyto(wv.vectors, plain, "unsafe", where=is_kept)
@@ -116,31 +129,51 @@ def drop_ngrams(wv: FastTextKeyedVectors, plain: Floats) -> None:
     vars(wv).update(bucket=0, vectors=plain, vectors_vocab=plain, vectors_ngrams=empty, buckets_word=None, norms=None)
 
 
-def _fit(ngrams: Ngrams, plain: Floats, counts: Floats, n_buckets: int, workers: int) -> tuple[Floats, Floats]:
-    """The new vectors of the known words, and those of the buckets."""
-    regression = Regression(ngrams, noise_for(counts), n_buckets)
+def _fit(
+    ngrams: Ngrams, plain: Floats, counts: Floats, n_buckets: int, threads: Threads, may_lean: bool
+) -> tuple[Floats, Floats]:
+    """The new vectors of the known words, and those of the buckets.
+
+    A guess from spelling has small cosines with everything, as if the word were unrelated and not just unknown. So all
+    words lean towards one axis. Known ones do so alike, which keeps their ranks, and a vague guess leans further.
+    """
+    regression = Regression(ngrams, n_buckets)
     known, lengths = np.ascontiguousarray(unit_rows(plain)), _lengths(plain)
     mean = known.mean(axis=0, dtype=np.float64).astype(np.float32)
-    blend = Blend.estimate(regression, known, mean, counts)
+    blend = Blend.estimate(regression, known, mean, counts, threads)
     logger.info("fitting n-grams to %i words; on held-out words, spelling scores %g", len(known), blend.score)
+    axis = np.zeros_like(mean)
+    if may_lean and blend.is_telling and len(mean) >= _LEANING_FROM_SIZE:
+        axis = _least_used_axis(known)
+        for rows in [*np.array_split(known, len(known) // _ROWS_AT_ONCE + 1), mean[None]]:
+            rows -= np.einsum("ij,j->i", rows, axis)[:, None] * axis
     release_free_memory()
     weights, buckets = blend.weights(counts)[:, None], np.empty((n_buckets, known.shape[1]), np.float32)
+    common = _MEAN_SHARE * mean + _UNSEEN_LEAN * axis
+    solve_known, solve_unseen = regression.solver(known_noise(counts)), regression.solver(unseen_noise(counts))
 
     def fit_columns(columns: slice) -> Floats:
-        solution = regression.solve(known[:, columns] - mean[columns])
-        buckets[:, columns], spelled = regression.fill_buckets(solution), regression.predict(solution)
-        known[:, columns] += weights * spelled
-        return _lengths(blend.unseen_weight * spelled + mean[columns]) ** 2
+        targets = known[:, columns] - mean[columns]
+        known[:, columns] += weights * (spelled := regression.predict(solve_known(targets)))
+        buckets[:, columns] = regression.fill_buckets(solve_unseen(targets))
+        return _lengths(_CLOSER_FIT * spelled + common[columns]) ** 2
 
-    with Threads(min(workers, _MOST_THREADS)) as threads:
-        unseen_lengths = np.sqrt(sum(threads.map(fit_columns, column_groups(known.shape[1]))))
+    unseen_lengths = np.sqrt(sum(threads.map(fit_columns, column_groups(known.shape[1]))))
+    known /= np.maximum(_lengths(known), 1e-30)[:, None]
+    known += _KNOWN_LEAN * axis
     known *= (lengths / np.maximum(_lengths(known), 1e-30))[:, None]
 
     # An unseen word is the mean of its buckets. It comes out about as long as a known one.
     scale = float(np.median(lengths)) / (float(np.median(unseen_lengths)) or 1)
-    buckets *= scale * blend.unseen_weight / regression.typical_scale
-    buckets += scale * mean
+    buckets *= scale / regression.typical_scale
+    buckets += scale * common
     return known, buckets
+
+
+def _least_used_axis(directions: Floats) -> Floats:
+    sample = directions[:: len(directions) // _ROWS_AT_ONCE + 1].astype(np.float64)
+    with one_blas_thread():
+        return np.linalg.eigh(sample.T @ sample)[1][:, 0].astype(np.float32)
 
 
 def _lengths(matrix: Floats) -> Floats:

@@ -8,15 +8,15 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from gensim.models.fasttext import ft_ngram_hashes
-from gensim.models.fasttext_inner import compute_ngrams_bytes
+from gensim.models.fasttext_inner import compute_ngrams_bytes, ft_hash_bytes
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
 from gensim_glove._settings import MAX_BUCKETS, MAX_NGRAM
 
 INSIDE, START, END, WHOLE = range(4)
-_BUCKETS_PER_ROOT_WORD = 800  # About one for two n-grams of 80,000 words. Larger vocabularies share more of theirs.
+# About one for each n-gram of 80,000 words; larger vocabularies share more of theirs. Fewer blur the unseen words.
+_BUCKETS_PER_ROOT_WORD, _FASTTEXTS_BUCKETS = 2400, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Hashing:
         shortest = 3 if min_n is None else checks.integer("min_n", min_n, 0, MAX_NGRAM)
         longest = max(shortest, 6) if max_n is None else checks.integer("max_n", max_n, 0, MAX_NGRAM)
         if bucket is None:  # Odd, since the hash's low bits are its weakest.
-            bucket = round(_BUCKETS_PER_ROOT_WORD * math.sqrt(n_words)) | 1
+            bucket = min(round(_BUCKETS_PER_ROOT_WORD * math.sqrt(n_words)), _FASTTEXTS_BUCKETS) | 1
         bucket = checks.integer("bucket", bucket, 0, MAX_BUCKETS)
         return cls(shortest, longest, bucket if longest >= max(shortest, 1) else 0)
 
@@ -65,8 +65,8 @@ class Ngrams:
         kinds = np.frombuffer(b"".join(kinds_in(len(word)) for word in words), np.uint8).reshape(-1, 2)
         starts = np.cumsum([0, *(len(kinds_in(len(word))) // 2 for word in words)], dtype=np.int64)
         # All 32 bits, so that n-grams which only share a bucket are kept apart in the fit.
-        each_word = (ft_ngram_hashes(word, hashing.min_n, hashing.max_n, 2**32) for word in words)
-        hashes = np.fromiter(chain.from_iterable(each_word), np.uint32, len(kinds))
+        each_word = (compute_ngrams_bytes(word, hashing.min_n, hashing.max_n) for word in words)
+        hashes = np.fromiter(map(ft_hash_bytes, chain.from_iterable(each_word)), np.uint32, len(kinds))
         distinct, first, ids = np.unique(hashes, return_index=True, return_inverse=True)
         order = np.array(sorted(range(len(words)), key=words.__getitem__))
         by_word = np.argsort(np.argsort(order).repeat(np.diff(starts))[first], kind="stable")

@@ -27,6 +27,11 @@ def cosines(first, second):
     return (first * second).sum(axis=-1) / np.linalg.norm(first, axis=-1) / np.linalg.norm(second, axis=-1)
 
 
+def centred(vectors):
+    """Without the axis that all words lean towards."""
+    return vectors - vectors.mean(axis=0)
+
+
 def language(regularity=1.0, n_stems=250, size=40):
     """Words, their true vectors, and noisy ones. `regularity` is the share of a true vector that spelling explains."""
     random = np.random.default_rng(0)
@@ -44,7 +49,7 @@ WORDS, TRUTH, NOISY = language()
 
 def test_unseen_words_land_near_their_true_vectors_and_are_as_long_as_known_ones():
     unseen = with_subwords(keyed(WORDS[100:], NOISY[100:], 7))[WORDS[:100]]
-    assert cosines(unseen, TRUTH[:100]).mean() > 0.75
+    assert cosines(centred(unseen), TRUTH[:100]).mean() > 0.75
     assert 0.6 < np.median(np.linalg.norm(unseen, axis=1)) / np.median(np.linalg.norm(NOISY, axis=1)) < 1.3
 
 
@@ -62,7 +67,7 @@ def test_known_words_improve_and_keep_their_lengths(count):
 def test_words_move_as_far_as_spelling_deserves():
     def turn(regularity, count=7):
         words, _, noisy = language(regularity)
-        return 1 - cosines(with_subwords(keyed(words, noisy, count)).vectors, noisy).mean()
+        return 1 - cosines(centred(with_subwords(keyed(words, noisy, count)).vectors), centred(noisy)).mean()
 
     assert turn(0) < 1e-6 < turn(0.2) < turn(1) / 2
     assert turn(1, count=5000) < turn(1) / 5
@@ -76,13 +81,22 @@ def test_counts_that_gensim_made_up_are_not_believed(tmp_path):
     assert_array_equal(with_subwords(read).vectors, with_subwords(source).vectors)
 
 
-def test_keep_known_changes_no_bit_and_gives_the_same_unseen_words():
+def test_keep_known_changes_no_bit_and_places_unseen_words_among_them():
     source = keyed(WORDS[1:], NOISY[1:], 7)
     kept = with_subwords(source, keep_known=True)
     assert_array_equal(kept.vectors, source.vectors)
-    assert_array_equal(kept[WORDS[0]], with_subwords(source)[WORDS[0]])
+    assert cosines(kept[WORDS[0]], TRUTH[0]) > 0.75
     kept.adjust_vectors()
     assert_allclose(kept.vectors, source.vectors, atol=1e-4)
+
+
+def test_a_word_that_spelling_says_nothing_of_is_neither_near_nor_far():
+    wv = with_subwords(keyed(WORDS, NOISY, 7))
+    alike, others = ([word for word in WORDS[1:] if (word[:7] == WORDS[0][:7]) == same] for same in (True, False))
+    related, unrelated = (cosines(wv[words], wv[WORDS[0]]).mean() for words in (alike, others))
+    unknown = cosines(wv.vectors, wv["zzxxyyqq"])
+    assert unrelated + 0.05 < unknown.mean() < related
+    assert unknown.std() < 0.15
 
 
 def test_the_fit_is_ridge_regression(monkeypatch):
@@ -95,14 +109,12 @@ def test_the_fit_is_ridge_regression(monkeypatch):
     variances = regression._VARIANCE[[len(ngram) - 3 for ngram in ngrams], places]
     features = uses / np.maximum(uses.sum(axis=1, keepdims=True), 1) ** 0.5
     expected = np.linalg.solve(features.T @ features / 2 + np.diag(1 / variances), features.T @ targets / 2)
-    expected *= regression._EMPHASIS_BY_PLACE[places, None]
 
-    fit = regression.Regression(
-        Ngrams.of(words, Hashing(3, 6, n_buckets)), np.full(len(words), 2, np.float32), n_buckets
-    )
-    solution = fit.solve(targets)
+    fit = regression.Regression(Ngrams.of(words, Hashing(3, 6, n_buckets)), n_buckets)
+    solution = fit.solver(np.full(len(words), 2, np.float32))(targets)
     assert uses.sum(axis=0).max() <= regression._COMMON_FROM
-    assert_allclose(fit.predict(solution), features @ expected, atol=1e-4)
+    emphasised = expected * regression._EMPHASIS_BY_PLACE[places, None]
+    assert_allclose(fit.predict(solution), features @ emphasised, atol=1e-4)
     table = np.zeros((n_buckets, 3))
     np.add.at(table, [ft_hash_bytes(ngram.encode()) % n_buckets for ngram in ngrams], expected)
     assert_allclose(fit.fill_buckets(solution), table, atol=1e-4)
