@@ -51,6 +51,8 @@ def index_ngrams(wv: KeyedVectors) -> None:
 def show_plain(wv: KeyedVectors, plain: Floats) -> None:
     if isinstance(wv, FastTextKeyedVectors):
         conversion.drop_ngrams(wv, plain)
+        if not len(plain):  # The model starts again.
+            wv.lean_axis = []
     wv.vectors, wv.norms = plain, None
 
 

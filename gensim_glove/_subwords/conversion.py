@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from gensim_glove._base import checks
 from gensim_glove._base.keyed import check_vectors, unit_rows
 from gensim_glove._base.resources import available_memory, usable_cores
-from gensim_glove._base.threads import Threads, one_blas_thread
+from gensim_glove._base.threads import Threads
 from gensim_glove._counting import release_free_memory
+from gensim_glove._subwords import lean
 from gensim_glove._subwords.blend import Blend, counts_of, known_noise, unseen_noise
 from gensim_glove._subwords.ngrams import Hashing, Ngrams, check_spelled
 from gensim_glove._subwords.regression import Floats, Regression, column_groups
@@ -23,11 +24,8 @@ from gensim_glove._text.analysis import hand_on
 logger = logging.getLogger(__name__)
 
 _MOST_THREADS = 8  # Each has its own copies of some columns.
-_ROWS_AT_ONCE = 20_000
 _MEAN_SHARE = 0.35  # More of the mean direction would give all unseen words the same neighbours.
-_KNOWN_LEAN, _UNSEEN_LEAN = 0.4, 0.3
 _CLOSER_FIT = 1.5  # Spelling says so much more of an unseen word than it does in the fit for known ones.
-_LEANING_FROM_SIZE = 32  # Shorter vectors have no axis to spare.
 
 
 def with_subwords(
@@ -68,6 +66,7 @@ def with_subwords(
     result = SubwordVectors(vectors.vector_size, hashing.min_n, hashing.max_n, 0)
     result.index_to_key, result.key_to_index = list(vectors.index_to_key), dict(vectors.key_to_index)
     result.expandos, result.next_index = deepcopy(vectors.expandos), len(vectors)
+    result.lean_axis = lean.last_axis(vectors)
     hand_on(vectors, result)
     fit_into(result, vectors.vectors, counts_of(vectors), np.full(len(vectors), bool(keep_known)), hashing, workers)
     return result
@@ -97,15 +96,17 @@ def fit_into(
     workers: int,
     may_lean: bool = True,
 ) -> None:
-    """Bind new arrays to `wv`, which has the keys of the `plain` vectors. See `_fit` for leaning."""
+    """Bind new arrays to `wv`, which has the keys of the `plain` vectors."""
     vars(wv).update(vars(hashing), norms=None)
     if not hashing.bucket:
         drop_ngrams(wv, np.array(plain, np.float32))
         return
     ngrams = Ngrams.of(wv.index_to_key, hashing)
     release_free_memory()
+    axis = lean.settled_axis(lean.last_axis(wv), plain, is_kept | (not may_lean))
     with Threads(min(workers, _MOST_THREADS)) as threads:
-        known, wv.vectors_ngrams = _fit(ngrams, plain, counts, hashing.bucket, threads, may_lean and not is_kept.any())
+        known, wv.vectors_ngrams, axis = _fit(ngrams, plain, counts, hashing.bucket, axis, threads)
+    wv.lean_axis = axis.tolist()
     is_kept = (is_kept | ~plain.any(axis=1))[:, None]
     np.copyto(known, plain, "unsafe", where=is_kept)
     buckets, starts = ngrams.buckets[ngrams.ids].view(np.uint32), ngrams.starts
@@ -130,26 +131,21 @@ def drop_ngrams(wv: FastTextKeyedVectors, plain: Floats) -> None:
 
 
 def _fit(
-    ngrams: Ngrams, plain: Floats, counts: Floats, n_buckets: int, threads: Threads, may_lean: bool
-) -> tuple[Floats, Floats]:
-    """The new vectors of the known words, and those of the buckets.
-
-    A guess from spelling has small cosines with everything, as if the word were unrelated and not just unknown. So all
-    words lean towards one axis. Known ones do so alike, which keeps their ranks, and a vague guess leans further.
-    """
+    ngrams: Ngrams, plain: Floats, counts: Floats, n_buckets: int, axis: Floats | None, threads: Threads
+) -> tuple[Floats, Floats, Floats]:
+    """The new vectors of the known words, those of the buckets, and the axis that they lean towards."""
     regression = Regression(ngrams, n_buckets)
     known, lengths = np.ascontiguousarray(unit_rows(plain)), _lengths(plain)
     mean = known.mean(axis=0, dtype=np.float64).astype(np.float32)
     blend = Blend.estimate(regression, known, mean, counts, threads)
     logger.info("fitting n-grams to %i words; on held-out words, spelling scores %g", len(known), blend.score)
-    axis = np.zeros_like(mean)
-    if may_lean and blend.is_telling and len(mean) >= _LEANING_FROM_SIZE:
-        axis = _least_used_axis(known)
-        for rows in [*np.array_split(known, len(known) // _ROWS_AT_ONCE + 1), mean[None]]:
-            rows -= np.einsum("ij,j->i", rows, axis)[:, None] * axis
+    if axis is None:
+        axis = lean.least_used_axis(known) if blend.is_telling else np.zeros_like(mean)
+    lean.clear_axis(known, axis)
+    lean.clear_axis(mean[None], axis)
     release_free_memory()
     weights, buckets = blend.weights(counts)[:, None], np.empty((n_buckets, known.shape[1]), np.float32)
-    common = _MEAN_SHARE * mean + _UNSEEN_LEAN * axis
+    common = _MEAN_SHARE * mean + lean.UNSEEN_LEAN * axis
     solve_known, solve_unseen = regression.solver(known_noise(counts)), regression.solver(unseen_noise(counts))
 
     def fit_columns(columns: slice) -> Floats:
@@ -160,20 +156,14 @@ def _fit(
 
     unseen_lengths = np.sqrt(sum(threads.map(fit_columns, column_groups(known.shape[1]))))
     known /= np.maximum(_lengths(known), 1e-30)[:, None]
-    known += _KNOWN_LEAN * axis
+    known += lean.KNOWN_LEAN * axis
     known *= (lengths / np.maximum(_lengths(known), 1e-30))[:, None]
 
     # An unseen word is the mean of its buckets. It comes out about as long as a known one.
     scale = float(np.median(lengths)) / (float(np.median(unseen_lengths)) or 1)
     buckets *= scale / regression.typical_scale
     buckets += scale * common
-    return known, buckets
-
-
-def _least_used_axis(directions: Floats) -> Floats:
-    sample = directions[:: len(directions) // _ROWS_AT_ONCE + 1].astype(np.float64)
-    with one_blas_thread():
-        return np.linalg.eigh(sample.T @ sample)[1][:, 0].astype(np.float32)
+    return known, buckets, axis
 
 
 def _lengths(matrix: Floats) -> Floats:
