@@ -40,7 +40,8 @@ def settled_axis(last: list[float], plain: Floats, is_kept: NDArray[np.bool_]) -
 def least_used_axis(directions: Floats) -> Floats:
     sample = _sample(directions).astype(np.float64)
     with one_blas_thread():
-        return np.linalg.eigh(sample.T @ sample)[1][:, 0].astype(np.float32)
+        axis = np.linalg.eigh(sample.T @ sample)[1][:, 0].astype(np.float32)
+    return axis if np.sum(axis**3) > 0 else -axis  # LAPACK's sign flips at the slightest change of the words.
 
 
 def clear_axis(matrix: Floats, axis: Floats) -> None:

@@ -86,3 +86,11 @@ def test_neither_callbacks_nor_an_earlier_start_choose_the_axis(model):
         each.wv.vectors_lockf = (np.arange(len(each.wv)) > 0).astype(np.float32)
         each.train(TEXT, total_examples=len(TEXT), epochs=3)
     assert_array_equal(model.wv.vectors, fresh.wv.vectors)
+
+
+def test_nearly_the_same_words_lean_the_same_way():
+    plain = GloVe(TEXT, vector_size=40, epochs=3).wv
+    first = with_subwords(plain, bucket=1001).vectors
+    for noise in np.random.default_rng(0).normal(0, 0.001, (8, *first.shape)).astype(np.float32):
+        plain.vectors = plain.vectors + noise
+        assert min(unitvec(old) @ unitvec(new) for old, new in zip(first, with_subwords(plain, bucket=1001).vectors)) > 0.95
