@@ -10,7 +10,7 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import check_vectors, unit_rows
+from gensim_glove._base.keyed import check_vectors, has_subwords, unit_rows
 from gensim_glove._base.resources import available_memory, usable_cores
 from gensim_glove._base.threads import Threads
 from gensim_glove._counting import release_free_memory
@@ -48,7 +48,8 @@ def with_subwords(
     bucket : int, optional
         Rows of the table that n-grams are hashed into. By default it follows the size of the vocabulary.
     keep_known : bool, default=False
-        Leave the known words exactly as they are. By default each turns towards its n-grams, and keeps its length.
+        Leave the known words exactly as they are. By default each turns towards its n-grams, and keeps its length,
+        unless the vectors have subwords already.
     workers : int, optional
         Threads; by default, one for each usable core. The result does not depend on it.
 
@@ -68,7 +69,8 @@ def with_subwords(
     result.expandos, result.next_index = deepcopy(vectors.expandos), len(vectors)
     result.lean_axis = lean.last_axis(vectors)
     hand_on(vectors, result)
-    fit_into(result, vectors.vectors, counts_of(vectors), np.full(len(vectors), bool(keep_known)), hashing, workers)
+    is_kept = np.full(len(vectors), bool(keep_known) or has_subwords(vectors))  # A second turn would go too far.
+    fit_into(result, vectors.vectors, counts_of(vectors), is_kept, hashing, workers)
     return result
 
 

@@ -61,9 +61,10 @@ def test_the_lean_does_not_pile_up_when_all_words_are_edited(model):
     assert mean_cosine(model.wv.vectors, model.wv.vectors) < before + 0.05
 
 
-def test_a_second_fit_adds_no_second_lean(model):
-    once, twice = model.wv.vectors, with_subwords(model.wv).vectors
-    assert mean_cosine(twice, twice) == pytest.approx(mean_cosine(once, once), abs=0.04)
+def test_a_second_fit_keeps_the_known_words_and_their_lean(model):
+    once, twice = model.wv, with_subwords(model.wv)
+    assert_array_equal(twice.vectors, once.vectors)
+    assert mean_cosine([twice["zzxxyy"]], twice.vectors) > 0.8 * mean_cosine([once["zzxxyy"]], once.vectors)
 
 
 def test_an_axis_that_the_words_have_left_is_not_used(model):
