@@ -87,9 +87,17 @@ def plain_vectors(
         old_rows = numbered(keys[:n_old])
         rows = np.array([old_rows.get(key, -1) for key in wv.index_to_key[: len(shown)]], np.intp)
     tolerance = _ROUNDING * np.maximum(shown.max(axis=1), -shown.min(axis=1))
-    is_edited = (rows < 0) | ~(np.abs(marks_of(shown) - marks[rows]) <= tolerance)
-    is_theirs = is_edited | _locked(wv)
-    return plain if is_in_place and not is_theirs.any() else np.where(is_theirs[:, None], shown, plain[rows]), is_edited
+    new_marks, is_locked = marks_of(shown), _locked(wv)
+    is_same = np.abs(new_marks - marks[rows]) <= tolerance
+    if is_in_place and is_same.all() and not is_locked.any():
+        return plain, ~is_same
+    # A blend is as long as its plain vector. One that was only scaled must not replace that, or it would turn twice.
+    plain = plain[rows]
+    factors = np.where(is_same, 1, conversion.row_lengths(shown) / np.maximum(conversion.row_lengths(plain), 1e-30))
+    is_edited = (rows < 0) | ~(np.abs(new_marks - factors * marks[rows]) <= tolerance)
+    plain *= factors[:, None]
+    np.copyto(plain, shown, where=(is_edited | is_locked)[:, None])
+    return plain, is_edited
 
 
 def _locked(wv: KeyedVectors) -> NDArray[np.bool_]:

@@ -137,7 +137,7 @@ def _fit(
 ) -> tuple[Floats, Floats, Floats]:
     """The new vectors of the known words, those of the buckets, and the axis that they lean towards."""
     regression = Regression(ngrams, n_buckets)
-    known, lengths = np.ascontiguousarray(unit_rows(plain)), _lengths(plain)
+    known, lengths = np.ascontiguousarray(unit_rows(plain)), row_lengths(plain)
     mean = known.mean(axis=0, dtype=np.float64).astype(np.float32)
     blend = Blend.estimate(regression, known, mean, counts, threads)
     logger.info("fitting n-grams to %i words; on held-out words, spelling scores %g", len(known), blend.score)
@@ -154,12 +154,12 @@ def _fit(
         targets = known[:, columns] - mean[columns]
         known[:, columns] += weights * (spelled := regression.predict(solve_known(targets)))
         buckets[:, columns] = regression.fill_buckets(solve_unseen(targets))
-        return _lengths(_CLOSER_FIT * spelled + common[columns]) ** 2
+        return row_lengths(_CLOSER_FIT * spelled + common[columns]) ** 2
 
     unseen_lengths = np.sqrt(sum(threads.map(fit_columns, column_groups(known.shape[1]))))
-    known /= np.maximum(_lengths(known), 1e-30)[:, None]
+    known /= np.maximum(row_lengths(known), 1e-30)[:, None]
     known += lean.KNOWN_LEAN * axis
-    known *= (lengths / np.maximum(_lengths(known), 1e-30))[:, None]
+    known *= (lengths / np.maximum(row_lengths(known), 1e-30))[:, None]
 
     # An unseen word is the mean of its buckets. It comes out about as long as a known one.
     scale = float(np.median(lengths)) / (float(np.median(unseen_lengths)) or 1)
@@ -168,5 +168,5 @@ def _fit(
     return known, buckets, axis
 
 
-def _lengths(matrix: Floats) -> Floats:
+def row_lengths(matrix: Floats) -> Floats:
     return np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float32, casting="unsafe"))

@@ -1,7 +1,7 @@
 """The axis that all words lean towards.
 
-A guess from spelling has small cosines with everything, as if the word were unrelated and not just unknown. So all words
-lean towards one axis. Known ones do so alike, which keeps their ranks, and a vague guess leans further.
+A guess from spelling has small cosines with everything, as if the word were unrelated and not just unknown. So all
+words lean towards one axis. Known ones do so alike, which keeps their ranks, and a vague guess leans further.
 """
 
 import numpy as np

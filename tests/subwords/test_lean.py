@@ -56,7 +56,7 @@ def test_an_added_word_leaves_the_others_where_they_are(model):
 def test_the_lean_does_not_pile_up_when_all_words_are_edited(model):
     before = mean_cosine(model.wv.vectors, model.wv.vectors)
     for _ in range(3):
-        model.wv.vectors *= 1.01
+        model.wv.vectors += 0.001
         go_on(model)
     assert mean_cosine(model.wv.vectors, model.wv.vectors) < before + 0.05
 
@@ -94,4 +94,7 @@ def test_nearly_the_same_words_lean_the_same_way():
     first = with_subwords(plain, bucket=1001).vectors
     for noise in np.random.default_rng(0).normal(0, 0.001, (8, *first.shape)).astype(np.float32):
         plain.vectors = plain.vectors + noise
-        assert min(unitvec(old) @ unitvec(new) for old, new in zip(first, with_subwords(plain, bucket=1001).vectors)) > 0.95
+        assert (
+            min(unitvec(old) @ unitvec(new) for old, new in zip(first, with_subwords(plain, bucket=1001).vectors))
+            > 0.95
+        )

@@ -195,3 +195,10 @@ def test_edits_survive_gensims_own_save(model, way, tmp_path):
     model.wv.save(str(tmp_path / "kv"))
     assert b"gensim_glove" not in (tmp_path / "kv").read_bytes()
     assert_array_equal(FastTextKeyedVectors.load(str(tmp_path / "kv"))[WORD], np.ones(20))
+
+
+def test_normalising_changes_only_the_lengths_of_the_plain_vectors(model, plain):
+    for each in model, plain:
+        each.wv.unit_normalize_all()
+        go_on(each)
+    assert_allclose(model.word_vectors, plain.word_vectors, atol=1e-3)
