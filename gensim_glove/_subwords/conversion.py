@@ -162,7 +162,7 @@ def _fit(
     known *= (lengths / np.maximum(row_lengths(known), 1e-30))[:, None]
 
     # An unseen word is the mean of its buckets. It comes out about as long as a known one.
-    scale = float(np.median(lengths)) / (float(np.median(unseen_lengths)) or 1)
+    scale = float(np.median(lengths[lengths > 0] if lengths.any() else 0)) / (float(np.median(unseen_lengths)) or 1)
     buckets *= scale / regression.typical_scale
     buckets += scale * common
     return known, buckets, axis

@@ -185,3 +185,9 @@ def test_fasttexts_ways_to_turn_ngrams_off(arguments):
 def test_mistakes_are_named(source, arguments, error, message):
     with pytest.raises(error, match=message):
         with_subwords(source, **arguments)
+
+
+def test_zero_rows_do_not_shorten_unseen_words():
+    mostly_zeros = NOISY * (np.arange(len(NOISY)) < 600)[:, None]
+    unseen = with_subwords(keyed(WORDS[1:], mostly_zeros[1:], 7))[WORDS[0]]
+    assert np.linalg.norm(unseen) > 0.3 * np.linalg.norm(NOISY[0])
