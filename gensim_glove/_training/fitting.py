@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gensim_glove._counting import release_free_memory
 from gensim_glove._kernel import survey
 from gensim_glove._settings import Settings
 from gensim_glove._training.objective import Objective
@@ -61,6 +62,8 @@ def fit(
     plan = packing.plan_for(state)
     is_new = plan.is_centred and state.is_random
     start = compute_start(grid, profile, settings, trainer) if profile and is_new else []
+    if start:
+        release_free_memory()  # The start and the slabs together are the peak.
     held = packing.pack(state, profile, each, start)
     del start
     start_norm2 = largest_norm2(held, settings.vector_size, each)
