@@ -19,7 +19,7 @@ from gensim_glove._text.vocabulary import keep_probabilities, numbered
 from gensim_glove._training.state import Floats
 
 _MOST_CELLS, _MOST_WAITING_CELLS = 8_000_000, 2_000_000  # While the model is young, and later. A cell takes 8 bytes.
-_DUE_SHARE = 0.15  # Of all the model's text. So all reviews together cost a few times what the last one does.
+_DUE_SHARE = 0.1  # Of all the model's text. So all reviews together cost a few times what the last one does.
 
 
 @dataclass(frozen=True)

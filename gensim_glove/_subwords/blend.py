@@ -20,8 +20,8 @@ _AXES_FROM_WORDS = 20_000
 _REFERENCE_COUNT, _SCORE_PER_DOUBLING, _SCORED_UP_TO = 7, 0.05, 500
 # Between these points lie English, German and Russian.
 _SCORES = 0.05, 0.2, 0.305, 0.375, 0.45
-_BASE_WEIGHTS = 0.0, 0.45, 0.45, 1.0, 1.1
-_RARITY_WEIGHTS = 0.0, 9.0, 14.0, 36.0, 64.0
+_BASE_WEIGHTS = 0.0, 0.45, 0.7, 1.0, 1.1
+_RARITY_WEIGHTS = 0.0, 9.0, 16.0, 36.0, 64.0
 
 
 @dataclass(frozen=True)
