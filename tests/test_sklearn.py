@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from gensim.test.utils import lee_corpus_list
 from numpy.testing import assert_allclose, assert_array_equal
 from support import run_python
 
@@ -168,3 +169,13 @@ def test_the_extras_are_imported_only_when_used():
         "import sys; from gensim_glove import *; list(Documents(['a'])); print({'sklearn', 'pyarrow'} & {*sys.modules})"
     )
     assert run_python(code).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("through_file", [False, True])
+def test_a_misspelling_is_pooled_near_its_word(through_file, tmp_path):
+    vectors = GloVe(lee_corpus_list, epochs=1, subwords=True, bucket=50_001).wv
+    if through_file:
+        save_vectors(vectors, tmp_path / "v.bin", fasttext=True)
+    vectorizer = GloVeVectorizer(tmp_path / "v.bin" if through_file else vectors).fit(lee_corpus_list)
+    typo, right, other = vectorizer.transform(["palestinean", "palestinian", "cricket"])
+    assert typo @ right > 0.5 > abs(typo @ other)

@@ -16,6 +16,7 @@ from scipy import sparse
 from gensim_glove._base.keyed import has_subwords, keyed_vectors
 from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._documents.bags import Bags, in_blocks
+from gensim_glove._subwords import lean
 from gensim_glove._text.analysis import hand_on
 
 Floats = NDArray[np.float32]
@@ -39,6 +40,8 @@ class Pooling:
         idf, highest_idf = _idf(np.diff(counts.indptr), n_documents), _idf(np.array(0), n_documents)
         with one_blas_thread():
             centre, whitening = _whitening_of(words.vectors[:_WORDS_TO_WHITEN_BY])
+            if has_subwords(words):  # Whitening would blow up how much further an unseen word leans.
+                lean.clear_axis(whitening.T, lean.found_axis(words.vectors))
             table = np.zeros((len(keys), words.vector_size), np.float32)
             for rows in _slices(len(keys)):
                 known, vectors = vectors_of(keys[rows], words)

@@ -44,6 +44,15 @@ def least_used_axis(directions: Floats) -> Floats:
     return axis if np.sum(axis**3) > 0 else -axis  # LAPACK's sign flips at the slightest change of the words.
 
 
+def found_axis(matrix: Floats) -> Floats:
+    """The axis that these rows lean towards, or zeros. Some formats keep no record of it."""
+    sample = unit_rows(_sample(matrix)).astype(np.float64)
+    if len(sample) <= matrix.shape[1] or matrix.shape[1] < _FROM_SIZE:
+        return np.zeros(matrix.shape[1], np.float32)
+    axis = least_used_axis(sample - sample.mean(axis=0))
+    return axis if abs(np.mean(sample @ axis)) > _PLAINLY_LEANING else 0 * axis
+
+
 def clear_axis(matrix: Floats, axis: Floats) -> None:
     """Take from each row its part along the axis."""
     for rows in np.array_split(matrix, len(matrix) // _ROWS_AT_ONCE + 1):
