@@ -34,3 +34,7 @@ def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
     return int(text)
+
+
+def column_named(name: str) -> str | int:
+    return int(name) if name.isdecimal() else name

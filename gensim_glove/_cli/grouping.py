@@ -10,6 +10,7 @@ from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, writing
 from gensim_glove._base.text_table import printable
 from gensim_glove._cli import inputs
+from gensim_glove._cli.common_options import column_named
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.words import tokenize
@@ -41,7 +42,7 @@ def groups(
         check_writable(output)
 
     def labelled(column: str) -> Documents:
-        return Documents(source._named, source.columns, labels=inputs.column_named(column), encoding=encoding)
+        return Documents(source._named, source.columns, labels=column_named(column), encoding=encoding)
 
     documents, together = labelled(by), None if clusters is None else labelled(clusters)
     is_kept = _select(documents.labels, only, by)

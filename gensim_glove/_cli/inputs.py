@@ -7,13 +7,14 @@ from typing import Any
 
 from gensim_glove._base.files import PathLike
 from gensim_glove._base.streams import Pipe
+from gensim_glove._cli.common_options import column_named
 from gensim_glove._text.corpus import FileCorpus
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.listing import Listed, is_saved_counts, list_files, require_existing
 from gensim_glove._text.phrases import Phrased
 from gensim_glove._text.words import words_in
 
-__all__ = ["STDIN", "Text", "column_named", "is_saved_counts"]
+__all__ = ["STDIN", "Text", "is_saved_counts"]
 
 STDIN = "-"
 
@@ -65,7 +66,3 @@ class Text:
         find_words = words_in if self.tokenize else None
         sentences = FileCorpus.of_files(self.files, self.encoding, find_words, one_pass and not self.phrases)
         return Phrased(sentences, None if self.phrases is True else self.phrases) if self.phrases else sentences
-
-
-def column_named(name: str) -> str | int:
-    return int(name) if name.isdecimal() else name

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from gensim_glove._cli.common_options import add_command, add_output
+from gensim_glove._cli.common_options import add_command, add_output, column_named
 from gensim_glove._cli.model_options import add_setting
 from gensim_glove._cli.vector_commands import add_page
 from gensim_glove._settings import SETTINGS
@@ -54,7 +54,7 @@ def _add_table(parser: argparse.ArgumentParser, name: str, meaning: str) -> None
 
 def _add_column(parser: Any, name: str, meaning: str, required: bool = False) -> None:
     meaning = f"the column (its name, or number from 0) with {meaning}"
-    parser.add_argument(f"--{name}-column", type=_column, required=required, metavar="NAME", help=meaning)
+    parser.add_argument(f"--{name}-column", type=column_named, required=required, metavar="NAME", help=meaning)
 
 
 def _add_training(parser: argparse.ArgumentParser, *names: str) -> None:
@@ -62,7 +62,3 @@ def _add_training(parser: argparse.ArgumentParser, *names: str) -> None:
         add_setting(parser, name, SETTINGS[name].meaning)
     parser.add_argument("--progress", action=argparse.BooleanOptionalAction, help="show bars (default: in a terminal)")
     add_page(parser)
-
-
-def _column(text: str) -> str | int:
-    return int(text) if text.isdecimal() else text

@@ -36,11 +36,8 @@ def of_counts(counts: Counts) -> Table:
 
 def to_counts(table: Table, vocabulary: list[Hashable], indices: NDArray[np.intp], like: Counts) -> Counts:
     """The rows stand for the words of these ascending indices. `like` has the vocabulary's frequencies."""
-    n_words, n_beside, n_stripes = (
-        len(indices),
-        int(np.searchsorted(indices, N_NEIGHBOURS)),
-        count_stripes(len(indices)),
-    )
+    n_words, n_stripes = len(indices), count_stripes(len(indices))
+    n_beside = int(np.searchsorted(indices, N_NEIGHBOURS))
     rows, words, kinds = _cells(table)
 
     def part(wanted: NDArray[np.bool_], columns: NDArray[Any], n_columns: int) -> sparse.csr_matrix:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._settings import Settings
-from gensim_glove._text.vocabulary import keep_thresholds
+from gensim_glove._text.vocabulary import as_thresholds, keep_thresholds
 
 # 1/d is exact in units of 1/lcm(1..window). Beyond this window it is rounded, to leave room for sums of 7e10.
 _EXACT_WINDOW = 22
@@ -44,4 +44,4 @@ class ThinnedAs(CountSettings):
     kept: NDArray[np.float64]
 
     def keep_thresholds(self, frequencies: NDArray[np.int64]) -> NDArray[np.uint32]:
-        return (self.kept * (2**32 - 1)).astype(np.uint32)
+        return as_thresholds(self.kept)

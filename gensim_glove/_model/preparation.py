@@ -95,12 +95,8 @@ class _FromText:
     has_neighbours, reviewed = True, 0.0
 
     def __init__(self, text: IndexedText, wv: KeyedVectors, settings: Settings, counter: Counter) -> None:
-        self._text, self._keys, self._counting, self._counter = (
-            text,
-            wv.index_to_key,
-            CountSettings.of(settings),
-            counter,
-        )
+        self._text, self._keys, self._counter = text, wv.index_to_key, counter
+        self._counting = CountSettings.of(settings)
         self._counted: Counts | None = None
         self.present, self.totals = np.flatnonzero(text.frequencies), (int(text.frequencies.sum()), text.n_tokens)
         self.size: float | None = text.n_tokens

@@ -120,4 +120,8 @@ def keep_probabilities(counts: NDArray[np.int64], sample: float | None) -> NDArr
 
 
 def keep_thresholds(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.uint32]:
-    return (keep_probabilities(counts, sample) * (2**32 - 1)).astype(np.uint32)
+    return as_thresholds(keep_probabilities(counts, sample))
+
+
+def as_thresholds(probabilities: NDArray[np.float64]) -> NDArray[np.uint32]:
+    return (probabilities * (2**32 - 1)).astype(np.uint32)

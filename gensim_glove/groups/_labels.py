@@ -6,13 +6,14 @@ from itertools import combinations
 from typing import Any
 
 from gensim_glove._base.plain_keys import plain_key
+from gensim_glove._text.values import unwrapped
 
 
 def cells(name: str, column: Any) -> list[Any]:
     """Without the wrappers of NumPy and Arrow."""
     if hasattr(type(column), "columns"):  # Iterating would give the columns, or their names.
         raise TypeError(f"{name} is a whole table ({type(column).__name__}). Pass one column, as in table['name'].")
-    return [plain_key(cell.as_py() if hasattr(cell, "as_py") else cell) for cell in column]
+    return [plain_key(unwrapped(cell)) for cell in column]
 
 
 def listed(name: str, column: Any) -> list[Any]:

@@ -5,10 +5,9 @@ import zlib
 from typing import Any, NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from gensim_glove._base.progress import Stage
-from gensim_glove._base.threads import Threads
+from gensim_glove._base.threads import Threads, one_blas_thread
 from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._permutation import permutation_test
 from gensim_glove.groups._statistics import Indices, corrected_size
@@ -32,7 +31,7 @@ class Finding(NamedTuple):
 class Tester:
     def __init__(self, concordance: Concordance, seed: int, workers: int, progress: bool) -> None:
         self.concordance, self.seed, self.workers, self.progress = concordance, seed, workers, progress
-        with threadpool_limits(1, "blas"):  # The rounding must not depend on the number of cores.
+        with one_blas_thread():  # The rounding must not depend on the number of cores.
             self.whitening = concordance.whitening()
 
     def test(self, words: list[Any], permutations: int) -> dict[Any, Finding]:
@@ -67,7 +66,7 @@ class Tester:
 
         found = {}
         with (
-            threadpool_limits(1, "blas"),  # Its threads would compete with ours.
+            one_blas_thread(),  # Its threads would compete with ours.
             Threads(self.workers) as threads,
             Stage("permuting", len(affordable), "words", self.progress) as stage,
         ):
