@@ -1,6 +1,6 @@
 """Files that a release wrote must open for ever. Never regenerate them: a new format version gets a new folder.
 
-da2acb8 wrote v1, 535e3d4 wrote v2, and the release after it v3. The .npz files hold what the writing process had in
+da2acb8 wrote v1, 535e3d4 wrote v2, and cedd2ea v3. The .npz files hold what the writing process had in
 memory and, as "next", what that release went on to make of it. The first method wrote all of v1, and in v2 the files
 called untied.
 """
@@ -18,7 +18,7 @@ from gensim.utils import simple_preprocess
 from numpy.testing import assert_allclose, assert_array_equal
 from support import DATA, GOLDEN, LEE, AfterEpoch, assert_same_model, cells_of, naive_counts
 
-from gensim_glove import Cooccurrence, Documents, GloVe
+from gensim_glove import Cooccurrence, Documents, GloVe, load_vectors
 from gensim_glove._cli import main
 
 FORMATS = DATA / "formats"
@@ -39,7 +39,10 @@ def held(file):
     version, name = file.split("/")
     contents = np.load(FORMATS / version / "contents.npz")
     if f"{name}.keys" not in contents:
-        contents, name = np.load(FORMATS / version / "expected.npz"), name.partition(".")[0]
+        contents, name = (
+            np.load(FORMATS / version / "expected.npz"),
+            name if version == "v3" else name.partition(".")[0],
+        )
     found = {key.removeprefix(f"{name}."): contents[key] for key in contents if key.startswith(f"{name}.")}
     return found if "keys" in found else found | {"keys": contents["keys"]}
 
@@ -205,6 +208,7 @@ CALLS = {
     "v1/paper": partial(GloVe.paper, GOLDEN_TEXT, min_count=2, vector_size=4, x_max=1),
     "v2/paper": partial(paper, FIRST, **SMALL),
     "v3/tied": partial(GloVe, FIRST, **SMALL),
+    "v3/update": partial(updated, GloVe),
     "v2/counted": lambda **more: GloVe(cooccurrence=GloVe(**SMALL).count(FIRST), **SMALL | more),
     **{
         f"{version}/{name}": call
@@ -324,3 +328,27 @@ def test_stored_rare_words_go_on_adding_up():
     model.train(more, total_examples=len(more), epochs=1)
     assert [model.wv.get_vecattr(key, "count") for key in ("rare", 7)] == [5, 5]
     assert model.lifecycle_events[-1]["n_cells"] == 14  # Each pair of a, b and c, and these four, both ways.
+
+
+# ---- Other pickles ----
+
+
+def test_pickled_counts_of_version_3_open_whole():
+    counts, expected = pickle.loads((FORMATS / "v3/topics.pickle").read_bytes()), held("v3/topics.pickle")
+    assert counts.index_to_key == expected["keys"].tolist()
+    assert_array_equal(counts.to_scipy().toarray(), expected["matrix"])
+
+
+def test_vectors_with_integer_keys_open_with_exact_keys():
+    vectors, expected = load_vectors(FORMATS / "v3/integers.kv"), held("v3/integers.kv")
+    assert_array_equal(vectors[expected["keys"].tolist()], expected["vectors"])
+    assert 0 not in vectors
+
+
+@pytest.mark.parametrize("name", ["tfidf", "sif", "tokens"])
+def test_a_pickled_vectorizer_gives_the_same_features(name):
+    pytest.importorskip("sklearn")
+    file = f"v3/vectorizer_{name}.pickle"
+    texts = [line.title() if name == "tokens" else line for line in LINES[60:65]]
+    features = pickle.loads((FORMATS / file).read_bytes()).transform(texts)
+    assert_allclose(features, np.load(FORMATS / "v3/expected.npz")[f"{file[3:]}.features"], atol=1e-6)
