@@ -15,11 +15,11 @@ from gensim.models.word2vec import MAX_WORDS_IN_BATCH
 
 from gensim_glove import Cooccurrence, GloVe, relatives
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._base.listing import CorpusFiles
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.text_table import format_table, percent
 from gensim_glove._text.corpus import open_corpus
-from gensim_glove._text.listing import CorpusFiles
+from gensim_glove._vectors.keyed import keyed_vectors
 from gensim_glove.evaluate._lookup import check_restrict_vocab
 from gensim_glove.evaluate._report import GROUPS, Evaluation, Suite
 

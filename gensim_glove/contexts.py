@@ -11,9 +11,7 @@ from scipy import sparse
 
 from gensim_glove._base import checks
 from gensim_glove._base.archive import Archive, write_archive
-from gensim_glove._base.context_map import ContextMap, MeanContexts
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._base.keyed import check_vectors, keyed_vectors
 from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._counts import triples
 from gensim_glove._counts.count_file import read_keys, spell_keys
@@ -24,6 +22,8 @@ from gensim_glove._settings import MAX_WINDOW, Settings
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import keep_probabilities
+from gensim_glove._vectors.context_map import ContextMap, MeanContexts
+from gensim_glove._vectors.keyed import check_vectors, keyed_vectors
 
 __all__ = ["ALaCarte"]
 

@@ -12,8 +12,9 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import check_vectors, has_key, nearest, unit_rows
+from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.text_table import printable
+from gensim_glove._vectors.keyed import check_vectors, has_key, nearest
 
 try:
     from matplotlib.artist import Artist

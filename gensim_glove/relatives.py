@@ -12,10 +12,10 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, svds
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._tables.values import values_of
 from gensim_glove._text.corpus import open_corpus
-from gensim_glove._text.values import values_of
 from gensim_glove._text.vocabulary import numbered
+from gensim_glove._vectors.keyed import keyed_vectors
 
 if TYPE_CHECKING:
     from gensim_glove import Cooccurrence

@@ -11,18 +11,19 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
+from gensim_glove._base.arrays import Floats
 from gensim_glove._base.files import PathLike
-from gensim_glove._base.keyed import check_vectors
 from gensim_glove._documents import sources
 from gensim_glove._documents.bags import Bags, bags_of, counts_by_word
-from gensim_glove._documents.pooling import Floats, Pooling, vectors_of
+from gensim_glove._documents.pooling import Pooling, vectors_of
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._model.glove import GloVe
+from gensim_glove._tables.values import refuse_texts_as_tokens
 from gensim_glove._text import analysis
 from gensim_glove._text.documents import Tokenizer, check_tokenizer
 from gensim_glove._text.reading import Analyzer
-from gensim_glove._text.values import refuse_texts_as_tokens
 from gensim_glove._text.words import tokenize
+from gensim_glove._vectors.keyed import check_vectors
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin

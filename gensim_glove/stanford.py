@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
 from gensim_glove._base.outputs import check_writable, together
-from gensim_glove._formats import stanford_counts, stanford_parameters
 from gensim_glove._formats.vector_files import check_output
+from gensim_glove._model import stanford_layout
 from gensim_glove._model.glove import GloVe
 from gensim_glove._settings import UNRECORDED
-from gensim_glove._stanford import models
+from gensim_glove._stanford import count_files, parameter_files
 
 __all__ = ["load_model", "save_model"]
 
@@ -42,7 +42,7 @@ def load_model(
         For `GloVe.paper`. The files do not record the run's settings, so repeat them: ``x_max=10``, say.
         Unless given, `x_max` and `window` are None; training needs the first, and training on text both.
     """
-    keys, counts = stanford_counts.read_vocab(vocab_path, encoding)
+    keys, counts = count_files.read_vocab(vocab_path, encoding)
     size = arguments.pop("vector_size", None)
     if size is None and format_suffix(vectors_path) == ".txt":
         raise ValueError(
@@ -53,10 +53,10 @@ def load_model(
     size = parameters.shape[2] - 1
     arguments.setdefault("min_count", int(counts.min()))
     model = GloVe.paper(vector_size=size, encoding=encoding, **arguments)
-    models.set_words(model, keys, counts)
-    models.set_parameters(model, parameters)
+    stanford_layout.set_words(model, keys, counts)
+    stanford_layout.set_parameters(model, parameters)
     if gradsq_path is not None:
-        models.set_gradsq(model, _read(gradsq_path, keys, size, encoding), gradsq_path)
+        stanford_layout.set_gradsq(model, _read(gradsq_path, keys, size, encoding), gradsq_path)
     for name in UNRECORDED - arguments.keys():
         setattr(model, name, None)
     return model
@@ -95,16 +95,16 @@ def save_model(
     check_writable(vocab_path, *parameter_paths)
     with together():
         counts = model.wv.expandos["count"][: len(model.wv)]
-        stanford_counts.write_vocab(vocab_path, model.wv.index_to_key, counts, encoding)
-        models.write_parameters(model, vectors_path, columns, header, encoding)
+        count_files.write_vocab(vocab_path, model.wv.index_to_key, counts, encoding)
+        stanford_layout.write_parameters(model, vectors_path, columns, header, encoding)
         if gradsq_path is not None:
-            models.write_gradsq(model, gradsq_path, encoding)
+            stanford_layout.write_gradsq(model, gradsq_path, encoding)
 
 
 def _read(path: PathLike, keys: list[str], size: int | None, encoding: str) -> NDArray[np.floating]:
     if format_suffix(path) != ".txt":
-        return stanford_parameters.read_parameters(path, len(keys), size)
-    values = stanford_parameters.read_parameter_text(path, keys, encoding)
+        return parameter_files.read_parameters(path, len(keys), size)
+    values = parameter_files.read_parameter_text(path, keys, encoding)
     if values.shape[2] - 1 != size:
         raise ValueError(
             f"{path} has {2 * values.shape[2]} values to a row, which is not -model 0 at a vector size of {size}."

@@ -5,8 +5,8 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "gensim_glove"
-LAYERS = "_base _settings _text _migrations _counts _training _cluster _subwords _formats _model".split()
-LAYERS += ["_documents", "_stanford"]
+LAYERS = "_base _settings _vectors _tables _text _migrations _counts _training _cluster _subwords _formats".split()
+LAYERS += ["_stanford", "_model", "_documents"]
 MODULES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
 
 

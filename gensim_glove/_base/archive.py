@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from gensim_glove._base import checks
 from gensim_glove._base.files import PathLike, expand_home, seekable
 from gensim_glove._base.outputs import staging
 from gensim_glove._positional import read_at
@@ -64,11 +65,7 @@ class Archive:
         index = json.loads(content)
         if index["kind"] != kind:
             raise ValueError(f"{self.path} is a gensim_glove {index['kind']} file, not a {kind} file.")
-        if index["version"] > newest_version:
-            raise ValueError(
-                f"{self.path} has format version {index['version']}, but this release reads up to "
-                f"{newest_version}. Upgrade gensim_glove."
-            )
+        checks.version(self.path, index["version"], newest_version)
         self.header: dict[str, Any] = index["header"] | {"version": index["version"]}
         self._entries: dict[str, dict[str, Any]] = index["arrays"]
 

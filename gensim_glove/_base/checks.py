@@ -31,3 +31,12 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
     return value
+
+
+def version(subject: str, stored: int, newest: int) -> int:
+    """Refuse what a later release has stored."""
+    if stored > newest:
+        raise ValueError(
+            f"{subject} has format version {stored}, but this release reads up to {newest}. Upgrade gensim_glove."
+        )
+    return stored

@@ -73,3 +73,19 @@ class _Dropped:
 
     def __setstate__(self, state: Any) -> None:
         pass
+
+
+def pickled_if_possible(function: Any) -> bytes:
+    """Empty bytes if it cannot be pickled, as a lambda cannot. That must not cost the user the vectors around it."""
+    try:
+        return pickle.dumps(function)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return b""
+
+
+def unpickled_or(stand_in: Any, pickled: bytes) -> Any:
+    """The `stand_in` takes the place of a function that could not be pickled, or whose module is missing here."""
+    try:
+        return pickle.loads(pickled)
+    except (pickle.UnpicklingError, EOFError, AttributeError, TypeError, ImportError):
+        return stand_in

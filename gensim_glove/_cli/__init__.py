@@ -1,4 +1,4 @@
-"""The ``gensim-glove`` command. The parsers import nothing heavy, so that ``--help`` is instant."""
+"""The ``gensim-glove`` command."""
 
 import logging
 import os
@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 from gensim_glove._base.text_table import printable
-from gensim_glove._cli.common_options import PROGRAM
+from gensim_glove._cli.options import PROGRAM
 from gensim_glove._cli.parser import build_parser
 
 _MISTAKES = OSError, ValueError, TypeError, KeyError, RuntimeError, FloatingPointError, MemoryError, ImportError
@@ -18,13 +18,14 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = vars(build_parser().parse_args(argv))
-    module, function = options.pop("handler").split(":")
+    argv = sys.argv[1:] if argv is None else argv
+    options = vars(build_parser(argv[:1]).parse_args(argv))
+    module, function = options.pop("handler")
     _start_logging(options)
     try:
         with _showing_warnings():
             import_module(f"{__name__}.overwriting").protect_inputs(options)
-            getattr(import_module(f"gensim_glove.{module}"), function)(**options)
+            getattr(import_module(f"{__name__}.{module}"), function)(**options)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on exit.

@@ -1,14 +1,15 @@
 """The command that rewrites a file in another format."""
 
+import argparse
 from typing import Any
 
 from gensim.models import KeyedVectors
 
 from gensim_glove import stanford
 from gensim_glove._base.files import expand_home, format_suffix
-from gensim_glove._base.keyed import has_subwords
 from gensim_glove._base.outputs import check_writable
 from gensim_glove._cli import inputs
+from gensim_glove._cli.options import VECTOR_FILES, add_basics, add_fasttext, add_page, add_vectors
 from gensim_glove._cli.training import MODEL_SUFFIXES, require_ngrams, save_model, take_page_options
 from gensim_glove._documents.model import DocGloVe
 from gensim_glove._formats.pickled_vectors import first_of, read_model
@@ -21,7 +22,36 @@ from gensim_glove._formats.vector_files import (
     save_vectors,
 )
 from gensim_glove._model.cooccurrence import Cooccurrence
+from gensim_glove._settings import describe
 from gensim_glove._subwords.conversion import with_subwords
+from gensim_glove._vectors.keyed import has_subwords
+
+
+def add_convert(parser: argparse.ArgumentParser) -> None:
+    add_basics(
+        parser,
+        "convert glove.6B.zip --member glove.6B.100d.txt -o glove.kv",
+        "convert glove.6B.100d.txt --subwords --fasttext -o glove.bin",
+        "convert films.kv --names films.csv id title -o films.html",
+        "convert vectors.bin --vocab vocab.txt --gradsq gradsq.bin -o run.model",
+        "convert cooccurrence.bin --vocab vocab.txt -o wiki.counts",
+        "convert wiki.counts --vocab vocab.txt -o cooccurrence.bin",
+    )
+    add_vectors(parser, f"{VECTOR_FILES}; or, with --vocab, counts or Stanford's vectors.bin")
+    output = parser.add_mutually_exclusive_group(required=True)
+    output.add_argument("target", nargs="?", metavar="OUT", help="its suffix picks the format")
+    output.add_argument("-o", "--output", metavar="OUT", help="the same as OUT")
+    parser.add_argument(
+        "--vocab", metavar="FILE", help="Stanford's vocab.txt: read with its files, written from counts"
+    )
+    parser.add_argument("--gradsq", metavar="FILE", help="Stanford's gradsq.bin, to keep in a .model")
+    section = parser.add_argument_group("subwords", "Any of these fits character n-grams to the vectors.")
+    section.add_argument("--subwords", action="store_true", help="give unseen words vectors from their spelling")
+    section.add_argument("--keep-known", action="store_true", help="leave the known words as they are")
+    for name in "min_n", "max_n", "bucket":
+        section.add_argument(f"--{name.replace('_', '-')}", type=int, metavar="N", help=describe(name))
+    add_fasttext(parser)
+    add_page(parser)
 
 
 def convert(

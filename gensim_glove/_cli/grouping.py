@@ -1,5 +1,6 @@
 """The command that compares groups."""
 
+import argparse
 import csv
 import io
 import logging
@@ -10,7 +11,7 @@ from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, writing
 from gensim_glove._base.text_table import printable
 from gensim_glove._cli import inputs
-from gensim_glove._cli.common_options import column_named
+from gensim_glove._cli.options import add_basics, column_named, positive
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.words import tokenize
@@ -19,7 +20,40 @@ from gensim_glove.groups._labels import refuse_blanks
 
 logger = logging.getLogger(__name__)
 
+
 _FORMULA_STARTS = tuple("=+-@")
+
+
+def add_groups(parser: argparse.ArgumentParser) -> None:
+    add_basics(
+        parser,
+        "groups speeches.csv --text-column body --by party --clusters speaker",
+        "groups speeches.csv --text-column body --by party --only Labour Green -o differences.csv",
+        "groups newspapers/ --by folder --words freedom 'civil rights'",
+    )
+    parser.set_defaults(progress=None)
+    add = parser.add_argument
+    add("corpus", nargs="+", metavar="FILE", help="CSV, TSV, JSONL or Parquet, or folders with a document a file")
+    add(
+        "--text-column",
+        action="append",
+        metavar="NAME",
+        help="by default 'text'; without a header, any column is its number from 0",
+    )
+    add("--by", required=True, metavar="NAME", help="the column of the groups; for documents in files, 'folder'")
+    add("--clusters", metavar="NAME", help="the column that tells which rows belong together, as a speaker's do")
+    add("--only", nargs="+", metavar="LABEL", help="leave out all other groups")
+    add("--words", nargs="+", metavar="WORD", help="the words or phrases to test, in place of all frequent ones")
+    add("--vectors", metavar="FILE", help="use these, and do not train")
+    add("--topn", type=positive, default=20, metavar="N", help="words to print (default 20)")
+    add("-o", "--output", metavar="OUT", help="write all words to this .csv file, and print nothing")
+    for name, meaning in {
+        "min-count": "test the words that occur so often (default 50)",
+        "permutations": "for each word (default 1000)",
+        "seed": "of the vectors and the permutations (default 1)",
+        "workers": "threads (default: one for each core)",
+    }.items():
+        add(f"--{name}", type=int, default=argparse.SUPPRESS, metavar="N", help=meaning)
 
 
 def groups(
@@ -35,7 +69,7 @@ def groups(
     encoding: str,
     **arguments: Any,
 ) -> None:
-    source = inputs.Text(corpus, False, text_column, False, encoding, None)
+    source = inputs.NamedCorpus(corpus, False, text_column, False, encoding, None)
     if output is not None:
         if format_suffix(output) != ".csv":
             raise ValueError(f"The result is written as CSV, so {output} should end in .csv.")

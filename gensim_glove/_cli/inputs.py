@@ -6,21 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from gensim_glove._base.files import PathLike
+from gensim_glove._base.listing import Listed, is_saved_counts, list_files, require_existing
 from gensim_glove._base.streams import Pipe
-from gensim_glove._cli.common_options import column_named
+from gensim_glove._cli.options import column_named
 from gensim_glove._text.corpus import FileCorpus
 from gensim_glove._text.documents import Documents
-from gensim_glove._text.listing import Listed, is_saved_counts, list_files, require_existing
 from gensim_glove._text.phrases import Phrased
 from gensim_glove._text.words import words_in
 
-__all__ = ["STDIN", "Text", "is_saved_counts"]
+__all__ = ["STDIN", "NamedCorpus", "is_saved_counts"]
 
 STDIN = "-"
 
 
 @dataclass
-class Text:
+class NamedCorpus:
     """The corpus that a command names, and how it is to be split into words."""
 
     names: list[str]
@@ -37,7 +37,7 @@ class Text:
         self.files = list_files(self._named, self.temp_dir)
 
     @classmethod
-    def take(cls, arguments: dict[str, Any]) -> "Text":
+    def take(cls, arguments: dict[str, Any]) -> "NamedCorpus":
         """Remove from a command's arguments those that only the reading needs."""
         own = (arguments.pop(name) for name in ("corpus", "tokenize", "text_column", "phrases"))
         return cls(*own, arguments["encoding"], arguments.get("temp_dir"))  # type: ignore[call-arg]

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from gensim_glove._base.files import PathLike, expand_home
+from gensim_glove._base.listing import list_files
 from gensim_glove._base.outputs import refuse_overwriting
 from gensim_glove._cli.inputs import STDIN, is_saved_counts
 from gensim_glove._formats.vector_files import files_of
-from gensim_glove._text.listing import list_files
 
 _OUTPUTS = "output", "target"
 _INPUTS = "corpus", "path", "pretrained", "vectors", "vocab", "gradsq"

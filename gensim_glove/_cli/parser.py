@@ -1,17 +1,32 @@
 """The parser of the whole command."""
 
 import argparse
+from collections.abc import Collection
+from importlib import import_module
 from typing import Any, NoReturn
 
 from gensim_glove import __version__
 from gensim_glove._base.text_table import printable
-from gensim_glove._cli.common_options import PROGRAM, show_examples
-from gensim_glove._cli.document_commands import add_duplicates, add_index, add_search
-from gensim_glove._cli.group_options import add_groups
-from gensim_glove._cli.link_options import add_graph, add_items
-from gensim_glove._cli.text_commands import add_compare, add_count, add_train
-from gensim_glove._cli.vector_commands import add_convert, add_evaluate, add_plot, add_similar
+from gensim_glove._cli.options import PROGRAM, show_examples
 from gensim_glove._stanford.flags import TOOLS
+
+# For each command, its module and what it does. The module has a function of that name, which takes the options as
+# arguments, and one that adds those to a parser.
+_COMMANDS = {
+    "train": ("training", "train vectors on text or on saved counts"),
+    "count": ("training", "count co-occurrences once, to train on many times"),
+    "similar": ("using", "print a word's neighbours, or solve an analogy"),
+    "convert": ("converting", "rewrite vectors or counts in another format"),
+    "evaluate": ("using", "score vectors on analogies, word similarity and named entities"),
+    "compare": ("comparing", "train GloVe, Word2Vec, FastText and count-based methods, and print quality and seconds"),
+    "groups": ("grouping", "find the words that groups of documents use differently"),
+    "plot": ("using", "draw a neighbourhood, pairs joined by arrows, or the loss"),
+    "index": ("searching", "make a searchable model of documents"),
+    "search": ("searching", "print the id, score and first words of the documents that fit a query best"),
+    "duplicates": ("searching", "print the pairs of documents that are nearly the same, with their cosine"),
+    "graph": ("links", "give each node of a graph a vector, from a list of its edges"),
+    "items": ("links", "give each item a vector, from a table of users' purchases or ratings"),
+}
 
 
 class _Once(argparse.Action):
@@ -61,14 +76,18 @@ class _StanfordParser(_Parser):
         return super().parse_known_args([word for use in first_uses.values() for word in use], namespace)
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(wanted: Collection[str] = _COMMANDS) -> argparse.ArgumentParser:
+    """Only the `wanted` commands get their options, since their modules take a second to import."""
     examples = "train wiki.txt.gz -o wiki.kv", "similar wiki.kv frog", "evaluate wiki.kv", "train --help"
     parser = _Parser(prog=PROGRAM, description="Train and use GloVe word vectors.", epilog=show_examples(*examples))
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    own = add_train, add_count, add_similar, add_convert, add_evaluate, add_compare, add_groups, add_plot
-    for add in (*own, add_index, add_search, add_duplicates, add_graph, add_items, _add_stanford):
-        add(commands)
+    for name, (home, summary) in _COMMANDS.items():
+        own = commands.add_parser(name, help=summary, description=summary)
+        if name in wanted:
+            own.set_defaults(handler=(home, name))
+            getattr(import_module(f"{__package__}.{home}"), f"add_{name}")(own)
+    _add_stanford(commands)
     return parser
 
 
@@ -80,7 +99,7 @@ def _add_stanford(commands: Any) -> None:
     for name, tool in TOOLS.items():
         example = show_examples(f"stanford {name} {tool.example}")
         parser = tools.add_parser(name, help=tool.summary, description=tool.summary, epilog=example)
-        parser.set_defaults(handler=f"_stanford.programs:{name}")
+        parser.set_defaults(handler=("stanford", name))
         parser.flags = tuple(f"-{flag.name}" for flag in tool.flags)
         for flag in tool.flags:
             meaning = flag.meaning + ("" if flag.default is None else f" (default {flag.default})")

@@ -1,5 +1,6 @@
 """The commands that count and train."""
 
+import argparse
 import logging
 import operator
 from collections.abc import Iterator
@@ -13,7 +14,16 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, refuse_overwriting
 from gensim_glove._cli import inputs
-from gensim_glove._cli.model_options import TEXT_ONLY
+from gensim_glove._cli.options import (
+    FORMAT_LIST,
+    TEXT_ONLY,
+    add_basics,
+    add_corpus,
+    add_fasttext,
+    add_model_options,
+    add_output,
+    add_page,
+)
 from gensim_glove._cli.updating import update
 from gensim_glove._formats.page.labels import names_by_key, read_names
 from gensim_glove._formats.registry import FORMATS
@@ -30,8 +40,27 @@ from gensim_glove._subwords.ngrams import Hashing
 
 logger = logging.getLogger(__name__)
 
+
 MODEL_SUFFIXES = tuple(FORMATS)
 _SECONDS_TO_CONNECT = 10
+
+
+def add_train(parser: argparse.ArgumentParser) -> None:
+    add_basics(
+        parser,
+        "train wiki.txt.gz -o wiki.kv",
+        "train books/ --tokenize --vector-size 300 -o books.txt",
+        "train talks.csv --text-column body --phrases -o talks.kv",
+        "train wiki.txt --subwords -o wiki.kv",
+        "train wiki.counts --paper --x-max 10 --epochs 15 -o wiki.model",
+        "train notes.txt --pretrained glove.6B.100d.txt -o notes.vec",
+        "train old.model new.txt -o new.model",
+    )
+    add_corpus(parser, "text files, folders of them, - for standard input, or saved counts; a .model first is updated")
+    add_output(parser, f"its suffix picks the format: {FORMAT_LIST}")
+    add_fasttext(parser)
+    add_page(parser)
+    add_model_options(parser, training=True)
 
 
 def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
@@ -44,7 +73,7 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
     old = arguments["corpus"].pop(0) if format_suffix(arguments["corpus"][0]) == ".model" else None
     if old and (paper or not arguments["corpus"]):
         raise ValueError(f"To train {old} further, name the new text after it, and leave out any --paper.")
-    text = inputs.Text.take(arguments)
+    text = inputs.NamedCorpus.take(arguments)
     make = GloVe.paper if paper else GloVe
     load_pretrained(arguments)
     checks = [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext, page.get("names"))]
@@ -58,9 +87,16 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
     save_model(model, output, fasttext, **page)
 
 
+def add_count(parser: argparse.ArgumentParser) -> None:
+    add_basics(parser, "count wiki.txt.gz -o wiki.counts", "count 2025.counts 2026.counts -o both.counts")
+    add_corpus(parser, "text files, folders of them, - for standard input, or saved counts to add up")
+    add_output(parser, "the file of counts")
+    add_model_options(parser, training=False)
+
+
 def count(output: str, paper: bool, **arguments: Any) -> None:
     check_writable(output)
-    text = inputs.Text.take(arguments)
+    text = inputs.NamedCorpus.take(arguments)
     with _connected(arguments):
         counts = _saved_counts(text, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab"))
         if counts is None:
@@ -121,7 +157,9 @@ class _KeyCheck(CallbackAny2Vec):
         names_by_key(self.names, model.wv.index_to_key)
 
 
-def _saved_counts(text: inputs.Text, arguments: dict[str, Any], text_only: tuple[str, ...]) -> Cooccurrence | None:
+def _saved_counts(
+    text: inputs.NamedCorpus, arguments: dict[str, Any], text_only: tuple[str, ...]
+) -> Cooccurrence | None:
     saved = [name for name in text.names if name != inputs.STDIN and inputs.is_saved_counts(name)]
     if not saved:
         return None

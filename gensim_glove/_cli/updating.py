@@ -17,7 +17,7 @@ _OF_A_CALL = {*names_in(Group.RESOURCES), "client", "progress", "encoding", "epo
 
 def update(
     path: str,
-    text: inputs.Text,
+    text: inputs.NamedCorpus,
     counts: Cooccurrence | None,
     callbacks: Sequence[CallbackAny2Vec],
     arguments: dict[str, Any],
@@ -39,7 +39,7 @@ def update(
     return model
 
 
-def _as_the_model_reads(text: inputs.Text, model: GloVe, path: str) -> Any:
+def _as_the_model_reads(text: inputs.NamedCorpus, model: GloVe, path: str) -> Any:
     analyzer = recorded(model.wv)
     if analyzer.tokenizer not in (None, tokenize, str.split):
         raise ValueError(f"{path} was trained with a tokenizer of its own. Update it in Python, with that.")

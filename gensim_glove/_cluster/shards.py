@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from gensim_glove._base.listing import Listed
 from gensim_glove._text.corpus import Corpus, FileCorpus, Sentences
 from gensim_glove._text.documents import files_of, shard_of
-from gensim_glove._text.listing import Listed
 from gensim_glove._text.phrases import Phrased
 
 _MAX_SHARD_BYTES = 128 << 20

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from gensim_glove._base.plain_keys import plain_key
+from gensim_glove._tables.values import Content
 from gensim_glove._text.reading import Analyzer
 from gensim_glove._text.tokens import END
-from gensim_glove._text.values import Content
 from gensim_glove._text.words import as_utf8, tokenize, words_in
 from gensim_glove._tokens import Lexicon, Packer, WordTable
 

@@ -12,16 +12,16 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gensim_glove._base.item_vectors import with_exact_keys
-from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._base.arrays import Floats
 from gensim_glove._counting import release_free_memory
 from gensim_glove._documents.bags import bags_of, counts_by_word
-from gensim_glove._documents.pooling import Floats
 from gensim_glove._documents.ranking import Index, fill_norms
 from gensim_glove._documents.sources import Tags
+from gensim_glove._tables.values import Content
 from gensim_glove._text.reading import Analyzer
-from gensim_glove._text.values import Content
 from gensim_glove._text.words import as_utf8
+from gensim_glove._vectors.item_vectors import with_exact_keys
+from gensim_glove._vectors.keyed import keyed_vectors
 
 _MOST_ROWS_PER_NUMBER = 4  # Beyond this, integer tags are ids and not places.
 _LONGEST_PREVIEWED_WORD = 30

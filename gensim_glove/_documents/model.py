@@ -12,23 +12,24 @@ from gensim.models.callbacks import CallbackAny2Vec
 from scipy import sparse
 
 from gensim_glove._base import checks
+from gensim_glove._base.arrays import Floats
 from gensim_glove._base.files import PathLike
-from gensim_glove._base.item_vectors import with_exact_keys
-from gensim_glove._base.keyed import has_key, has_subwords
 from gensim_glove._documents import ranking, sources
 from gensim_glove._documents.bags import Bags, bags_of, in_blocks
 from gensim_glove._documents.collection import Collection
-from gensim_glove._documents.pooling import Floats, Pooling
+from gensim_glove._documents.pooling import Pooling
 from gensim_glove._model.backends import resources_of
 from gensim_glove._model.glove import GloVe
 from gensim_glove._model.transaction import Transaction
 from gensim_glove._settings import Settings
+from gensim_glove._tables.values import Content, content_of
 from gensim_glove._text import analysis
 from gensim_glove._text.corpus import Corpus, FileCorpus, IterableCorpus, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
-from gensim_glove._text.reading import Analyzer, learn_any_phrases
-from gensim_glove._text.values import Content, content_of
+from gensim_glove._text.reading import Analyzer, learn_phrases_of
 from gensim_glove._text.vocabulary import TrimRule
+from gensim_glove._vectors.item_vectors import with_exact_keys
+from gensim_glove._vectors.keyed import has_key, has_subwords
 
 logger = logging.getLogger(__name__)
 
@@ -272,11 +273,7 @@ class DocGloVe(Doc2Vec, GloVe):
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         GloVe.__setstate__(self, stored)
-        if (version := self.__dict__.pop("documents_version")) > _VERSION:
-            raise ValueError(
-                f"This model's documents have format version {version}, but this release reads up to {_VERSION}. "
-                "Upgrade gensim_glove."
-            )
+        checks.version("This model's index of documents", self.__dict__.pop("documents_version"), _VERSION)
         if "_weights" in self.__dict__:  # Otherwise arrays are still to be read.
             self._assemble()
 
@@ -314,7 +311,7 @@ class DocGloVe(Doc2Vec, GloVe):
         logger.info("pooled %i documents under %i tags", len(self._collection), len(self.dv))
 
     def _start_with(self, documents: Iterable[Any]) -> None:
-        learn_any_phrases(IterableCorpus(documents), resources_of(Settings.of(self)))
+        learn_phrases_of(IterableCorpus(documents), resources_of(Settings.of(self)))
         sources.refuse_rows_of_text(documents)
         analysis.record(self.wv, sources.analyzer_in(documents))
         self._collection = Collection()

@@ -13,13 +13,12 @@ from gensim.models.fasttext import ft_ngram_hashes
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gensim_glove._base.keyed import has_subwords, keyed_vectors
+from gensim_glove._base.arrays import Floats
 from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._documents.bags import Bags, in_blocks
 from gensim_glove._subwords import lean
-from gensim_glove._text.analysis import hand_on
-
-Floats = NDArray[np.float32]
+from gensim_glove._text.analysis import copy_preparation
+from gensim_glove._vectors.keyed import has_subwords, keyed_vectors
 
 _WEIGHT_OF_DOCUMENTS = 1.3  # Of Y, where X has 1.
 _RIDGE = 0.01  # Whitening must not blow up what little a few documents say about most directions.
@@ -51,7 +50,7 @@ class Pooling:
         table *= idf[:, None]
         terms = keyed_vectors([], table)
         terms.index_to_key, terms.key_to_index = keys, key_to_index
-        hand_on(words, terms)
+        copy_preparation(words, terms)
         return cls(terms, whitening * highest_idf, -(np.einsum("i,ij", centre, whitening) + mean) * highest_idf)
 
     def pool(self, bags: Bags, words: KeyedVectors) -> Floats:

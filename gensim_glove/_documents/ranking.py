@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gensim_glove._documents.pooling import Floats
+from gensim_glove._base.arrays import Floats
 
 _K1, _B = 1.2, 0.75  # BM25's usual values.
 _STEM_LETTERS = 5  # A word's start does as well as a stemmer in English, and needs no language to be named.

@@ -11,11 +11,11 @@ from scipy import sparse
 
 from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._base.streams import streams_in
+from gensim_glove._tables.kinds import plain_text
+from gensim_glove._tables.values import Content, content_of, is_frame, refuse_texts_as_tokens
 from gensim_glove._text.corpus import FileCorpus, IterableCorpus, RawText
 from gensim_glove._text.documents import Documents
-from gensim_glove._text.kinds import plain_text
 from gensim_glove._text.reading import Analyzer, analyzer_of
-from gensim_glove._text.values import Content, content_of, is_frame, refuse_texts_as_tokens
 from gensim_glove._text.words import tokenize
 
 Tags = list[Hashable] | None  # None if the document came without any, and is to be numbered.

@@ -9,12 +9,12 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from gensim_glove._base.files import PathLike, format_suffix, is_utf8
-from gensim_glove._base.keyed import matrix_to_write
 from gensim_glove._base.outputs import writing
 from gensim_glove._formats import fasttext_binary, text_rows
 from gensim_glove._formats.gathering import MAX_ROW_SIZE, GatheredRows, bounded_lines, surplus_cure, too_long
 from gensim_glove._formats.source import CUT_KEYS, Source
 from gensim_glove._formats.table_rows import as_plain_rows
+from gensim_glove._vectors.keyed import matrix_to_write
 
 _CHUNK_BYTES = 1 << 20
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")

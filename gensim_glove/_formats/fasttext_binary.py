@@ -11,11 +11,11 @@ from gensim.models.fasttext import FastTextKeyedVectors
 
 from gensim_glove._base.advice import advise
 from gensim_glove._base.files import PathLike, is_utf8
-from gensim_glove._base.keyed import has_subwords, matrix_to_write
 from gensim_glove._base.outputs import writing
 from gensim_glove._formats.gathering import MAX_ROW_SIZE, report_duplicates, too_long
 from gensim_glove._formats.source import Source
 from gensim_glove._subwords.vectors import SubwordVectors
+from gensim_glove._vectors.keyed import has_subwords, matrix_to_write
 
 _MAGIC, _VERSION = struct.pack("<i", 793712314), 12
 # The first releases wrote no magic, version, number of pruned buckets or mark of quantisation.

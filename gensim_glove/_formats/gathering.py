@@ -9,7 +9,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import DTypeLike, NDArray
 
 from gensim_glove._base.advice import advise
-from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._vectors.keyed import keyed_vectors
 
 UNKNOWN_KEY = "<unk>"
 MAX_ROW_SIZE = 4_000_000  # Characters or bytes. It leaves 60 for each value of the widest model.

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.advice import advise
 from gensim_glove._base.files import PathLike, compression_suffix, expand_home
-from gensim_glove._base.keyed import matrix_to_write
 from gensim_glove._base.outputs import check_writable, staging
 from gensim_glove._formats.source import Source
 from gensim_glove._text.analysis import phrases_of
 from gensim_glove._text.words import INVISIBLE, WORD, words_in
+from gensim_glove._vectors.keyed import matrix_to_write
 
 _CONFIG, _WEIGHTS, _TOKENIZER, _MODULES = "config.json", "model.safetensors", "tokenizer.json", "modules.json"
 _FINAL_SIGMA = r"(?<=[\p{Cased}\p{M}])Σ(?!\p{M}*\p{Cased})"  # Python's lower() looks at the context; Rust's does not.

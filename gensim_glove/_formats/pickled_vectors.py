@@ -12,14 +12,14 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
 from gensim_glove._base.files import PathLike, expand_home, format_suffix, is_pipe, naming_folder
-from gensim_glove._base.item_vectors import ItemVectors, with_exact_keys
-from gensim_glove._base.keyed import has_subwords, keyed_vectors
 from gensim_glove._base.outputs import staging
 from gensim_glove._base.pickles import load_saved
 from gensim_glove._formats import binary_vectors
 from gensim_glove._formats.source import Source, locating
 from gensim_glove._subwords.vectors import SubwordVectors
-from gensim_glove._text.analysis import hand_on
+from gensim_glove._text.analysis import copy_preparation
+from gensim_glove._vectors.item_vectors import ItemVectors, with_exact_keys
+from gensim_glove._vectors.keyed import has_subwords, keyed_vectors
 
 key_fault = None  # Any key will do.
 
@@ -48,7 +48,7 @@ def first_of(vectors: KeyedVectors, limit: int | None) -> KeyedVectors:
         vars(first).update(vars(words), vectors_vocab=vectors.vectors_vocab[:limit].copy(), buckets_word=None)
         first.recalc_char_ngram_buckets()
     first.expandos = {attribute: values[:limit].copy() for attribute, values in vectors.expandos.items()}
-    hand_on(vectors, first)
+    copy_preparation(vectors, first)
     return first
 
 

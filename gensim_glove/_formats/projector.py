@@ -8,12 +8,12 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from gensim_glove._base.files import PathLike, compression_suffix, expand_home, format_suffix, reading_text
-from gensim_glove._base.keyed import keyed_vectors, matrix_to_write
 from gensim_glove._base.outputs import together, writing
 from gensim_glove._formats import text_vectors
 from gensim_glove._formats.gathering import bounded_lines
 from gensim_glove._formats.source import Source
 from gensim_glove._vector_text import format_values
+from gensim_glove._vectors.keyed import keyed_vectors, matrix_to_write
 
 
 def read(source: Source) -> KeyedVectors:

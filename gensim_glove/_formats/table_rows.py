@@ -7,7 +7,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from gensim_glove._formats.text_rows import HEADER, SAMPLE_LINES, count_values, split_fields
-from gensim_glove._text.columns import counts_up
+from gensim_glove._tables.columns import counts_up
 
 # R's write.table puts a backslash before a quotation mark in a key. All others write the mark twice.
 _QUOTED = r'"[^"]*(?:(?<=\\)"[^"]*)*"|"[^"]*(?:""[^"]*)*"'

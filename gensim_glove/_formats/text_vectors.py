@@ -5,12 +5,12 @@ from itertools import chain, islice
 from gensim.models import KeyedVectors
 
 from gensim_glove._base.files import PathLike, format_suffix
-from gensim_glove._base.keyed import matrix_to_write
 from gensim_glove._base.outputs import writing
 from gensim_glove._formats import binary_vectors
 from gensim_glove._formats.table_rows import as_plain_rows
 from gensim_glove._formats.text_rows import SAMPLE_LINES, count_values, swallows_values
 from gensim_glove._vector_text import format_values
+from gensim_glove._vectors.keyed import matrix_to_write
 
 read = binary_vectors.read  # Either format is found under any suffix, so the content decides.
 

@@ -12,12 +12,12 @@ from gensim.models import KeyedVectors
 from gensim_glove._base.advice import advise
 from gensim_glove._base.checks import integer
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
-from gensim_glove._base.keyed import has_subwords
 from gensim_glove._base.outputs import check_writable
 from gensim_glove._formats import fasttext_binary
 from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.registry import FORMATS, VECTOR_SUFFIXES
 from gensim_glove._formats.source import Source, locating
+from gensim_glove._vectors.keyed import has_subwords
 
 logger = logging.getLogger(__name__)
 

@@ -8,6 +8,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
+from gensim_glove._base.arrays import Floats
 from gensim_glove._counts import pair_table
 from gensim_glove._counts.counter import Counter, Text
 from gensim_glove._counts.pair_table import Table
@@ -16,7 +17,6 @@ from gensim_glove._counts.windows import CountSettings, ThinnedAs
 from gensim_glove._model.counting import count_text
 from gensim_glove._model.waiting import Fingerprints, Waiting, fingerprints_of, places_in
 from gensim_glove._text.vocabulary import keep_probabilities, numbered
-from gensim_glove._training.state import Floats
 
 _MOST_CELLS, _MOST_WAITING_CELLS = 8_000_000, 2_000_000  # While the model is young, and later. A cell takes 8 bytes.
 _DUE_SHARE = 0.1  # Of all the model's text. So all reviews together cost a few times what the last one does.

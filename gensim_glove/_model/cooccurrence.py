@@ -20,10 +20,10 @@ from gensim_glove._counts.count_file import read_counts, write_counts
 from gensim_glove._counts.record import Counts, whole
 from gensim_glove._counts.shape import count_stripes
 from gensim_glove._counts.stripes import Triples
-from gensim_glove._formats import stanford_counts as stanford
 from gensim_glove._model.counting import count_corpus
 from gensim_glove._settings import Settings
-from gensim_glove._text import interactions
+from gensim_glove._stanford import count_files as stanford
+from gensim_glove._tables import interactions
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import TrimRule, numbered

@@ -13,7 +13,7 @@ from gensim_glove._counts.windows import CountSettings
 from gensim_glove._model.backends import open_counter
 from gensim_glove._settings import Settings
 from gensim_glove._text.corpus import Corpus
-from gensim_glove._text.reading import learn_any_phrases
+from gensim_glove._text.reading import learn_phrases_of
 from gensim_glove._text.vocabulary import Census, TrimRule, frequent_words, numbered, pruned_census
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def scan(
     keep_ids: bool = True,
 ) -> Scan:
     if settings.max_vocab_size:
-        learn_any_phrases(corpus, counter.resources)
+        learn_phrases_of(corpus, counter.resources)
         return Scan(*pruned_census(corpus, settings.max_vocab_size, trim_rule), None, 0)
     text = counter.read(corpus, keep_ids)
     floor = 0 if trim_rule or settings.keep_pretrained or text.n_tokens <= SMALL_TEXT else floor

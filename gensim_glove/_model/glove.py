@@ -15,6 +15,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base import checks
 from gensim_glove._base.advice import advise
+from gensim_glove._base.arrays import Floats
 from gensim_glove._base.files import PathLike, check_encoding
 from gensim_glove._base.pickles import load_saved
 from gensim_glove._base.resources import usable_cores
@@ -42,7 +43,7 @@ from gensim_glove._training.checkpoint import as_read_for, prepare_folder
 from gensim_glove._training.objective import check_weighting
 from gensim_glove._training.plan import may_tie
 from gensim_glove._training.slabs import estimate_sizes
-from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State
+from gensim_glove._training.state import CONTEXT, WORD, Parameters, State
 
 logger = logging.getLogger(__name__)
 
@@ -230,7 +231,7 @@ class GloVe(Word2Vec):
             theirs, self.wv = other_model.wv, KeyedVectors(self.vector_size)
             self.wv.index_to_key, self.wv.key_to_index = list(theirs.index_to_key), numbered(theirs.index_to_key)
             self.wv.expandos, self.wv.vectors_lockf = deepcopy(theirs.expandos), np.ones(1, np.float32)
-            analysis.hand_on(theirs, self.wv)
+            analysis.copy_preparation(theirs, self.wv)
             self._weights.waiting = other_model._weights.waiting if isinstance(other_model, GloVe) else Waiting()
             self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
             self.init_weights()

@@ -8,14 +8,15 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
-from gensim_glove._base.keyed import keyed_vectors
+from gensim_glove._base.arrays import Floats
 from gensim_glove._base.resources import available_memory
 from gensim_glove._counts.shape import count_stripes
 from gensim_glove._settings import Settings
 from gensim_glove._text.vocabulary import numbered
 from gensim_glove._training.plan import count_neighbours, may_tie
 from gensim_glove._training.slabs import estimate_sizes
-from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State, random_for
+from gensim_glove._training.state import CONTEXT, WORD, Parameters, State, random_for
+from gensim_glove._vectors.keyed import keyed_vectors
 
 _WORDS_MEASURED = 10_000
 _TUNING_LENGTH = 5.7  # Of word plus context vector: a little more than training from scratch gives.

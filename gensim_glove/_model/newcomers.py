@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._base.context_map import ContextMap, MeanContexts
-from gensim_glove._base.keyed import unit_rows
+from gensim_glove._base.arrays import Floats, unit_rows
 from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._counts.stripes import Triples
 from gensim_glove._training.plan import Grid
-from gensim_glove._training.state import Floats, State
+from gensim_glove._training.state import State
+from gensim_glove._vectors.context_map import ContextMap, MeanContexts
 
 Indices = NDArray[np.intp]
 

@@ -7,7 +7,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy.special import softmax
 
-from gensim_glove._text.values import unwrapped
+from gensim_glove._tables.values import unwrapped
 from gensim_glove._training.state import CONTEXT, Parameters
 
 logger = logging.getLogger(__name__)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
+from gensim_glove._base.arrays import Floats
 from gensim_glove._counts import sides
 from gensim_glove._counts.counter import Counter, IndexedText
 from gensim_glove._counts.record import SMALL_TEXT, Counts
@@ -24,7 +25,6 @@ from gensim_glove._text.reading import analyzer_of
 from gensim_glove._training.checkpoint import Checkpoint, Origin, Resumption, identify, predates_backlogs
 from gensim_glove._training.plan import Grid, Plan, may_tie
 from gensim_glove._training.slabs import estimate_sizes
-from gensim_glove._training.state import Floats
 
 
 class Prepared(NamedTuple):

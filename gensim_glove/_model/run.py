@@ -10,6 +10,7 @@ from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base.advice import advise
+from gensim_glove._base.arrays import Floats
 from gensim_glove._base.progress import Stage
 from gensim_glove._counts.counter import Counter
 from gensim_glove._counts.record import require_pairs
@@ -25,7 +26,7 @@ from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt
 from gensim_glove._training.fitting import Fitted, fit
 from gensim_glove._training.packing import Packing
 from gensim_glove._training.profile import Profile
-from gensim_glove._training.state import Floats, State
+from gensim_glove._training.state import State
 from gensim_glove._training.trainer import Trainer
 
 logger = logging.getLogger(__name__)

@@ -7,6 +7,7 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 from numpy.typing import NDArray
 
+from gensim_glove._base.arrays import Floats, row_lengths
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._settings import Settings
 from gensim_glove._subwords import conversion
@@ -14,7 +15,7 @@ from gensim_glove._subwords.blend import counts_of
 from gensim_glove._subwords.ngrams import Hashing
 from gensim_glove._subwords.vectors import SubwordVectors
 from gensim_glove._text.vocabulary import numbered
-from gensim_glove._training.state import Floats, State
+from gensim_glove._training.state import State
 
 _PRETRAINED_COUNT = 1000  # A pretrained vector has seen far more text than the corpus shows.
 _ROUNDING = 1e-4  # gensim computes the blend anew when it loads.
@@ -93,7 +94,7 @@ def plain_vectors(
         return plain, ~is_same
     # A blend is as long as its plain vector. One that was only scaled must not replace that, or it would turn twice.
     plain = plain[rows]
-    factors = np.where(is_same, 1, conversion.row_lengths(shown) / np.maximum(conversion.row_lengths(plain), 1e-30))
+    factors = np.where(is_same, 1, row_lengths(shown) / np.maximum(row_lengths(plain), 1e-30))
     is_edited = (rows < 0) | ~(np.abs(new_marks - factors * marks[rows]) <= tolerance)
     plain *= factors[:, None]
     np.copyto(plain, shown, where=(is_edited | is_locked)[:, None])

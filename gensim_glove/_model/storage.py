@@ -1,13 +1,13 @@
 """A model as the plain values that are pickled, so that private classes are free to change. See docs/formats.md."""
 
-import pickle
 from typing import Any
 
 import numpy as np
 
 from gensim_glove import _migrations
+from gensim_glove._base import checks
 from gensim_glove._base.advice import advise
-from gensim_glove._base.item_vectors import with_exact_keys
+from gensim_glove._base.pickles import pickled_if_possible, unpickled_or
 from gensim_glove._model import model_file
 from gensim_glove._model.backlog import Backlog
 from gensim_glove._model.spelling import keeping_edits
@@ -15,6 +15,7 @@ from gensim_glove._model.waiting import Waiting
 from gensim_glove._model.weights import Weights
 from gensim_glove._training.objective import Weighting
 from gensim_glove._training.state import State
+from gensim_glove._vectors.item_vectors import with_exact_keys
 
 Attributes = dict[str, Any]
 
@@ -37,14 +38,12 @@ def to_stored(attributes: Attributes) -> Attributes:
 
 def restore(attributes: Attributes, stored: Attributes) -> None:
     """The first step of loading. Arrays that were saved apart are still missing."""
-    if (version := stored["format_version"]) > _VERSION:
-        raise ValueError(
-            f"This model has format version {version}, but this release reads up to {_VERSION}. Upgrade gensim_glove."
-        )
+    checks.version("This model", stored["format_version"], _VERSION)
     stored = model_file.unsealed(stored)
     attributes.update(_migrations.model_attributes(stored, stored.pop("format_version")))
     with_exact_keys(keeping_edits(attributes["wv"]))
-    attributes["weighting"] = _thaw(attributes["weighting"])
+    if attributes["weighting"] is not None:
+        attributes["weighting"] = unpickled_or(_lost_weighting, attributes["weighting"])
     attributes["random"] = np.random.RandomState(int(attributes.get("seed") or 0) % 2**32)
     if not _migrations.awaits_side_files(attributes) and not attributes.get(model_file.APART):
         complete(attributes)
@@ -67,22 +66,14 @@ def complete(attributes: Attributes) -> None:
         attributes["_weights"] = Weights(state, **others)
 
 
-# A function is pickled by name. One that has none, or is gone, must not cost the user the vectors.
 def _freeze(weighting: Weighting | None) -> bytes | None:
     if weighting is None:
         return None
-    try:
-        return b"" if weighting is _lost_weighting else pickle.dumps(weighting)
-    except (pickle.PicklingError, AttributeError, TypeError):
-        advise(f"weighting={weighting!r} cannot be pickled. After loading, assign model.weighting to train further.")
+    if weighting is _lost_weighting:
         return b""
-
-
-def _thaw(frozen: bytes | None) -> Weighting | None:
-    try:
-        return None if frozen is None else pickle.loads(frozen)
-    except (EOFError, AttributeError, ImportError):
-        return _lost_weighting
+    if not (frozen := pickled_if_possible(weighting)):
+        advise(f"weighting={weighting!r} cannot be pickled. After loading, assign model.weighting to train further.")
+    return frozen
 
 
 def _lost_weighting(counts: Any) -> Any:

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from gensim.models import KeyedVectors, Word2Vec
 
-from gensim_glove._base.item_vectors import with_exact_keys
+from gensim_glove._base.arrays import Floats
 from gensim_glove._model import growth, spelling
 from gensim_glove._model.backlog import Backlog
 from gensim_glove._model.waiting import Waiting
 from gensim_glove._settings import Settings
-from gensim_glove._training.state import Floats, Parameters, State
+from gensim_glove._training.state import Parameters, State
+from gensim_glove._vectors.item_vectors import with_exact_keys
 
 
 @dataclass(eq=False)

@@ -1,1 +1,1 @@
-"""All that is particular to Stanford's programs: their files, their reading of bytes, and stand-ins for them."""
+"""What is particular to Stanford's programs: their files, their flags, and their ways with bytes and ties."""

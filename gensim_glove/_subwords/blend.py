@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.keyed import unit_rows
+from gensim_glove._base.arrays import Floats, unit_rows
 from gensim_glove._base.threads import Threads
-from gensim_glove._subwords.regression import Floats, Regression, column_groups
+from gensim_glove._subwords.regression import Regression, column_groups
 
 # Without counts, the words are taken to be in order of frequency, and to follow Zipf's law down to this count.
 _LAST_COUNT, _ZIPF_EXPONENT = 20, 1.3

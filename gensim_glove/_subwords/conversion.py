@@ -10,16 +10,17 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import check_vectors, has_subwords, unit_rows
+from gensim_glove._base.arrays import Floats, row_lengths, unit_rows
 from gensim_glove._base.resources import available_memory, usable_cores
 from gensim_glove._base.threads import Threads
 from gensim_glove._counting import release_free_memory
 from gensim_glove._subwords import lean
 from gensim_glove._subwords.blend import Blend, counts_of, known_noise, unseen_noise
 from gensim_glove._subwords.ngrams import Hashing, Ngrams, check_spelled
-from gensim_glove._subwords.regression import Floats, Regression, column_groups
+from gensim_glove._subwords.regression import Regression, column_groups
 from gensim_glove._subwords.vectors import SubwordVectors, add_buckets
-from gensim_glove._text.analysis import hand_on
+from gensim_glove._text.analysis import copy_preparation
+from gensim_glove._vectors.keyed import check_vectors, has_subwords
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +69,7 @@ def with_subwords(
     result.index_to_key, result.key_to_index = list(vectors.index_to_key), dict(vectors.key_to_index)
     result.expandos, result.next_index = deepcopy(vectors.expandos), len(vectors)
     result.lean_axis = lean.last_axis(vectors)
-    hand_on(vectors, result)
+    copy_preparation(vectors, result)
     is_kept = np.full(len(vectors), bool(keep_known) or has_subwords(vectors))  # A second turn would go too far.
     fit_into(result, vectors.vectors, counts_of(vectors), is_kept, hashing, workers)
     return result
@@ -166,7 +167,3 @@ def _fit(
     buckets *= scale / regression.typical_scale
     buckets += scale * common
     return known, buckets, axis
-
-
-def row_lengths(matrix: Floats) -> Floats:
-    return np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float32, casting="unsafe"))

@@ -8,9 +8,8 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
-from gensim_glove._base.keyed import unit_rows
+from gensim_glove._base.arrays import Floats, unit_rows
 from gensim_glove._base.threads import one_blas_thread
-from gensim_glove._subwords.regression import Floats
 
 KNOWN_LEAN, UNSEEN_LEAN = 0.4, 0.3
 _FROM_SIZE = 32  # Shorter vectors have no axis to spare.

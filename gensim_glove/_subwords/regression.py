@@ -3,12 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from gensim_glove._base.arrays import Floats
 from gensim_glove._subwords.ngrams import Ngrams
-
-Floats = NDArray[np.float32]
 
 # The prior variance of an n-gram's vector, by length (up to 3, 4, 5, and more) and place (inside, start, end, whole).
 _VARIANCE = np.array([[0.3, 0.45, 1, 0.55], [0.7, 0.85, 0.85, 1], [1, 1.2, 0.85, 1], [1.1, 1.2, 0.85, 1]], np.float32)

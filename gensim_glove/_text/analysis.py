@@ -1,6 +1,5 @@
 """The text's preparation travels with its vectors, so that raw text reaches the keys that training made."""
 
-import pickle
 import warnings
 from collections.abc import Collection, Container, Hashable, Mapping
 from dataclasses import dataclass
@@ -10,6 +9,8 @@ from typing import Any, NoReturn
 from gensim.models import KeyedVectors
 from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 
+from gensim_glove._base import checks
+from gensim_glove._base.pickles import pickled_if_possible, unpickled_or
 from gensim_glove._text.documents import Tokenizer
 from gensim_glove._text.reading import Analyzer
 from gensim_glove._text.words import WORD, tokenize
@@ -18,7 +19,6 @@ Keys = Mapping[Hashable, int]
 
 _ATTRIBUTE = "preparation"
 _VERSION = 1
-_UNPICKLABLE = pickle.PickleError, AttributeError, TypeError, EOFError, ImportError
 
 
 def record(vectors: KeyedVectors, analyzer: Analyzer, is_update: bool = False) -> None:
@@ -30,7 +30,7 @@ def record(vectors: KeyedVectors, analyzer: Analyzer, is_update: bool = False) -
         setattr(vectors, _ATTRIBUTE, _Record(analyzer))
 
 
-def hand_on(source: KeyedVectors, target: KeyedVectors) -> None:
+def copy_preparation(source: KeyedVectors, target: KeyedVectors) -> None:
     if hasattr(source, _ATTRIBUTE):
         setattr(target, _ATTRIBUTE, getattr(source, _ATTRIBUTE))
 
@@ -105,37 +105,19 @@ def _frozen(analyzer: Analyzer) -> dict[str, Any]:
         phrases = _as_frozen(phrases)
         phrases = list(phrases.phrasegrams), phrases.delimiter, sorted(phrases.connector_words)
     elif phrases is not None:  # A subclass may have rules of its own.
-        phrases = _pickled(phrases)
-    named = "tokenize" if tokenizer is tokenize else tokenizer and _pickled(tokenizer)
+        phrases = pickled_if_possible(phrases)
+    named = "tokenize" if tokenizer is tokenize else tokenizer and pickled_if_possible(tokenizer)
     return {"version": _VERSION, "tokenizer": named, "phrases": phrases}
 
 
 def _thawed(stored: dict[str, Any]) -> Analyzer:
-    if (version := stored["version"]) > _VERSION:
-        raise ValueError(
-            f"The record of these vectors' tokenizer has version {version}, but this release reads up to {_VERSION}. "
-            "Upgrade gensim_glove."
-        )
+    checks.version("The record of these vectors' tokenizer", stored["version"], _VERSION)
     tokenizer, phrases = stored["tokenizer"], stored["phrases"]
-    phrases = _unpickled(phrases) if isinstance(phrases, bytes) else phrases and _phrases(*phrases)
+    phrases = unpickled_or(lost_tokenizer, phrases) if isinstance(phrases, bytes) else phrases and _phrases(*phrases)
     if phrases is lost_tokenizer:
         return Analyzer(lost_tokenizer)
-    return Analyzer(tokenize if tokenizer == "tokenize" else tokenizer and _unpickled(tokenizer), phrases)
-
-
-def _pickled(thing: Any) -> bytes:
-    """A function is pickled by name. One that has none must not cost the user the vectors."""
-    try:
-        return pickle.dumps(thing)
-    except _UNPICKLABLE:
-        return pickle.STOP  # Alone, it fails to load.
-
-
-def _unpickled(pickled: bytes) -> Any:
-    try:
-        return pickle.loads(pickled)
-    except _UNPICKLABLE:
-        return lost_tokenizer
+    tokenizer = unpickled_or(lost_tokenizer, tokenizer) if isinstance(tokenizer, bytes) else tokenizer
+    return Analyzer(tokenize if tokenizer == "tokenize" else tokenizer, phrases)
 
 
 def lost_tokenizer(text: str) -> NoReturn:

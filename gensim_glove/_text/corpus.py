@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
+from gensim_glove._base.listing import CorpusFiles, Listed, list_files
+from gensim_glove._tables.values import is_frame, is_record, refuse_texts_as_tokens, unwrapped
 from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
-from gensim_glove._text.listing import CorpusFiles, Listed, list_files
-from gensim_glove._text.values import is_frame, is_record, refuse_texts_as_tokens, unwrapped
 from gensim_glove._text.words import Rewrite, as_utf8, words_in
 from gensim_glove._tokens import Packer
 

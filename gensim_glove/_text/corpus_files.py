@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from gensim_glove._base.files import Stream, is_utf8
+from gensim_glove._base.listing import CorpusFiles, Listed
 from gensim_glove._base.streams import ARCHIVE_SUFFIXES, Pipe, streams_in
-from gensim_glove._text.kinds import plain_text, refuse_by_start, refuse_table, refuse_unless_text
-from gensim_glove._text.listing import CorpusFiles, Listed
+from gensim_glove._tables.kinds import plain_text, refuse_by_start, refuse_table, refuse_unless_text
 from gensim_glove._text.words import MAX_WORD_BYTES, Rewrite, long_word, refuse_long_words, tokenize_by
 
 __all__ = ["CorpusFiles", "FilePart", "cut_between_words"]

@@ -12,11 +12,11 @@ from typing import Any
 from urllib.parse import unquote
 
 from gensim_glove._base.files import MAX_RECORD, Stream, too_long
+from gensim_glove._base.listing import Listed, list_files, require_existing
 from gensim_glove._base.streams import Pipe, streams_in
-from gensim_glove._text.columns import Column, missing_column
-from gensim_glove._text.kinds import TABLE_SUFFIXES, plain_text, refuse_by_start, starts_as_table
-from gensim_glove._text.listing import Listed, list_files, require_existing
-from gensim_glove._text.tables import read_table
+from gensim_glove._tables.columns import Column, missing_column
+from gensim_glove._tables.kinds import TABLE_SUFFIXES, plain_text, refuse_by_start, starts_as_table
+from gensim_glove._tables.tables import read_table
 
 logger = logging.getLogger(__name__)
 

@@ -12,14 +12,14 @@ from typing import Any
 
 from gensim_glove._base.advice import advise
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
+from gensim_glove._base.listing import Listed
 from gensim_glove._base.streams import Pipe
-from gensim_glove._text.columns import Column
+from gensim_glove._tables.columns import Column
+from gensim_glove._tables.tables import read_in_memory
+from gensim_glove._tables.values import Content, content_of, is_frame, refuse_texts_as_tokens, values_of
 from gensim_glove._text.corpus import RawText
 from gensim_glove._text.document_files import DocumentFiles, Entry
-from gensim_glove._text.listing import Listed
 from gensim_glove._text.phrases import Phrased, check_phrases, join_phrases
-from gensim_glove._text.tables import read_in_memory
-from gensim_glove._text.values import Content, content_of, is_frame, refuse_texts_as_tokens, values_of
 from gensim_glove._text.words import refuse_long_words, tokenize
 
 Tokenizer = Callable[[str], Iterable[Any]]

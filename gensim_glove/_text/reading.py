@@ -6,11 +6,11 @@ from typing import Any
 
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
+from gensim_glove._tables.values import Content
 from gensim_glove._text.corpus import Corpus, FileCorpus
 from gensim_glove._text.documents import Documents, Tokenizer, tokens_of
 from gensim_glove._text.phrases import Phrased, join_phrases
 from gensim_glove._text.tokens import TokenizedText
-from gensim_glove._text.values import Content
 from gensim_glove._text.words import tokenize, tokenize_by, words_in
 
 
@@ -45,7 +45,7 @@ def read_text(corpus: Corpus, resources: Resources, threads: Threads, keep_ids: 
     return TokenizedText(corpus, resources, threads, keep_ids)
 
 
-def learn_any_phrases(corpus: Corpus, resources: Resources) -> None:
+def learn_phrases_of(corpus: Corpus, resources: Resources) -> None:
     """Iterating over the corpus would learn them too, but with the default resources."""
     if phrased := _phrased_in(corpus):
         phrased.learn(resources)

@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from gensim_glove import _migrations
 from gensim_glove._base.archive import Archive, write_archive
+from gensim_glove._base.arrays import Floats
 from gensim_glove._base.files import STAGING_PREFIX, PathLike, expand_home
 from gensim_glove._base.locks import CHECKPOINT_LOCK, holding
 from gensim_glove._counts.stripes import Blocks, Stripe
 from gensim_glove._settings import Group, Settings, names_in
 from gensim_glove._text.corpus import Corpus
 from gensim_glove._training.objective import probe_weighting
-from gensim_glove._training.state import Floats, State
+from gensim_glove._training.state import State
 
 logger = logging.getLogger(__name__)
 

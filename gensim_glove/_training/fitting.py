@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from gensim_glove._base.arrays import Floats
 from gensim_glove._counting import release_free_memory
 from gensim_glove._kernel import survey
 from gensim_glove._settings import Settings
@@ -19,7 +20,7 @@ from gensim_glove._training.profile import Profile
 from gensim_glove._training.schedule import N_LAPS, list_tasks
 from gensim_glove._training.slabs import largest_norm2
 from gensim_glove._training.start import compute_start
-from gensim_glove._training.state import Floats, State, random_for
+from gensim_glove._training.state import State, random_for
 from gensim_glove._training.trainer import Job, Trainer
 
 # A run has diverged when its loss is this many times what knowing nothing would cost.

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gensim_glove._base.arrays import Floats
 from gensim_glove._settings import Settings
 from gensim_glove._training.plan import Plan
 from gensim_glove._training.profile import Profile
 from gensim_glove._training.slabs import ANCHOR, BIAS, BIAS_SUM, RATE, ROW_SUM, Map, Slab, allocate_slabs, padded
-from gensim_glove._training.state import CONTEXT, WORD, Floats, Parameters, State, is_as_drawn
+from gensim_glove._training.state import CONTEXT, WORD, Parameters, State, is_as_drawn
 
 # A word's anchor has its nominal strength at 270 uses. It is ten times as strong with none, and fades with many.
 _ANCHOR_USES, _FEW_USES = 300, 30

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gensim_glove._base.arrays import Floats
 from gensim_glove._counts.shape import Shape
 from gensim_glove._kernel import ROW_PADDING
 from gensim_glove._settings import Settings
-from gensim_glove._training.state import Floats
 
 Map = Callable[..., Iterable[Any]]  # `map`, or that of a thread pool
 

@@ -7,6 +7,7 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
+from gensim_glove._base.arrays import Floats
 from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._kernel import MULTIPLY_BATCHES
 from gensim_glove._settings import Settings
@@ -15,7 +16,6 @@ from gensim_glove._training.plan import Grid
 from gensim_glove._training.profile import Profile
 from gensim_glove._training.schedule import list_tasks
 from gensim_glove._training.slabs import BIAS, Slab, aligned_zeros, padded
-from gensim_glove._training.state import Floats
 from gensim_glove._training.trainer import Job, Trainer
 
 _LEADING_SHARE = 0.7  # The eigenvectors are found among the first words, which have this much of all counts.

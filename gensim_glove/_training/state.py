@@ -8,11 +8,11 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from gensim_glove._base.arrays import Floats
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.threads import Threads
 from gensim_glove._settings import Settings
 
-Floats = NDArray[np.float32]
 WORD, CONTEXT = 0, 1
 _PREFIXES = "", "neighbour_"
 _START_DIVISOR = 2.0  # A wider start than Stanford's makes per-row AdaGrad less sensitive to its rate.

@@ -9,8 +9,8 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
+from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._lookup import Lookup
 from gensim_glove.evaluate._questions import Question, read_questions
 from gensim_glove.evaluate._sets import Columns

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gensim_glove._base.files import PathLike
-from gensim_glove._text.delimited import is_comment
+from gensim_glove._tables.delimited import is_comment
 from gensim_glove.evaluate._sets import Columns, TestSet, headed, pick, shown
 
 _TAG = re.compile(r"[OBI]|[BIESLUM]-.+")

@@ -7,7 +7,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import check_vectors, has_subwords
+from gensim_glove._vectors.keyed import check_vectors, has_subwords
 
 
 class Lookup:

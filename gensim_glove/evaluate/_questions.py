@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gensim.test.utils import datapath
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._text.delimited import is_comment
+from gensim_glove._tables.delimited import is_comment
 from gensim_glove.evaluate._sets import WORD_HEADING, Columns, TestSet, headed, pick, shown
 
 _SECTION_HEADING = "section|category|type|relation"

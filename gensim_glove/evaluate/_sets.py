@@ -6,8 +6,8 @@ from itertools import pairwise
 from numbers import Integral
 
 from gensim_glove._base.files import PathLike, reading_text
-from gensim_glove._text.columns import Column, Row
-from gensim_glove._text.delimited import IsHeader, Sheet
+from gensim_glove._tables.columns import Column, Row
+from gensim_glove._tables.delimited import IsHeader, Sheet
 
 Columns = Sequence[Column]
 

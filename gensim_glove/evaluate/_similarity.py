@@ -6,8 +6,8 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy import stats
 
+from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._base.keyed import unit_rows
 from gensim_glove.evaluate._lookup import Lookup
 from gensim_glove.evaluate._pairs import Pair, read_pairs
 from gensim_glove.evaluate._sets import Columns

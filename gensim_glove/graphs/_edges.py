@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gensim_glove._text.columns import Column
-from gensim_glove._text.links import Links, Names, checked_cells, heads_amounts, is_file
-from gensim_glove._text.values import is_frame, is_record
+from gensim_glove._tables.columns import Column
+from gensim_glove._tables.links import Links, Names, checked_cells, heads_amounts, is_file
+from gensim_glove._tables.values import is_frame, is_record
 
 USUAL_WEIGHT = "weight"
 _USUAL_ENDS = [("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2"), ("node_1", "node_2")]

@@ -1,13 +1,10 @@
 """From a trained model's two vectors for each node to one, by averaging over the graph."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from gensim_glove._base.keyed import unit_rows
+from gensim_glove._base.arrays import Floats, unit_rows
 from gensim_glove._base.threads import Threads, one_blas_thread
-
-Floats = NDArray[np.float32]
 
 _MOST_STEPS, _FADING = 24, 0.92  # Each step weighs this much of the one before.
 _NEGLIGIBLE, _N_SAMPLED = 0.02, 512  # A step that changes the usual node by less is the last.

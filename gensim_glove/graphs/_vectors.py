@@ -7,9 +7,8 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy import sparse
 
+from gensim_glove._base.arrays import Floats, unit_rows
 from gensim_glove._base.files import DEFAULT_ENCODING
-from gensim_glove._base.item_vectors import with_exact_keys
-from gensim_glove._base.keyed import keyed_vectors, unit_rows
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._counts.windows import CountSettings
@@ -17,7 +16,9 @@ from gensim_glove._model.backends import resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence, counts_of, wrap
 from gensim_glove._model.glove import GloVe
 from gensim_glove._settings import Settings
-from gensim_glove._training.state import Floats, random_for
+from gensim_glove._training.state import random_for
+from gensim_glove._vectors.item_vectors import with_exact_keys
+from gensim_glove._vectors.keyed import keyed_vectors
 from gensim_glove.graphs._counting import Walks
 from gensim_glove.graphs._edges import USUAL_WEIGHT, read_graph
 from gensim_glove.graphs._smoothing import smooth

@@ -7,7 +7,8 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy.linalg import orthogonal_procrustes
 
-from gensim_glove._base.keyed import check_vectors, unit_rows
+from gensim_glove._base.arrays import unit_rows
+from gensim_glove._vectors.keyed import check_vectors
 
 
 def align(vectors: KeyedVectors, reference: KeyedVectors, *, words: Iterable[Hashable] | None = None) -> KeyedVectors:

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from scipy.stats import false_discovery_control
 
 from gensim_glove._base import checks
-from gensim_glove._base.keyed import check_vectors
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.text_table import format_table
 from gensim_glove._model.glove import GloVe
 from gensim_glove._text.corpus import Sentences
+from gensim_glove._vectors.keyed import check_vectors
 from gensim_glove.contexts import ALaCarte
 from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._explanation import Explanation, explain

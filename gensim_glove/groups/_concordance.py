@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from gensim_glove._base.arrays import Doubles
 from gensim_glove.contexts import ALaCarte
-from gensim_glove.groups._statistics import MIN_UNITS, Doubles, Indices, Sample, sum_alike
+from gensim_glove.groups._statistics import MIN_UNITS, Indices, Sample, sum_alike
 from gensim_glove.groups._text import LabelledText, Spans
 from gensim_glove.groups._whitening import Whitening
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gensim_glove._base.keyed import unit_rows
+from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.text_table import printable
 from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._text import Spans

@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from gensim_glove._base.plain_keys import plain_key
-from gensim_glove._text.values import unwrapped
+from gensim_glove._tables.values import unwrapped
 
 
 def cells(name: str, column: Any) -> list[Any]:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from gensim_glove.groups._statistics import Doubles, Indices, Sample, squares, sum_alike
+from gensim_glove._base.arrays import Doubles
+from gensim_glove.groups._statistics import Indices, Sample, squares, sum_alike
 
 _LABELS_AT_ONCE = 1 << 19
 _DEALS_AT_ONCE = 250

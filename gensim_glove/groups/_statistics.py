@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-Doubles = NDArray[np.float64]
+from gensim_glove._base.arrays import Doubles
+
 Indices = NDArray[np.intp]
 
 MIN_UNITS = 3  # A group in which fewer use the word takes no part: its noise could not be estimated.

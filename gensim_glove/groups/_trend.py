@@ -9,7 +9,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
-from gensim_glove._base.keyed import unit_rows
+from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.text_table import format_table, printable
 from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._statistics import cosine_intervals

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
 
-from gensim_glove.groups._statistics import Doubles, Sample
+from gensim_glove._base.arrays import Doubles
+from gensim_glove.groups._statistics import Sample
 
 _RIDGE = 0.1
 # All words share a unit's subject, so labels that chance has tilted towards one subject lower all p-values at once.

@@ -214,7 +214,7 @@ def test_the_examples_in_the_help_parse(cli, command):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, gensim_glove._cli as cli; cli.build_parser().format_help(); print('numpy' in sys.modules)"
+    code = "import sys, gensim_glove._cli as cli; cli.build_parser(['-h']).format_help(); print('numpy' in sys.modules)"
     assert run_python(code).stdout == "False\n"
 
 

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gensim_glove._formats import stanford_counts, stanford_parameters
+from gensim_glove._stanford import count_files as stanford_counts
+from gensim_glove._stanford import parameter_files as stanford_parameters
 
 GOLDEN = Path(__file__).parents[1] / "data" / "golden"
 COUNTS = GOLDEN.parent / "awkward" / "counts"

@@ -15,8 +15,8 @@ from numpy.testing import assert_array_equal
 from support import fifo
 
 from gensim_glove import load_vectors, save_vectors
-from gensim_glove._formats.stanford_counts import read_vocab
 from gensim_glove._formats.vector_files import check_output
+from gensim_glove._stanford.count_files import read_vocab
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLES = DATA / "awkward" / "vectors"

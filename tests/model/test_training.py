@@ -8,8 +8,8 @@ from gensim.models import KeyedVectors
 from support import LEE, AfterEpoch, assert_same_model, run_python
 
 from gensim_glove import GloVe
-from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._model.glove import parameters_of
+from gensim_glove._vectors.keyed import keyed_vectors
 
 both_updates = pytest.mark.parametrize("make", [GloVe, GloVe.paper])
 SMALL = {"vector_size": 12, "epochs": 15, "x_max": 10}

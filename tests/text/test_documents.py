@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from support import LEE, assert_same_model
 
 from gensim_glove import Documents, GloVe, tokenize
-from gensim_glove._text import tables
+from gensim_glove._tables import tables
 from gensim_glove.explore import embedding_matrix
 
 TEXTS = ['She said: "Yes, no; maybe."', "Two\nlines\r\n\r\nand\ta tab", "", "Café H1N1"]

@@ -6,7 +6,8 @@ import pytest
 
 from gensim_glove import Documents, GloVe
 from gensim_glove._base import files
-from gensim_glove._text import cells, document_files, tables
+from gensim_glove._tables import cells, tables
+from gensim_glove._text import document_files
 
 LONGEST_WORD = b"x" * 10_000_000
 

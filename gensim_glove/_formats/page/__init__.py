@@ -12,12 +12,13 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
+from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.files import PathLike
-from gensim_glove._base.keyed import matrix_to_write, unit_rows
 from gensim_glove._base.outputs import writing
 from gensim_glove._formats.page.labels import Names, labels_of, names_by_key
 from gensim_glove._formats.page.layout import WORDS_ON_MAP, draw_map, require_extra
 from gensim_glove._formats.source import Source
+from gensim_glove._vectors.keyed import matrix_to_write
 
 __all__ = ["key_fault", "read", "require_extra", "write"]
 

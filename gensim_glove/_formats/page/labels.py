@@ -7,9 +7,9 @@ from typing import Any
 
 from gensim_glove._base.files import Stream, expand_home
 from gensim_glove._base.plain_keys import plain_key
-from gensim_glove._text.columns import Column
-from gensim_glove._text.tables import read_table
-from gensim_glove._text.values import content_of
+from gensim_glove._tables.columns import Column
+from gensim_glove._tables.tables import read_table
+from gensim_glove._tables.values import content_of
 
 Names = Mapping[Any, Any]
 

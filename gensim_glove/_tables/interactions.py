@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gensim_glove._text.columns import Column
-from gensim_glove._text.links import Links, Names, checked_cells, heads_amounts, is_file
+from gensim_glove._tables.columns import Column
+from gensim_glove._tables.links import Links, Names, checked_cells, heads_amounts, is_file
 
 _NAME_THE_COLUMNS = "If it has a row for each purchase or rating, name its columns with user=, item= and any value=."
 _OF_USERS = re.compile(r"(user|customer|basket|order|session)[ _]?(id)?", re.IGNORECASE)

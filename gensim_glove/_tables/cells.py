@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from gensim_glove._base.files import MAX_RECORD, too_long
-from gensim_glove._text.columns import Row
+from gensim_glove._tables.columns import Row
 
 ONE_COLUMN = "\x1f"  # As a delimiter: such a table does not say which marks it would have quoted.
 _MAX_LINES_IN_ROW = 1_000_000

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, compression_suffix, expand_home, reading, reading_text
-from gensim_glove._formats.stanford_io import PathOrStream, lines_of, name_of, opened, write_lines
 from gensim_glove._formats.text_rows import split_fields
+from gensim_glove._stanford.streams import PathOrStream, lines_of, name_of, opened, write_lines
 
 RECORD = np.dtype([("i", "<i4"), ("j", "<i4"), ("x", "<f8")])
 

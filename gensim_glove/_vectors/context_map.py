@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Doubles = NDArray[np.float64]
+from gensim_glove._base.arrays import Doubles
 
 
 class MeanContexts:

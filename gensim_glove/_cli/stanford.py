@@ -13,16 +13,16 @@ from gensim_glove._base.files import expand_home
 from gensim_glove._base.outputs import check_writable, refuse_overwriting, together
 from gensim_glove._base.resources import MIN_MEMORY
 from gensim_glove._base.threads import Threads
-from gensim_glove._formats import stanford_counts as files
 from gensim_glove._formats.gathering import UNKNOWN_KEY
-from gensim_glove._formats.stanford_parameters import read_parameters
+from gensim_glove._model import stanford_layout
 from gensim_glove._model.backends import resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence, stanford_records
 from gensim_glove._model.counting import count_corpus
 from gensim_glove._model.glove import GloVe
 from gensim_glove._settings import Settings
-from gensim_glove._stanford import models
+from gensim_glove._stanford import count_files as files
 from gensim_glove._stanford.byte_corpus import ByteCorpus, WordIndex, stored_word
+from gensim_glove._stanford.parameter_files import read_parameters
 from gensim_glove._stanford.shuffling import CHUNK_RECORDS, shuffled
 from gensim_glove._stanford.ties import last_positions, most_frequent
 from gensim_glove._text.tokens import TokenizedText
@@ -105,12 +105,12 @@ def glove(**flags: Any) -> None:
         seed=flags["seed"] or None,
     )
     counts = Cooccurrence.from_stanford(flags["vocab_file"], flags["input_file"], encoding=_BYTES)
-    models.set_words(model, counts.index_to_key, counts.frequencies)
+    stanford_layout.set_words(model, counts.index_to_key, counts.frequencies)
     shape = len(model.wv), model.vector_size
     if flags["load_init_param"]:
-        models.set_parameters(model, read_parameters(flags["init_param_file"], *shape))
+        stanford_layout.set_parameters(model, read_parameters(flags["init_param_file"], *shape))
     if flags["load_init_gradsq"]:
-        models.set_gradsq(model, read_parameters(flags["init_gradsq_file"], *shape), flags["init_gradsq_file"])
+        stanford_layout.set_gradsq(model, read_parameters(flags["init_gradsq_file"], *shape), flags["init_gradsq_file"])
     if flags["save_init_param"]:
         saver.save(model, ".000", sorted({*suffixes, ".bin"}))
     if flags["iter"]:
@@ -138,9 +138,11 @@ class _Saver(CallbackAny2Vec):
     def save(self, model: GloVe, epoch: str, suffixes: list[str]) -> None:
         with together():
             for suffix in suffixes:
-                models.write_parameters(model, self.vectors_prefix + epoch + suffix, self.columns, self.header, _BYTES)
+                stanford_layout.write_parameters(
+                    model, self.vectors_prefix + epoch + suffix, self.columns, self.header, _BYTES
+                )
                 if self.gradsq_prefix:
-                    models.write_gradsq(model, self.gradsq_prefix + epoch + suffix, _BYTES)
+                    stanford_layout.write_gradsq(model, self.gradsq_prefix + epoch + suffix, _BYTES)
 
 
 def _input() -> IO[bytes]:

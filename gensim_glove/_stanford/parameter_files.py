@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, reading, reading_text
 from gensim_glove._formats.gathering import UNKNOWN_KEY
-from gensim_glove._formats.stanford_io import PathOrStream, lines_of, name_of, opened, write_lines
 from gensim_glove._formats.text_rows import read_text, split_fields
+from gensim_glove._stanford.streams import PathOrStream, lines_of, name_of, opened, write_lines
 
 _RARE_WORDS_IN_UNKNOWN = 100
 

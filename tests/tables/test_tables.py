@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gensim_glove._base.files import Stream
-from gensim_glove._text.tables import read_table
+from gensim_glove._tables.tables import read_table
 
 
 def read(text, columns, name="a.csv", **options):

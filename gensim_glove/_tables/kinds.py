@@ -9,7 +9,7 @@ from typing import IO
 
 from gensim_glove._base.archive import MAGIC
 from gensim_glove._base.files import Stream, decoded, format_suffix
-from gensim_glove._text.cells import split_rows
+from gensim_glove._tables.cells import split_rows
 
 TABLE_SUFFIXES = ".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet"
 PARQUET_START = re.compile(rb"PAR1\x15")

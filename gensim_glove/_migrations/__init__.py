@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 from gensim.utils import tokenize
 
-from gensim_glove._base.keyed import keyed_vectors
 from gensim_glove._base.pickles import DamageError
 from gensim_glove._settings import INPUTS, SETTINGS, Group, names_in
 from gensim_glove._text.corpus import Corpus, FileCorpus
 from gensim_glove._text.documents import Documents, with_other_defaults
 from gensim_glove._text.phrases import Phrased
 from gensim_glove._text.words import tokenize_by, words_in
+from gensim_glove._vectors.keyed import keyed_vectors
 
 Stored = dict[str, Any]
 

@@ -9,7 +9,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import PathLike
-from gensim_glove._base.item_vectors import with_exact_keys
+from gensim_glove._vectors.item_vectors import with_exact_keys
 
 
 def check_vectors(vectors: KeyedVectors) -> None:
@@ -59,13 +59,3 @@ def matrix_to_write(vectors: KeyedVectors, path: PathLike) -> NDArray[np.float32
     if not finite.all():
         raise ValueError(f"Cannot write {path}: the vector of {keys[finite.argmin()]!r} is not finite as float32.")
     return matrix
-
-
-def unit_rows(matrix: NDArray[np.floating]) -> NDArray[np.float32]:
-    """A copy with rows of length 1, in which a zero row stays zero."""
-    matrix = np.asarray(matrix, dtype=np.float32)
-    norms = np.linalg.norm(matrix, axis=-1, keepdims=True)
-    if not np.isfinite(norms).all():
-        raise ValueError("The vectors hold NaN or infinity. Train them again with a lower learning rate.")
-    norms[norms == 0] = 1
-    return np.divide(matrix, norms, dtype=np.float32)

@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import chain, islice
 
 from gensim_glove._base.files import format_suffix
-from gensim_glove._text.cells import ONE_COLUMN, split_rows
-from gensim_glove._text.columns import Column, Row, missing_column, numbers_the_columns, position_of
+from gensim_glove._tables.cells import ONE_COLUMN, split_rows
+from gensim_glove._tables.columns import Column, Row, missing_column, numbers_the_columns, position_of
 
 logger = logging.getLogger(__name__)
 

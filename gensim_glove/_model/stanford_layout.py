@@ -5,8 +5,8 @@ from gensim.utils import RULE_KEEP
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import PathLike, format_suffix
-from gensim_glove._formats import stanford_parameters as files
 from gensim_glove._model.glove import GloVe, parameters_of
+from gensim_glove._stanford import parameter_files as files
 from gensim_glove._training.state import Parameters
 
 _SUM_START = 1.0  # Stanford's sums include it; ours do not, because float32 would round their gains away.

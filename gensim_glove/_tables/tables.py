@@ -9,10 +9,10 @@ from typing import IO, Any
 
 from gensim_glove._base.advice import advise
 from gensim_glove._base.files import MAX_RECORD, Stream, decoded, too_long
-from gensim_glove._text.columns import Column, Row, missing_column, position_of
-from gensim_glove._text.delimited import Sheet
-from gensim_glove._text.kinds import JSON_START, PARQUET_START, refuse_by_start
-from gensim_glove._text.values import is_frame, values_of
+from gensim_glove._tables.columns import Column, Row, missing_column, position_of
+from gensim_glove._tables.delimited import Sheet
+from gensim_glove._tables.kinds import JSON_START, PARQUET_START, refuse_by_start
+from gensim_glove._tables.values import is_frame, values_of
 
 Rows = Iterator[Row]
 Choose = Callable[[Sequence[Column]], Sequence[Column]]  # The columns to read, given those of a table or first record.

@@ -9,7 +9,7 @@ from gensim.models import KeyedVectors
 from numpy.testing import assert_allclose, assert_array_equal
 
 from gensim_glove import Cooccurrence, GloVe, load_vectors, save_vectors
-from gensim_glove._base.keyed import keyed_vectors, nearest
+from gensim_glove._vectors.keyed import keyed_vectors, nearest
 from gensim_glove.graphs import node_vectors
 
 MATRIX = np.random.default_rng(0).random((5, 5)).astype(np.float32)

@@ -14,13 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from gensim_glove._base.listing import list_files, require_existing
 from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._base.streams import Pipe, streams_in
-from gensim_glove._text.columns import Column, position_of
-from gensim_glove._text.delimited import IsHeader, Sheet, heads_numbers
-from gensim_glove._text.listing import list_files, require_existing
-from gensim_glove._text.tables import Choose, read_chosen, read_chosen_in_memory
-from gensim_glove._text.values import is_frame
+from gensim_glove._tables.columns import Column, position_of
+from gensim_glove._tables.delimited import IsHeader, Sheet, heads_numbers
+from gensim_glove._tables.tables import Choose, read_chosen, read_chosen_in_memory
+from gensim_glove._tables.values import is_frame
 
 NumberedRows = Iterable[tuple[int, Sequence[Any]]]
 
