@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from gensim_glove._text.documents import Documents
     from gensim_glove._text.words import tokenize
 
-__version__ = "0.1.0"
+__version__ = "0.4.0"
 __all__ = [
     "Cooccurrence",
     "DocGloVe",
