@@ -29,6 +29,8 @@ class NamedCorpus:
     phrases: Any  # Whether to learn some, or those of a model.
     encoding: str
     temp_dir: PathLike | None
+    delimiter: str | None = None
+    header: bool | None = None
 
     def __post_init__(self) -> None:
         stdin = Pipe("Standard input", lambda: sys.stdin.buffer, self.temp_dir)
@@ -40,7 +42,8 @@ class NamedCorpus:
     def take(cls, arguments: dict[str, Any]) -> "NamedCorpus":
         """Remove from a command's arguments those that only the reading needs."""
         own = (arguments.pop(name) for name in ("corpus", "tokenize", "text_column", "phrases"))
-        return cls(*own, arguments["encoding"], arguments.get("temp_dir"))  # type: ignore[call-arg]
+        table = {name: arguments.pop(name, None) for name in ("delimiter", "header")}
+        return cls(*own, arguments["encoding"], arguments.get("temp_dir"), **table)  # type: ignore[call-arg]
 
     @property
     def flags(self) -> list[str]:
@@ -57,12 +60,15 @@ class NamedCorpus:
     def documents(self, id_column: str | None = None) -> Documents:
         labels = None if id_column is None else column_named(id_column)
         source = self._named if len(self._named) > 1 else self._named[0]  # Alone, a text file has a document a line.
-        return Documents(source, self.columns, labels=labels, phrases=self.phrases, encoding=self.encoding)
+        reading: dict[str, Any] = {"encoding": self.encoding, "delimiter": self.delimiter, "header": self.header}
+        return Documents(source, self.columns, labels=labels, phrases=self.phrases, **reading)
 
     def sentences(self, one_pass: bool = False) -> Any:
         """With `one_pass`, a pipe is not copied unless the options need that."""
         if self.text_column is not None:
             return self.documents()
+        if self.delimiter is not None or self.header is not None:
+            raise ValueError("--delimiter and --header are for a table. Name its column with --text-column.")
         find_words = words_in if self.tokenize else None
         sentences = FileCorpus.of_files(self.files, self.encoding, find_words, one_pass and not self.phrases)
         return Phrased(sentences, None if self.phrases is True else self.phrases) if self.phrases else sentences

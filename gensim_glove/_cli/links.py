@@ -7,7 +7,7 @@ from typing import Any
 
 from gensim_glove._base.streams import Pipe
 from gensim_glove._cli.inputs import STDIN
-from gensim_glove._cli.options import add_basics, add_output, add_page, add_setting, column_named
+from gensim_glove._cli.options import add_basics, add_output, add_page, add_setting, add_table_format, column_named
 from gensim_glove._cli.training import MODEL_SUFFIXES, save_model, take_page_options
 from gensim_glove._formats.vector_files import check_output, check_vector_keys, save_vectors
 from gensim_glove._model.cooccurrence import Cooccurrence
@@ -68,6 +68,7 @@ def items(path: str, output: str, normalize: bool, **arguments: Any) -> None:
     suffix = check_output(output, MODEL_SUFFIXES)
     page = take_page_options(arguments, output, arguments["encoding"])
     reading = _take_columns(arguments, "user", "item", "value")
+    reading |= {name: given for name in ("delimiter", "header") if (given := arguments.pop(name)) is not None}
     reading |= {name: arguments[name] for name in ("encoding", "memory", "temp_dir") if name in arguments}
     counts = Cooccurrence.from_interactions(_table(path), normalize=normalize, **reading)
     if not counts.nnz:
@@ -78,7 +79,8 @@ def items(path: str, output: str, normalize: bool, **arguments: Any) -> None:
 
 
 def _add_table(parser: argparse.ArgumentParser, name: str, meaning: str) -> None:
-    parser.add_argument("path", metavar=name, help=f"{meaning}: text, CSV, JSONL or Parquet, or - for standard input")
+    parser.add_argument("path", metavar=name, help=f"{meaning}: a file or folder, or - for standard input")
+    add_table_format(parser)
     add_output(parser, "its suffix picks the format, as for train")
 
 

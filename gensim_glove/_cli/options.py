@@ -49,7 +49,15 @@ def add_corpus(parser: argparse.ArgumentParser, meaning: str) -> None:
         metavar="NAME",
         help="tokenise this column of a table (without a header, its number from 0); repeat it to join several",
     )
+    add_table_format(parser)
     parser.add_argument("--phrases", action="store_true", help="join frequent pairs of words, as in new_york")
+
+
+def add_table_format(parser: argparse.ArgumentParser, prefix: str = "--") -> None:
+    meaning = r"between a table's cells, if an error asks for it; '\t' is a tab"
+    parser.add_argument(f"{prefix}delimiter", type=lambda text: text.replace(r"\t", "\t"), metavar="MARK", help=meaning)
+    meaning = "whether a table has a header (default: if its columns are named)"
+    parser.add_argument(f"{prefix}header", action=argparse.BooleanOptionalAction, help=meaning)
 
 
 def add_vectors(parser: argparse.ArgumentParser, meaning: str = VECTOR_FILES) -> None:

@@ -1,42 +1,93 @@
-"""Finding a column among those of a table."""
+"""What a caller wants of a table, and finding those columns among the table's own."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
+
+from gensim_glove._base.files import DEFAULT_ENCODING
 
 Column = str | int
+Row = tuple[int, list[str]]  # With the number of its first line.
+# What errors call a place, such as "a.csv: line"; the number of a row there; and its cells.
+# A named tuple would take a tenth of the time that a short row does.
+Entry = tuple[str, int, list[Any]]
 _NAMES_SHOWN = 50
 
 
-class Row(NamedTuple):
-    number: int  # Of its first line or, where a table has no lines, its place.
-    cells: list[Any]
+class MissingColumn(ValueError):
+    """The table can be read, but lacks a column that was asked for."""
 
 
-def numbers_the_columns(cells: Sequence[str], below: Sequence[str]) -> bool:
-    """Whether a row is pandas' header 0,1,2 or R's V1,V2,V3. Above whole numbers, 0,1,2 is data."""
-    names = list(cells[1:] if cells[0] == "" else cells)
-    if counts_up(names, 0):
-        return cells[0] == "" or not all(cell.strip().isdigit() for cell in below)
-    return counts_up(names, 1, "V") or counts_up(names, 1, "X")
+@dataclass
+class Layout:
+    """The columns to read, and what the user has said of the file. A subclass knows which columns are usual."""
+
+    columns: Sequence[Column]
+    encoding: str = DEFAULT_ENCODING
+    delimiter: str | None = None
+    header: bool | None = None
+
+    of_words = False  # Whether cells are single words or numbers, so that spaces may separate them.
+    least_width = 2  # Of a table whose delimiter has to be found.
+    flag_prefix = "--"
+    cure_for_uneven = "Mend the line, put quotes around a cell that holds the delimiter, or name another delimiter."
+
+    def __post_init__(self) -> None:
+        if self.delimiter is not None and not (isinstance(self.delimiter, str) and self.delimiter.strip('"\r\n')):
+            raise ValueError(f"delimiter must be what separates the cells, such as ';', not {self.delimiter!r}.")
+        if not isinstance(self.header, bool | None):
+            raise TypeError(f"header must be True, False or None, not {self.header!r}.")
+        if self.header is False and self.names:
+            raise ValueError(f"Without a header there is no column {self.names[0]!r}. Give its number, from 0.")
+
+    @property
+    def names(self) -> list[str]:
+        return [column for column in self.columns if isinstance(column, str)]
+
+    def is_header(self, cells: list[str]) -> bool:
+        if self.names:
+            return set(map(folded, self.names)) <= set(map(folded, cells))
+        return self.header is not False and self.has_usual_names(cells)
+
+    def has_usual_names(self, cells: list[str]) -> bool:
+        return False
+
+    def upper_rows(self, top: list[Row]) -> Iterable[Row]:
+        """Those of a table's first rows that may be its header."""
+        return top
+
+    def choose(self, headings: Sequence[Column], table: str) -> Sequence[Column]:
+        """The columns to read, given the table's headings or, if it has none, the numbers of its columns."""
+        return self.columns
+
+    def positions(self, headings: Sequence[Column], table: str) -> list[int]:
+        return [position_of(column, headings, table) for column in self.choose(headings, table)]
 
 
-def counts_up(names: list[str], first: int, letter: str = "") -> bool:
-    return names == [f"{letter}{first + n}" for n in range(len(names))]
-
-
-def position_of(column: Column, names: Sequence[Any], table: str) -> int:
-    """A name may differ in case, unless the table has it as it is."""
-    positions = [at for at, name in enumerate(names) if name == column]
+def position_of(column: Column, headings: Sequence[Any], table: str, cure: str = "") -> int:
+    """A name may differ in case, unless the table has it as it is. A number counts from 0, unless headings do."""
+    positions = [at for at, heading in enumerate(headings) if heading == column]
     if not positions and isinstance(column, str):
-        positions = [at for at, name in enumerate(names) if str(name).casefold() == column.casefold()]
+        positions = [at for at, heading in enumerate(headings) if folded(heading) == folded(column)]
+    elif not positions and column in range(len(headings)) and all(isinstance(each, str) for each in headings):
+        positions = [int(column)]
     if not positions:
-        raise missing_column(column, names, table)
+        raise missing_column(column, headings, table, cure)
     if len(positions) > 1:
         raise ValueError(f"{table} has {len(positions)} columns called {column!r}. Rename all but one.")
     return positions[0]
 
 
-def missing_column(column: Column, names: Iterable[Any], table: str, cure: str = "") -> ValueError:
-    shown = [repr(name[:40] if isinstance(name, str) else name) for name in names]
+def missing_column(column: Column, headings: Iterable[Any], table: str, cure: str = "") -> MissingColumn:
+    shown = [repr(heading[:40] if isinstance(heading, str) else heading) for heading in headings]
     listed = ", ".join(shown[:_NAMES_SHOWN]) + ", ..." * (len(shown) > _NAMES_SHOWN)
-    return ValueError(f"{table} has no column {column!r}. Choose one of its columns: {listed}. {cure}".rstrip())
+    return MissingColumn(f"{table} has no column {column!r}. Choose one of its columns: {listed}. {cure}".rstrip())
+
+
+def folded(heading: Any) -> str:
+    """NumPy and SNAP write their headers as comments."""
+    return str(heading).lstrip("#% ").strip().casefold()
+
+
+def counts_up(names: list[str], first: int, letter: str = "") -> bool:
+    return names == [f"{letter}{first + n}" for n in range(len(names))]

@@ -2,22 +2,38 @@
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from gensim_glove._tables.columns import Column
-from gensim_glove._tables.links import Links, Names, checked_cells, heads_amounts, is_file
+from gensim_glove._base import checks
+from gensim_glove._base.advice import advise
+from gensim_glove._tables.columns import Column, Layout
+from gensim_glove._tables.links import Numbering, as_array, checked_cells, is_file, link_matrix, name_of, streams_of
+from gensim_glove._tables.tables import read_file, read_in_memory
 
 _NAME_THE_COLUMNS = "If it has a row for each purchase or rating, name its columns with user=, item= and any value=."
 _OF_USERS = re.compile(r"(user|customer|basket|order|session)[ _]?(id)?", re.IGNORECASE)
 _NARROW = 4  # Columns: user, item, value and time.
 _WIDEST_LONG_TABLE, _LONGEST_SCALE = 20, 11  # More distinct values than a scale from 0 to 10 has may be names.
+_HEAVY = 3  # A heavy user has so many times the items that nine in ten users stay within.
+_USUAL_LIMITS = 32, 2000
+
+
+class _RatingLayout(Layout):
+    of_words = True
 
 
 def from_long_table(
-    table: Any, user: Column | None, item: Column | None, value: Column | None, encoding: str
+    table: Any,
+    user: Column | None,
+    item: Column | None,
+    value: Column | None,
+    encoding: str,
+    delimiter: str | None = None,
+    header: bool | None = None,
 ) -> tuple[sparse.csr_matrix, list[Hashable]]:
     """With the items in the order in which they come."""
     if user is None or item is None:
@@ -25,29 +41,28 @@ def from_long_table(
     columns = [user, item] if value is None else [user, item, value]
     if len(set(columns)) < len(columns):
         raise ValueError(f"user, item and value must be different columns, not {', '.join(map(repr, columns))}.")
-    links = Links(Names(), items := Names(), "value")
-    links.add_table(table, columns, lambda names: columns, encoding, heads_amounts)
-    users = links.matrix()
-    if not users.shape[0]:
-        raise ValueError(f"{table if is_file(table) else 'The table'} has no rows. Give one that has.")
-    users.eliminate_zeros()
-    return users.sign() if value is None else users, items.keys()
+    layout, name = _RatingLayout(columns, encoding, delimiter, header), name_of(table)
+    parts = (
+        (read_file(each, layout) for each in streams_of(table)) if is_file(table) else [read_in_memory(table, layout)]
+    )
+    matrix = link_matrix(chain.from_iterable(parts), users := Numbering(), items := Numbering(), "value")
+    if not users.ids(name):
+        raise ValueError(f"{name} has no rows. Give one that has.")
+    matrix.eliminate_zeros()
+    return matrix.sign() if value is None else matrix, items.ids(name)
 
 
 def from_matrix(matrix: Any, n_items: int) -> sparse.csr_matrix:
-    """A float64 copy that stores only what is not zero."""
     if np.shape(matrix)[1] != n_items:
         raise ValueError(f"The matrix has {np.shape(matrix)[1]} columns, but there are {n_items} keys for its items.")
-    users = checked_cells(matrix, "Put 0 where a user has not met an item, or pass matrix > 0.").tocsr()
-    users.eliminate_zeros()
-    return users
+    return checked_cells(matrix, "Put 0 where a user has not met an item, or pass matrix > 0.")
 
 
 def refuse_long_table(matrix: Any, keys: Sequence[Hashable] | None) -> None:
     if sparse.issparse(matrix):
         return
     is_table = is_file(matrix) or isinstance(matrix, Mapping) or hasattr(matrix, "column_names")
-    if is_table or (cells := np.asarray(matrix)).dtype.kind in "SU" or cells.dtype == object and _has_text(cells):
+    if is_table or (cells := as_array(matrix)).dtype.kind in "SUOV":
         raise TypeError(f"This is no matrix of numbers, users by items. {_NAME_THE_COLUMNS}")
     headings = getattr(matrix, "columns", ())
     if keys is not None or cells.ndim != 2 or getattr(headings, "name", None) is not None:  # A pivot names them.
@@ -59,14 +74,30 @@ def refuse_long_table(matrix: Any, keys: Sequence[Hashable] | None) -> None:
         )
 
 
+def without_excess(users: sparse.csr_matrix, max_items: int | None) -> sparse.csr_matrix:
+    """Of a heavy user's items, a random sample.
+
+    Pairs grow as the square of the items, so one such user would bring most of the work, and most of the counts.
+    """
+    sizes = np.diff(users.indptr)
+    usual = np.quantile(sizes[sizes > 1], 0.9, method="lower") if (sizes > 1).any() else 0
+    limit = np.clip(_HEAVY * usual, *_USUAL_LIMITS) if max_items is None else checks.integer("max_items", max_items, 2)
+    if (heavy := np.flatnonzero(sizes > limit)).size and max_items is None:
+        advise(
+            f"{len(heavy):,} user(s) have more than {limit} items, and one has {sizes.max():,}. Of each, a random "
+            f"{limit} are paired. For another limit, pass max_items= or --max-items."
+        )
+    users, random = users.copy(), np.random.default_rng(0)
+    for user in heavy:
+        users.data[users.indptr[user] + random.permutation(sizes[user])[limit:]] = 0
+    users.eliminate_zeros()
+    return users
+
+
 def with_shares(users: sparse.csr_matrix) -> sparse.csr_matrix:
     """Each row divided by its sum."""
     totals = np.repeat(users @ np.ones(users.shape[1]), np.diff(users.indptr))
     return sparse.csr_matrix((users.data / totals, users.indices, users.indptr), users.shape)
-
-
-def _has_text(cells: np.ndarray) -> bool:
-    return not all(isinstance(cell, int | float | np.number | np.bool_) for cell in cells[:1].ravel())
 
 
 def _may_be_long(cells: np.ndarray) -> bool:

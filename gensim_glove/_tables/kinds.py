@@ -1,17 +1,19 @@
 """Telling tables and other formats from plain text, by a file's name and its first bytes."""
 
+import os
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import islice
 from typing import IO
 
 from gensim_glove._base.archive import MAGIC
 from gensim_glove._base.files import Stream, decoded, format_suffix
-from gensim_glove._tables.cells import split_rows
+from gensim_glove._tables.delimited import DELIMITERS, sample_rows
 
-TABLE_SUFFIXES = ".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".parquet"
+JSON_SUFFIXES, SPREADSHEET_SUFFIXES = (".jsonl", ".ndjson", ".json"), (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLE_SUFFIXES = ".csv", ".tsv", ".parquet", *JSON_SUFFIXES, *SPREADSHEET_SUFFIXES
 PARQUET_START = re.compile(rb"PAR1\x15")
 JSON_START = re.compile(rb'(?:\xef\xbb\xbf)?[\s\[]*\{\s*"[^"\n]*"\s*:')
 _NAME_THE_COLUMN = "Name its column of text with Documents(..., text=NAME) or --text-column NAME."
@@ -27,8 +29,12 @@ _NOT_TEXT = {
     JSON_START.pattern: f"a table in JSON. {_NAME_THE_COLUMN}",
 }
 _STARTS = re.compile(b"|".join(b"(%b)" % start for start in _NOT_TEXT), re.DOTALL)
-_TIGHT_MARK = re.compile(rb"[\t;,|][^ \r\n]")  # In prose, a space would follow.
+_README = re.compile(r"(readme|licen[cs]e|copying)(\..*)?", re.IGNORECASE)
 _FIRST_BYTES, _FIRST_ROWS = 1 << 16, 20
+
+
+def is_readme(name: str) -> bool:
+    return bool(_README.fullmatch(os.path.basename(name))) and format_suffix(name) not in TABLE_SUFFIXES
 
 
 def refuse_table(name: str) -> None:
@@ -50,24 +56,20 @@ def refuse_unless_text(name: str, start: bytes) -> None:
 
 
 def starts_as_table(start: bytes) -> bool:
+    """Whether rows have one width, but for R's header.
+
+    Unlike prose, a table has no space after its delimiter. Unlike tokens between tabs, some of its cells are text.
+    """
     if PARQUET_START.match(start) or JSON_START.match(start):
         return True
-    lines = start.removeprefix(BOM_UTF8).splitlines(keepends=True)[: -1 if len(start) >= _FIRST_BYTES else None]
-    lines = lines[bool(lines) and lines[0].startswith(b"sep=") :]
-    marks = {found[:1].decode() for line in lines[:1] for found in _TIGHT_MARK.findall(line)}
-    return any(_is_table_of_text((line.decode("latin-1") for line in lines), mark) for mark in marks)
-
-
-def _is_table_of_text(lines: Iterator[str], delimiter: str) -> bool:
-    """Its rows have one width, but for R's header. Unlike tokens between tabs, some of its cells are text."""
-    rows: list[list[str]] = []
-    with suppress(ValueError):  # The last row may be cut short.
-        rows.extend(islice((row.cells for row in split_rows(lines, "", delimiter, False) if row.cells), _FIRST_ROWS))
-    if len(rows) < 2 or len(rows) < 3 and any(len(cell.split()) > 3 for cell in rows[0]):
-        return False
-    is_even = all(len(row) == len(rows[1]) for row in rows[1:]) and len(rows[1]) - len(rows[0]) in (0, 1)
-    is_tight = not any(cell.startswith(" ") for cell in rows[0] + rows[1][1:2])
-    return is_even and is_tight and sum(map(any, zip(*rows))) > 1 and any(" " in "".join(row) for row in rows)
+    lines = [line.decode("latin-1") for line in start.removeprefix(BOM_UTF8).splitlines(keepends=True)]
+    lines = [line for line in lines[: -1 if len(start) >= _FIRST_BYTES else None] if not line.startswith("sep=")]
+    for mark in (mark for line in lines[:1] for mark in DELIMITERS if mark in line.strip() and f"{mark} " not in line):
+        rows = [cells for _, cells in islice(sample_rows(lines, mark), _FIRST_ROWS)]
+        is_even = len(rows) > 1 and {len(row) for row in rows[1:]} in ({len(rows[0])}, {len(rows[0]) + 1})
+        if is_even and len(rows[0]) > 1 and any(" " in cell for row in rows for cell in row):
+            return True
+    return False
 
 
 @contextmanager

@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Number
 from typing import Any
 
+import numpy as np
+
 Content = str | list[Any]
 
 _SEVERAL_WORDS = re.compile(r"\S\s+\S")
@@ -12,8 +14,14 @@ _WORDS_IN_A_NAME = 8
 
 
 def is_frame(source: Any) -> bool:
-    """Iterating over one would give the names of its columns."""
-    return isinstance(source, Mapping) or hasattr(type(source), "columns")
+    """Whether it is a table whose columns are taken by name."""
+    is_record_array = isinstance(source, np.ndarray) and source.dtype.names is not None
+    return isinstance(source, Mapping) or hasattr(type(source), "columns") or is_record_array
+
+
+def is_missing(cell: Any) -> bool:
+    """pandas, whose NA and NaT these are, need not be installed."""
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType") or isinstance(cell, Number) and cell != cell
 
 
 def values_of(column: Any, name: str) -> Iterable[Any]:
@@ -36,10 +44,10 @@ def content_of(cell: Any, place: str, number: int) -> Content:
     """Missing values are empty. A cell such as 1984 may have been taken for a number."""
     if isinstance(cell, str | list) or isinstance(cell := unwrapped(cell), str | list):
         return cell
-    if cell is None or type(cell).__name__ in ("NAType", "NaTType"):  # pandas need not be installed.
+    if is_missing(cell):
         return ""
     if isinstance(cell, Number):
-        return str(cell) if cell == cell else ""
+        return str(cell)
     if isinstance(cell, bytes):
         try:
             return cell.decode()

@@ -14,11 +14,11 @@ from gensim_glove._base.advice import advise
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._base.listing import Listed
 from gensim_glove._base.streams import Pipe
-from gensim_glove._tables.columns import Column
+from gensim_glove._tables.columns import Column, Entry, Layout
 from gensim_glove._tables.tables import read_in_memory
 from gensim_glove._tables.values import Content, content_of, is_frame, refuse_texts_as_tokens, values_of
 from gensim_glove._text.corpus import RawText
-from gensim_glove._text.document_files import DocumentFiles, Entry
+from gensim_glove._text.document_files import DocumentFiles
 from gensim_glove._text.phrases import Phrased, check_phrases, join_phrases
 from gensim_glove._text.words import refuse_long_words, tokenize
 
@@ -35,7 +35,7 @@ class Documents(RawText):
     Parameters
     ----------
     source : path, list of Path, sequence of str, data frame or sequence of dict
-        A table (``.csv``, ``.tsv``, ``.jsonl``, ``.json``, ``.parquet``), a text file with a document a line, or a
+        A table (CSV, TSV, a spreadsheet, JSON or Parquet), a text file with a document a line, or a
         folder, zip or tar archive of tables or with a document a file. Files may be compressed.
     text : str or int, or a list of them, optional
         The column that holds the text, by default "text". For CSV or TSV without a header, its number, from 0.
@@ -48,6 +48,10 @@ class Documents(RawText):
         Join pairs such as ``new_york``. True learns them when they are first needed, as gensim's ``Phrases`` would
         with ``connector_words=ENGLISH_CONNECTOR_WORDS``.
     encoding : str, default="utf-8-sig"
+    delimiter : str, optional
+        What separates the cells of a table in text. It is needed only where an error asks for it.
+    header : bool, optional
+        Whether a table has a header. By default it has one if a column is given by name.
 
     Examples
     --------
@@ -64,6 +68,8 @@ class Documents(RawText):
         tokenizer: Tokenizer | None = None,
         phrases: Any = False,
         encoding: str = DEFAULT_ENCODING,
+        delimiter: str | None = None,
+        header: bool | None = None,
     ) -> None:
         check_encoding(encoding)
         check_tokenizer(tokenizer)
@@ -74,7 +80,8 @@ class Documents(RawText):
         if labels is not None and not _is_column(labels):
             raise TypeError(f"labels must be the name or number of one column, not {labels!r:.60}.")
         self._entries: Callable[[Column | None], Iterator[Entry]]
-        self._files = DocumentFiles(source, columns, text is not None, encoding) if _names_files(source, text) else None
+        layout = Layout(columns, encoding, delimiter, header)
+        self._files = DocumentFiles(source, layout, text is not None) if _names_files(source, text) else None
         if self._files:
             self._entries = self._files.entries
         else:
@@ -99,7 +106,7 @@ class Documents(RawText):
 
     @property
     def labels(self) -> list[Any]:
-        """The label of each document, in order. Those from CSV and TSV are strings."""
+        """The label of each document, in order. Those from CSV, TSV and spreadsheets are strings."""
         if self._labels is None:
             if self._label_column is None:
                 raise AttributeError("These Documents have no labels. Name their column with Documents(..., labels=).")
@@ -211,7 +218,7 @@ def _entries_in_memory(source: Any, text: Sequence[Column], is_named: bool, labe
     if isinstance(source, bytes) or not (is_frame(source) or isinstance(source, Iterable)):
         raise TypeError(f"source must be a path, a sequence of strings or a table, not {source!r:.60}.")
     if is_frame(source) or isinstance(next(iter(values_of(source, "source")), {}), Mapping):
-        yield from (("Row", *row) for row in read_in_memory(source, text if labels is None else [*text, labels]))
+        yield from read_in_memory(source, Layout(text if labels is None else [*text, labels]))
     elif is_named or labels is not None:
         raise TypeError("A sequence of strings has no columns. Pass the whole table, or leave out text and labels.")
     else:

@@ -12,7 +12,7 @@ from gensim_glove._base import checks
 from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove.evaluate._lookup import Lookup
-from gensim_glove.evaluate._questions import Question, read_questions
+from gensim_glove.evaluate._questions import Question, QuestionLayout, read_questions
 from gensim_glove.evaluate._sets import Columns
 
 Method = Literal["3CosAdd", "3CosMul"]
@@ -78,6 +78,8 @@ def evaluate_analogies(
     restrict_vocab: int | None = 300_000,
     case_insensitive: bool = True,
     encoding: str = DEFAULT_ENCODING,
+    delimiter: str | None = None,
+    header: bool | None = None,
 ) -> AnalogyResult:
     """Answer "a is to b as c is to what?" as ``KeyedVectors.evaluate_word_analogies`` does, in batches.
 
@@ -95,6 +97,9 @@ def evaluate_analogies(
     case_insensitive : bool, default=True
         Ignore case. The first spelling in the vocabulary then stands for a word.
     encoding : str, default="utf-8-sig"
+    delimiter : str, optional
+    header : bool, optional
+        What separates the columns, and whether they have a header. An error asks for them if need be.
 
     Returns
     -------
@@ -102,7 +107,8 @@ def evaluate_analogies(
     """
     checks.choice("method", method, METHODS)
     lookup = Lookup(vectors, restrict_vocab, case_insensitive)
-    return score_questions(vectors, lookup, read_questions(questions, encoding, columns), method)
+    layout = QuestionLayout(columns or (), encoding, delimiter, header)
+    return score_questions(vectors, lookup, read_questions(questions, layout), method)
 
 
 def score_questions(vectors: KeyedVectors, lookup: Lookup, questions: list[Question], method: Method) -> AnalogyResult:

@@ -5,17 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gensim_glove._base.files import PathLike
-from gensim_glove._tables.delimited import is_comment
-from gensim_glove.evaluate._sets import Columns, TestSet, headed, pick, shown
+from gensim_glove._tables.sheets import is_comment
+from gensim_glove.evaluate._sets import SetLayout, TestSet, headed, pick, shown
 
 _TAG = re.compile(r"[OBI]|[BIESLUM]-.+")
 _ATTRIBUTE = re.compile(r"(?:^|\|)(?:name|ner?)=([^|]+)", re.IGNORECASE)  # In the last column of CoNLL-U.
 _PARTS = re.compile(r"\d+[-.]\d+")  # CoNLL-U gives a contraction a row of its own, numbered 3-4.
-_WORD_HEADING = "words?|tokens?|form|text"
-_TAG_HEADING = "(ner?|entity|bio|iob2?) ?(tags?|labels?)?|tags?|labels?"
-_SENTENCE_HEADING = "sent(ence)?s? ?(id|idx|index|no|nr|num|number)?"
-# Without a header, by the columns of ids (i), chunks (c), tags (t) and words or anything else (w).
-_LAYOUTS = "i*(?P<word>w)[wi]*c?(?P<tag>t)[wi]*", "(?P<tag>t)(?P<word>w)", "i(?P<word>w)(?P<tag>t)t"  # GermEval's
+_SENTENCE_HEADING = "sent(ence)?s?(id|idx|index|no|nr|num|number)?"
 
 
 class Entity(NamedTuple):
@@ -30,35 +26,45 @@ class Sentence(NamedTuple):
     entities: list[Entity]
 
 
-def read_conll(path: PathLike, encoding: str, columns: Columns | None = None) -> list[Sentence]:
+class TagLayout(SetLayout):
+    meaning = "the word and the tag"
+    usual = "words?|tokens?|form|text", "(ner?|entity|bio|iob2?)(tags?|labels?)?|tags?|labels?"
+    shapes = "i*(w)[wi]*c?(t)[wi]*", "(?=t(w))(t)w", "i(w)(t)t", "i*(w)[wi]*(w)"  # GermEval's, and one of bare tags.
+
+    def kind_of(self, column: list[str]) -> str:
+        """Tags of entities (t) or of chunks (c), ids (i), or words and anything else (w)."""
+        if 2 * sum(bool(_tag_in(cell)) for cell in column) > len(column):
+            return "c" if {"B-NP", "I-NP"} & set(column) else "t"
+        return "i" if all(re.search(r"\d", cell) for cell in column) else "w"
+
+
+def read_conll(path: PathLike, layout: TagLayout) -> list[Sentence]:
     """Documents are numbered in rising order, with gaps."""
-    table = TestSet(path, encoding, columns, 2, "the word and the tag", _is_header)
-    filled = [row for row in table.rows if row.cells and row.cells[0][:1] != "#" and not _starts_document(row.cells)]
+    table = TestSet(path, layout)
+    filled = [(n, cells) for n, cells in table.rows if cells and cells[0][:1] != "#" and not _starts_document(cells)]
     if not filled:
         raise ValueError(f"{path} holds no entities: it is empty. Write a word and its tag on each line.")
-    found = headed(table.header, _WORD_HEADING) + headed(table.header, _TAG_HEADING)
-    found = found if len(found) == 2 else _by_layout([pick(row, range(table.width)) for row in filled])
-    word_column, tag_column = table.positions(found, filled[0])
-    tags = {cell: _tag_in(cell) for row in filled for cell in pick(row, [tag_column]) if cell}
+    word_column, tag_column = table.positions(filled)
+    tags = {cell: _tag_in(cell) for _, cells in filled for cell in pick(cells, [tag_column]) if cell}
     if tags.keys() & {"O", "o"} and not any("-" in tag for tag in tags.values()):  # Such as PER, B_PER or b-per.
         tags = {cell: _tag_in(cell.upper().replace("_", "-", 1)) or f"I-{cell}" for cell in tags}
     sentence_column = headed(table.header, _SENTENCE_HEADING)[:1]
 
     blocks: list[tuple[int, list[tuple[str, str]]]] = [(0, [])]
     sentence_name = ""
-    for row in table.rows:
-        name = "".join(pick(row, sentence_column)) or sentence_name
-        if not row.cells or _starts_document(row.cells) or name != sentence_name:
-            blocks.append((blocks[-1][0] + _starts_document(row.cells), []))
+    for number, cells in table.rows:
+        name = "".join(pick(cells, sentence_column)) or sentence_name
+        if not cells or _starts_document(cells) or name != sentence_name:
+            blocks.append((blocks[-1][0] + _starts_document(cells), []))
             sentence_name = name
-        if not row.cells or _starts_document(row.cells) or word_column and is_comment(row.cells):
+        if not cells or _starts_document(cells) or word_column and is_comment(cells):
             continue
-        word, cell = pick(row, [word_column, tag_column])
-        if (tag := tags.get(cell) or _tag_in(cell)) and len(row.cells) <= table.width:
+        word, cell = pick(cells, [word_column, tag_column])
+        if (tag := tags.get(cell) or _tag_in(cell)) and len(cells) <= table.width:
             blocks[-1][1].append((word, tag))
-        elif not row.cells[0].startswith("#") and not (word_column and _PARTS.fullmatch(row.cells[0])):
+        elif not cells[0].startswith("#") and not (word_column and _PARTS.fullmatch(cells[0])):
             raise ValueError(
-                f"{path}, line {row.number}: {shown(row)} is not a tagged word. Expected the word in column "
+                f"{path}, line {number}: {shown(cells)} is not a tagged word. Expected the word in column "
                 f"{word_column} and a tag, such as O or B-PER, in column {tag_column}. Mend it, or name the columns."
             )
     sentences = [
@@ -69,23 +75,6 @@ def read_conll(path: PathLike, encoding: str, columns: Columns | None = None) ->
     if not any(sentence.entities for sentence in sentences):
         raise ValueError(f"{path} holds no entities in column {tag_column}. Tag some words, as in 'Paris B-LOC'.")
     return sentences
-
-
-def _is_header(cells: list[str], below: list[list[str]]) -> bool:
-    is_named = headed(cells, _WORD_HEADING) or headed(cells, _TAG_HEADING)
-    return bool(is_named) and not any(map(_tag_in, cells)) and not cells[0].startswith("#")
-
-
-def _by_layout(rows: list[list[str]]) -> list[int]:
-    def kind_of(cells: Sequence[str]) -> str:
-        if 2 * sum(bool(_tag_in(cell)) for cell in cells) > len(cells):
-            return "c" if {"B-NP", "I-NP"} & set(cells) else "t"
-        return "i" if all(re.search(r"\d", cell) for cell in cells) else "w"
-
-    kinds = "".join(map(kind_of, zip(*rows)))
-    kinds = kinds if "t" in kinds else kinds[:-1] + "t"  # Its tags may be bare, such as PER.
-    matches = filter(None, (re.fullmatch(layout, kinds) for layout in _LAYOUTS))
-    return next(([match.start("word"), match.start("tag")] for match in matches), [])
 
 
 def _tag_in(cell: str) -> str:

@@ -16,7 +16,7 @@ from gensim.models import KeyedVectors
 from gensim_glove._base import checks
 from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove.evaluate._conll import Sentence, find_entities, iob2_tags, read_conll
+from gensim_glove.evaluate._conll import Sentence, TagLayout, find_entities, iob2_tags, read_conll
 from gensim_glove.evaluate._lookup import Lookup
 from gensim_glove.evaluate._sets import Columns
 
@@ -73,6 +73,8 @@ def evaluate_ner(
     folds: int = 5,
     window: int = 0,
     encoding: str = DEFAULT_ENCODING,
+    delimiter: str | None = None,
+    header: bool | None = None,
 ) -> NerResult:
     """Cross-validate a CRF tagger without and with the vectors. Needs the ``ner`` extra.
 
@@ -92,6 +94,9 @@ def evaluate_ner(
     window : int, default=0
         Also add the vectors of this many words on each side. The paper uses 2. Time grows with ``2 * window + 1``.
     encoding : str, default="utf-8-sig"
+    delimiter : str, optional
+    header : bool, optional
+        What separates the columns, and whether they have a header. An error asks for them if need be.
 
     Returns
     -------
@@ -99,7 +104,7 @@ def evaluate_ner(
     """
     lookup = Lookup(vectors, None, case_insensitive=True)
     folds, window = checks.integer("folds", folds, 2), checks.integer("window", window, 0)
-    sentences = read_conll(conll, encoding, columns)
+    sentences = read_conll(conll, TagLayout(columns or (), encoding, delimiter, header))
     documents, unit_of = np.unique([sentence.document for sentence in sentences], return_inverse=True)
     split_by: Literal["document", "sentence"] = "document"
     if len(documents) == 1:

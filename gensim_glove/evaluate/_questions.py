@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from gensim.test.utils import datapath
 
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
-from gensim_glove._tables.delimited import is_comment
-from gensim_glove.evaluate._sets import WORD_HEADING, Columns, TestSet, headed, pick, shown
+from gensim_glove._base.files import PathLike
+from gensim_glove._tables.sheets import is_comment
+from gensim_glove.evaluate._sets import WORD, SetLayout, TestSet, headed, pick, shown
 
 _SECTION_HEADING = "section|category|type|relation"
 
@@ -16,29 +16,36 @@ class Question(NamedTuple):
     words: tuple[str, ...]  # a is to b as c is to d
 
 
-def read_questions(path: PathLike | None, encoding: str, columns: Columns | None = None) -> list[Question]:
-    if path is None:
-        path, encoding = datapath("questions-words.txt"), DEFAULT_ENCODING
-    table = TestSet(path, encoding, columns, 4, "the four words", _is_header)
-    rows = [row for row in table.rows if row.cells and not is_comment(row.cells)]
-    if len(rows) > 1 and not _section_in(rows[0].cells) and _section_in(rows[1].cells):
+class QuestionLayout(SetLayout):
+    least_width, meaning = 4, "the four words"
+    usual = (
+        f"{WORD}(a|(?<=.)1)",
+        f"{WORD}(b|(?<=.)2)",
+        f"{WORD}(c|(?<=.)3)",
+        f"{WORD}(d|(?<=.)4)|target|answer|expected",
+    )
+    shapes = ("i?(.)(.)(.)(.)",)
+
+
+def read_questions(path: PathLike | None, layout: QuestionLayout) -> list[Question]:
+    table = TestSet(datapath("questions-words.txt"), QuestionLayout(())) if path is None else TestSet(path, layout)
+    rows = [(number, cells) for number, cells in table.rows if cells and not is_comment(cells)]
+    if len(rows) > 1 and not _section_in(rows[0][1]) and _section_in(rows[1][1]):
         del rows[0]  # A title may well have four words.
-    items = [row for row in rows if not _section_in(row.cells) and (len(row.cells) > 3 or row.cells[0][:1] != "#")]
-    if not items:
+    if not (items := [row for row in rows if not _section_in(row[1])]):
         raise ValueError(f"{path} holds no questions. Write four words a line, such as 'man woman king queen'.")
-    positions = table.positions(_by_heading(table.header) if table.header else _by_layout(items[0].cells), items[0])
-    section_column, width = headed(table.header, _SECTION_HEADING)[:1], max(table.width, len(items[0].cells))
+    positions, section_column = table.positions(items), headed(table.header, _SECTION_HEADING)[:1]
 
     questions, section = [], "questions"
-    for row in rows:
-        words = pick(row, positions)
-        if name := _section_in(row.cells):
+    for number, cells in rows:
+        words = pick(cells, positions)
+        if name := _section_in(cells):
             section = name[1:].strip()
-        elif all(words) and len(row.cells) <= width:
-            questions.append(Question("".join(pick(row, section_column)) or section, tuple(words)))
-        elif not row.cells[0].startswith("#"):
+        elif all(words) and len(cells) <= table.width:
+            questions.append(Question("".join(pick(cells, section_column)) or section, tuple(words)))
+        elif not cells[0].startswith("#"):
             raise ValueError(
-                f"{path}, line {row.number}: found {len(row.cells)} words in {shown(row)}. Write four, such as "
+                f"{path}, line {number}: found {len(cells)} words in {shown(cells)}. Write four, such as "
                 "'man woman king queen', a heading, such as ': family', or a comment that starts with '# '."
             )
     return questions
@@ -46,18 +53,3 @@ def read_questions(path: PathLike | None, encoding: str, columns: Columns | None
 
 def _section_in(cells: list[str]) -> str:
     return " ".join(cells) if cells[0] == ":" or len(cells) == 1 and cells[0].startswith(":") else ""
-
-
-def _is_header(cells: list[str], below: list[list[str]]) -> bool:
-    heading = f"{WORD_HEADING}|first|second|third|fourth"
-    return len(headed(cells, heading)) >= 3 > len(headed(below[0], heading))
-
-
-def _by_heading(header: list[str]) -> list[int]:
-    if len(named := headed(header, WORD_HEADING)) == 4:
-        return sorted(named, key=lambda at: (at in headed(header, "target|answer|expected"), header[at].lower()))
-    return [at for at, name in enumerate(header) if name and at not in headed(header, _SECTION_HEADING)]
-
-
-def _by_layout(cells: list[str]) -> range | None:
-    return range(4) if len(cells) <= 4 else range(1, 5) if len(cells) == 5 and cells[0].isdigit() else None

@@ -14,8 +14,8 @@ from gensim_glove._base.text_table import format_table, percent
 from gensim_glove.evaluate._analogies import METHODS, AnalogyResult, score_questions
 from gensim_glove.evaluate._lookup import Lookup, check_restrict_vocab
 from gensim_glove.evaluate._ner import NerResult, evaluate_ner
-from gensim_glove.evaluate._pairs import SHIPPED_SETS, read_pairs
-from gensim_glove.evaluate._questions import read_questions
+from gensim_glove.evaluate._pairs import SHIPPED_SETS, PairLayout, read_pairs
+from gensim_glove.evaluate._questions import QuestionLayout, read_questions
 from gensim_glove.evaluate._sets import Columns
 from gensim_glove.evaluate._similarity import SimilarityResult, score_pairs
 
@@ -82,23 +82,16 @@ class Suite:
         self,
         questions: PathLike | None,
         pairs: PathLike | Iterable[PathLike] | None,
-        encoding: str = DEFAULT_ENCODING,
-        columns: Columns | Iterable[Columns] | None = None,
+        columns: Any = None,
+        **reading: Any,
     ) -> None:
-        by_length = _by_length(columns)
-        self._questions = read_questions(questions, encoding, None if questions is None else by_length.pop(4, None))
-        if isinstance(pairs, str | os.PathLike):
-            pairs = [pairs]
-        paths = list(SHIPPED_SETS if pairs is None else pairs)
-        pair_columns = by_length.pop(3, None) if set(paths) - set(SHIPPED_SETS) else None
-        self.unused_columns = by_length
+        paths = [pairs] if isinstance(pairs, str | os.PathLike) else list(SHIPPED_SETS if pairs is None else pairs)
+        self.unused_columns = unused = _by_length(columns)
+        self._questions = read_questions(questions, QuestionLayout(unused.pop(4, ()) if questions else (), **reading))
+        layout = PairLayout(unused.pop(3, ()) if set(paths) - set(SHIPPED_SETS) else (), **reading)
         stems = [Path(path).stem for path in paths]
-        self._pairs = {
-            stem if stems.count(stem) == 1 else os.fspath(path): read_pairs(
-                path, encoding, None if path in SHIPPED_SETS else pair_columns
-            )
-            for stem, path in zip(stems, paths)
-        }
+        names = [stem if stems.count(stem) == 1 else os.fspath(path) for stem, path in zip(stems, paths)]
+        self._pairs = {name: read_pairs(path, layout) for name, path in zip(names, paths)}
 
     def score(
         self, vectors: KeyedVectors, restrict_vocab: int | None, case_insensitive: bool, ner: NerResult | None = None
@@ -122,6 +115,8 @@ def evaluate(
     restrict_vocab: int | None = 300_000,
     case_insensitive: bool = True,
     encoding: str = DEFAULT_ENCODING,
+    delimiter: str | None = None,
+    header: bool | None = None,
 ) -> Evaluation:
     """Score vectors on analogies, word similarity and, given a tagged file, named entities.
 
@@ -141,18 +136,21 @@ def evaluate(
     case_insensitive : bool, default=True
         Ignore case in analogies and pairs.
     encoding : str, default="utf-8-sig"
-        Of the files given.
+    delimiter : str, optional
+    header : bool, optional
+        These three describe the files given.
 
     Returns
     -------
     Evaluation
     """
     check_restrict_vocab(restrict_vocab)
-    suite = Suite(questions, pairs, encoding, columns)
+    reading: dict[str, Any] = {"encoding": encoding, "delimiter": delimiter, "header": header}
+    suite = Suite(questions, pairs, columns, **reading)
     tag_columns = None if conll is None else suite.unused_columns.pop(2, None)
     if suite.unused_columns:
         raise ValueError(f"No file is given for the columns {[*suite.unused_columns.values()][0]}. {_COLUMNS_RULE}")
-    ner = None if conll is None else evaluate_ner(vectors, conll, columns=tag_columns, encoding=encoding)
+    ner = None if conll is None else evaluate_ner(vectors, conll, columns=tag_columns, **reading)
     return suite.score(vectors, restrict_vocab, case_insensitive, ner)
 
 

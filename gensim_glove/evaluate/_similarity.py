@@ -9,7 +9,7 @@ from scipy import stats
 from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove.evaluate._lookup import Lookup
-from gensim_glove.evaluate._pairs import Pair, read_pairs
+from gensim_glove.evaluate._pairs import Pair, PairLayout, read_pairs
 from gensim_glove.evaluate._sets import Columns
 
 
@@ -43,6 +43,8 @@ def evaluate_similarity(
     restrict_vocab: int | None = None,
     case_insensitive: bool = True,
     encoding: str = DEFAULT_ENCODING,
+    delimiter: str | None = None,
+    header: bool | None = None,
 ) -> SimilarityResult:
     """Correlate the cosines of word pairs with their human scores.
 
@@ -59,13 +61,16 @@ def evaluate_similarity(
     case_insensitive : bool, default=True
         Ignore case. The first spelling in the vocabulary then stands for a word.
     encoding : str, default="utf-8-sig"
+    delimiter : str, optional
+    header : bool, optional
+        What separates the columns, and whether they have a header. An error asks for them if need be.
 
     Returns
     -------
     SimilarityResult
     """
     lookup = Lookup(vectors, restrict_vocab, case_insensitive)
-    return score_pairs(lookup, read_pairs(pairs, encoding, columns))
+    return score_pairs(lookup, read_pairs(pairs, PairLayout(columns or (), encoding, delimiter, header)))
 
 
 def score_pairs(lookup: Lookup, pairs: list[Pair]) -> SimilarityResult:

@@ -20,7 +20,8 @@ from gensim_glove._training.state import random_for
 from gensim_glove._vectors.item_vectors import with_exact_keys
 from gensim_glove._vectors.keyed import keyed_vectors
 from gensim_glove.graphs._counting import Walks
-from gensim_glove.graphs._edges import USUAL_WEIGHT, read_graph
+from gensim_glove.graphs._edges import read_graph
+from gensim_glove.graphs._layout import USUAL_WEIGHT, EdgeLayout
 from gensim_glove.graphs._smoothing import smooth
 
 _TYPICAL_COUNT = 100  # What an edge of the median weight adds.
@@ -46,6 +47,8 @@ def node_vectors(
     weight: str | int | None = USUAL_WEIGHT,
     directed: bool = False,
     encoding: str = DEFAULT_ENCODING,
+    delimiter: str | None = None,
+    header: bool | None = None,
     **arguments: Any,
 ) -> KeyedVectors:
     """Give each node a vector, so that nodes in the same part of the graph, or with like neighbours, are close.
@@ -53,8 +56,9 @@ def node_vectors(
     Parameters
     ----------
     graph : iterable, matrix, table, path-like or networkx graph
-        Pairs of nodes, or triples that end in a weight; a square matrix of weights; or a table in a file or a data
-        frame, with an edge in each row. A node's name is any hashable value, and from a text file a string.
+        Pairs of nodes, or triples that end in a weight; a square matrix of weights; a table in a file or a data
+        frame, with an edge in each row; or a file of Matrix Market, GraphML, GML, Pajek or adjacency lists. A node's
+        name is any hashable value, and from a text file a string.
     source, target : str or int, optional
         A table's columns, by name or by number from 0. They are needed only where there could be doubt.
     weight : str, int or None, default="weight"
@@ -64,6 +68,9 @@ def node_vectors(
         Follow edges only from source to target. Otherwise an edge that is given both ways has the larger weight.
     encoding : str, default="utf-8-sig"
         Of a file.
+    delimiter : str, optional
+    header : bool, optional
+        What separates the cells of a table in a file, and whether it has a header. An error asks for them if need be.
     **arguments
         Those of `GloVe`, such as `vector_size`, `epochs`, `seed`, `workers` and `memory`. `window` is the most steps
         of a walk. The vectors do not depend on `workers` or `memory`.
@@ -77,7 +84,11 @@ def node_vectors(
         raise TypeError(f"{unfit[0]} applies to text, not to a graph. Leave it out.")
     settings = Settings(**_DEFAULTS | arguments)
     resources = resources_of(settings)
-    nodes, matrix = read_graph(graph, source, target, weight, directed, encoding)
+    if (source is None) != (target is None) or source is not None and source == target:
+        raise ValueError(f"source and target must be two columns, not {source!r} and {target!r}.")
+    ends = [end for end in (source, target) if end is not None]
+    given = ends if weight is None or weight == USUAL_WEIGHT or not ends else [*ends, weight]
+    nodes, matrix = read_graph(graph, EdgeLayout(given, encoding, delimiter, header, ends, weight), directed)
     _scale_to_typical(matrix)
     counts = _count(nodes, matrix, settings, resources)
     degrees = counts.frequencies

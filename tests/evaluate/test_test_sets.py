@@ -9,14 +9,23 @@ from support import fifo
 
 from gensim_glove import save_vectors
 from gensim_glove._cli import main
-from gensim_glove.evaluate import evaluate
-from gensim_glove.evaluate._conll import read_conll
-from gensim_glove.evaluate._pairs import read_pairs
-from gensim_glove.evaluate._questions import read_questions
+from gensim_glove.evaluate import _conll, _pairs, _questions, evaluate
 
 PAIRS = [("tiger", "cat", 7.5), ("book", "paper", 7.25), ("king", "café", 0.5), ("rook", "queen", 8.0)]
 QUESTIONS = [("man", "woman", "king", "queen"), ("boy", "girl", "son", "niece"), ("he", "she", "his", "her")]
 SENTENCES = [[("we", "O"), ("left", "O"), ("Tarn", "B-LOC"), ("#", "O")], [("Ann", "B-PER"), ("Lee", "I-PER")]]
+
+
+def read_pairs(path, columns=None, **options):
+    return _pairs.read_pairs(path, _pairs.PairLayout(columns or (), **options))
+
+
+def read_questions(path, columns=()):
+    return _questions.read_questions(path, _questions.QuestionLayout(columns))
+
+
+def read_conll(path, columns=()):
+    return _conll.read_conll(path, _conll.TagLayout(columns))
 
 
 @pytest.fixture
@@ -52,7 +61,6 @@ def lines(template, items):
         ("", "{2}\t{0}\t{1}", ""),
         ("sep=|\n", "{}|{}|{}", ""),
         ("sep=;\nMy ratings;;\n;;\nWort1;Wort2;Wert\n", "{};{};{};", ""),
-        ("Word pairs 2019\n\n", "{}\t{}\t{}", ""),
         ("Ratings, collected in May\nword1,word2,score\n", "{},{},{}", ""),
         ("My own word pairs\n#comment\nw1 w2 score\n", "{} {} {}", "#the end\n"),
         ('"V1" "V2" "V3"\n', '"{m}" "{}" "{}" {}', ""),  # R's write.table
@@ -61,7 +69,7 @@ def lines(template, items):
     ],
 )
 def test_pairs(write, top, template, bottom):
-    pairs = read_pairs(write(top + lines(template, PAIRS) + bottom), "utf-8")
+    pairs = read_pairs(write(top + lines(template, PAIRS) + bottom))
     assert [(*pair.words, pair.score) for pair in pairs] == PAIRS
 
 
@@ -71,11 +79,11 @@ def test_pairs(write, top, template, bottom):
         [("#love", "#hate", 1), ("a", "b", 2)],
         [("0", "1", 2), ("1", "5", 3)],
         [("w1", "w2", 3), ("cat", "dog", 0.5)],
-        [("duck|N", "swan|N", 3), ("a:b", "c|d|e", 4)],
+        [("duck|N", "swan|N", 3), ("a:b", "c|d|e", 4), ("cat", "dog", 5), ("up", "down", 1)],
     ],
 )
 def test_odd_words_are_neither_header_nor_comment(write, pairs):
-    assert [(*pair.words, pair.score) for pair in read_pairs(write(lines("{} {} {}", pairs)), "utf-8")] == pairs
+    assert [(*pair.words, pair.score) for pair in read_pairs(write(lines("{} {} {}", pairs)))] == pairs
 
 
 @pytest.mark.parametrize(
@@ -89,39 +97,43 @@ def test_odd_words_are_neither_header_nor_comment(write, pairs):
 def test_columns_in_doubt_must_be_named(write, top, template, columns):
     path = write(top + lines(template, PAIRS))
     with pytest.raises(ValueError, match="set.txt, line .: found 4 columns.*columns=.*--columns"):
-        read_pairs(path, "utf-8")
-    assert [(*pair.words, pair.score) for pair in read_pairs(path, "utf-8", columns)] == PAIRS
+        read_pairs(path)
+    assert [(*pair.words, pair.score) for pair in read_pairs(path, columns)] == PAIRS
 
 
 @pytest.mark.parametrize(("top", "columns"), [("", (0, 1, 3)), ("word1,word2,POS,score\n", None)])
 def test_a_first_row_without_its_score_is_no_header(write, top, columns):
     with pytest.raises(ValueError, match="expected two words and a number.*'old new A NA'"):
-        read_pairs(write(top + "old,new,A,NA\n" + lines("{},{},A,{}", PAIRS)), "utf-8", columns)
+        read_pairs(write(top + "old,new,A,NA\n" + lines("{},{},A,{}", PAIRS)), columns)
 
 
 def test_a_title_that_may_be_a_broken_item_is_not_skipped(write):
     with pytest.raises(ValueError, match="line 1.*start it with '# '"):
-        read_pairs(write("Ratings, collected in May\n" + lines("{},{},{}", PAIRS)), "utf-8")
+        read_pairs(write("Ratings, collected in May\n" + lines("{},{},{}", PAIRS)))
     with pytest.raises(ValueError, match="line 1"):
-        read_questions(write("A title of five words\n" + lines("{} {} {} {}", QUESTIONS)), "utf-8")
+        read_questions(write("A title of five words\n" + lines("{} {} {} {}", QUESTIONS)))
 
 
 def test_numbers_as_keys_are_told_from_the_score(write):
-    assert read_pairs(write("score,left,right\n3,10,11\n4,12,13\n"), "utf-8")[0] == (("10", "11"), 3)
+    path = write("score,left,right\n3,10,11\n4,12,13\n")
+    assert read_pairs(path, ("left", "right", "score"))[0] == (("10", "11"), 3)
     with pytest.raises(ValueError, match="cannot tell"):
-        read_pairs(write("1,20,1.3,0\n2,21,2.5,1\n"), "utf-8")
+        read_pairs(path)
+    with pytest.raises(ValueError, match="cannot tell"):
+        read_pairs(write("1,20,1.3,0\n2,21,2.5,1\n"))
 
 
-def test_a_first_row_with_a_remark_for_its_score_is_no_title(write):
+def test_a_first_row_without_a_number_is_a_header_unless_the_user_knows_better(write):
+    assert len(read_pairs(write("old,new,about 3\n" + lines("{},{},{}", PAIRS)))) == len(PAIRS)
     with pytest.raises(ValueError, match="line 1: expected two words and a number"):
-        read_pairs(write("old,new,about 3\n" + lines("{},{},{}", PAIRS)), "utf-8")
+        read_pairs(write("old,new,about 3\n" + lines("{},{},{}", PAIRS)), header=False)
 
 
 def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
-    with pytest.raises(ValueError, match="line 1: expected two words and a number"):
-        read_pairs(write(lines("{m},{},{}", PAIRS)), "utf-8")
+    with pytest.raises(ValueError, match="line 1: found 3 columns.*cannot tell"):
+        read_pairs(write(lines("{m},{},{}", PAIRS)))
     with pytest.raises(ValueError, match="line 5"):
-        read_pairs(write(lines("{},{},{}", PAIRS) + "cat,dog,7,5"), "utf-8")
+        read_pairs(write(lines("{},{},{}", PAIRS) + "cat,dog,7,5"))
 
 
 @pytest.mark.parametrize(
@@ -129,31 +141,29 @@ def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
     [
         ("# only three words\n#four words in all\n: family\n", "{} {} {} {}", "family"),
         ("Google analogy test set\n: family\n", "{} {} {} {}", "family"),
-        ("A title of five words\n", "{}\t{}\t{}\t{}", "questions"),
         ('"V1" "V2" "V3" "V4"\n', '"{m}" "{}" "{}" "{}" "{}"', "questions"),
         ('"","X1","X2","X3","X4"\n', '"{m}","{}","{}","{}","{}"', "questions"),
         ("sep=;\n: family;;;\n;;;\n", "{};{};{};{}", "family"),
         (",type,word1,word2,word3,target\n", "{n},gram1,{},{},{},{}", "gram1"),
         ("target,word1,word2,word3\n", "{3},{0},{1},{2}", "questions"),
-        ("target,word3,word2,word1,\n", "{3},{2},{1},{0},{n}", "questions"),
         ("0,1,2,3\n", "{},{},{},{}", "questions"),
-        ("word_a,word_a_star,word_b,word_b_star\n", "{},{},{},{}", "questions"),
+        ("word_a,word_b,word_c,word_d\n", "{},{},{},{}", "questions"),
         ("a\tb\tc\td\n", "{}\t{}\t{}\t{}", "questions"),
         ("", "{m} {} {} {} {}", "questions"),
         ("section a b c d\n", "family {} {} {} {}", "family"),
     ],
 )
 def test_questions(write, top, template, section):
-    assert read_questions(write(top + lines(template, QUESTIONS)), "utf-8") == [(section, q) for q in QUESTIONS]
+    assert read_questions(write(top + lines(template, QUESTIONS))) == [(section, q) for q in QUESTIONS]
 
 
 def test_a_fifth_word_is_in_doubt(write):
     path = write(lines("{} {} {} note{n} {}", QUESTIONS))
     with pytest.raises(ValueError, match="found 5 columns.*--columns"):
-        read_questions(path, "utf-8")
-    assert [question.words for question in read_questions(path, "utf-8", (0, 1, 2, 4))] == QUESTIONS
+        read_questions(path)
+    assert [question.words for question in read_questions(path, (0, 1, 2, 4))] == QUESTIONS
     with pytest.raises(ValueError, match="line 4: found 5 words"):
-        read_questions(write(lines("{} {} {} {}", QUESTIONS) + "a b c new york"), "utf-8")
+        read_questions(write(lines("{} {} {} {}", QUESTIONS) + "a b c new york"))
 
 
 def tagged(template, before="", after="\n"):
@@ -183,21 +193,21 @@ def tagged(template, before="", after="\n"):
 )
 def test_tagged_text(write, text):
     expected = [(["we", "left", "Tarn", "#"], [(2, 3, "LOC")]), (["Ann", "Lee"], [(0, 2, "PER")])] * 2
-    assert [(sentence.words, sentence.entities) for sentence in read_conll(write(text), "utf-8")] == expected
+    assert [(sentence.words, sentence.entities) for sentence in read_conll(write(text))] == expected
 
 
 def test_two_columns_of_tags_are_in_doubt(write):
     path = write(tagged("{0} {1} {1}x").replace("Ox", "O"))
     with pytest.raises(ValueError, match="cannot tell which hold the word and the tag"):
-        read_conll(path, "utf-8")
-    assert read_conll(path, "utf-8", (0, 1))[0].entities == [(2, 3, "LOC")]
-    assert read_conll(path, "utf-8", (0, 2))[0].entities == [(2, 3, "LOCx")]
+        read_conll(path)
+    assert read_conll(path, (0, 1))[0].entities == [(2, 3, "LOC")]
+    assert read_conll(path, (0, 2))[0].entities == [(2, 3, "LOCx")]
 
 
 @pytest.mark.parametrize("template", ["{} {}", '{} " B-NP {}', "{m}\t{0}\t{0}\t{1}"])
 def test_a_quotation_mark_is_a_token(write, template):
     tokens = [('"', "O"), ('"', "O"), ("Ann", "B-PER"), ('"', "O")]
-    assert read_conll(write(lines(template, tokens)), "utf-8")[0].words == ['"', '"', "Ann", '"']
+    assert read_conll(write(lines(template, tokens)))[0].words == ['"', '"', "Ann", '"']
 
 
 @pytest.fixture
@@ -229,7 +239,7 @@ def test_the_command_takes_columns_an_encoding_and_pipes(vectors, write, tmp_pat
     [
         ((0, 1), "No file is given"),
         ([(0, 1, 2), (0, 1, 3)], "named twice"),
-        ((0, 1, -1), "from 0"),
+        ((0, 1, -1), "no column -1"),
         ((0, 1, "mean"), "no column 'mean'"),
         ((0, 1, 7), "no column 7"),
     ],

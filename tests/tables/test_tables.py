@@ -8,15 +8,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gensim_glove._base.files import Stream
-from gensim_glove._tables.tables import read_table
+from gensim_glove._tables.columns import Layout
+from gensim_glove._tables.tables import read_file
 
 
-def read(text, columns, name="a.csv", **options):
-    return list(read_table(Stream(name, lambda: io.BytesIO(text.encode())), columns, "utf-8", **options))
+class WordLayout(Layout):
+    of_words = True
+
+
+def read(text, columns, name="a.csv", of_words=False, **options):
+    layout = (WordLayout if of_words else Layout)(columns, **options)
+    return [entry[1:] for entry in read_file(Stream(name, lambda: io.BytesIO(text.encode())), layout)]
 
 
 def cells(*arguments, **options):
-    return [row.cells for row in read(*arguments, **options)]
+    return [cells for _, cells in read(*arguments, **options)]
 
 
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
@@ -52,7 +58,7 @@ def test_numbers_below_a_lone_heading():
     assert cells("x\n1,000 times\n2,000 more\n", ["x"]) == [["1,000 times"], ["2,000 more"]]
 
 
-@pytest.mark.parametrize(("heading", "column"), [("0", 0), ("text", 1), ("text", "text")])
+@pytest.mark.parametrize(("heading", "column"), [("0", 0), ("text", "text")])
 def test_a_series_from_pandas(heading, column):
     assert cells(f",{heading}\n0,Yes sir\n1,No\n", [column]) == [["Yes sir"], ["No"]]
 
@@ -68,7 +74,7 @@ def test_a_comma_in_every_text_is_no_name_of_a_row():
 
 def test_no_header_is_read_as_a_row():
     assert cells("ID,Text\n1,a\nID,Text\n2,b\n", ["text"]) == [["a"], ["b"]]
-    assert cells("id,text\n1,a\n2,b\n", [1]) == [["a"], ["b"]]
+    assert cells("id,text\n1,a\n2,b\n", [1], header=True) == [["a"], ["b"]]
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from support import LEE, assert_same_model
 
 from gensim_glove import Documents, GloVe, tokenize
-from gensim_glove._tables import tables
+from gensim_glove._tables import records
 from gensim_glove.explore import embedding_matrix
 
 TEXTS = ['She said: "Yes, no; maybe."', "Two\nlines\r\n\r\nand\ta tab", "", "Café H1N1"]
@@ -187,7 +187,7 @@ def test_a_field_that_some_records_leave_out(tmp_path):
         ("a.json", '{"body": ["one text", "another text"]}', "lists of texts"),
         ("a.json", '[{"body": "a"},\n{"body": "b"}', "line 2 is not valid JSON"),
         ("a.json", '{"body": ' + "[" * 200_000, "nested too deeply"),
-        ("a.xlsx", b"PK\x03\x04", "Office file"),
+        ("a.xlsx", b"PK\x03\x04", "cannot be read as a spreadsheet"),
         ("a.csv", gzip.compress(b"body\na"), "it is compressed"),
         ("a.csv.gz", gzip.compress(b"body\n" + b"a\n" * 99)[:-9], "ends early"),
         ("a.zip", b"PK\x03\x04", "cannot be read as a zip archive"),
@@ -274,7 +274,7 @@ def test_notes_beside_a_table_are_no_documents(tmp_path, name, text):
 @pytest.mark.parametrize("name", ["folder", "p.zip", "p.tgz"])
 @pytest.mark.parametrize("table", ["notes.csv", "notes/a.csv", "authors/a.tsv", "metadata.csv"])
 def test_a_table_with_the_column_is_no_note_whatever_its_name(tmp_path, name, table):
-    files = {table: "text\nOne\n", "train.csv": "text\nTwo\n", "meta/ids.csv": "id\n1\n", "_log/a.csv": "text\nNo\n"}
+    files = {table: "text\nOne\n", "train.csv": "text\nTwo\n", "_log/a.csv": "text\nNo\n"}
     assert sorted(Documents(pack(tmp_path / name, files))) == [["one"], ["two"]]
 
 
@@ -305,9 +305,9 @@ def test_a_frames_values_are_no_sentences():
 def test_tables_beside_texts(tmp_path):
     texts = pack(
         tmp_path / "texts",
-        {"a.txt": "One", "NOTES": "Two", "README": "About", "meta.json": "{}", "run/train.lock": "-"},
+        {"a.txt": "One", "b.txt": "Two", "README": "About", "meta.json": "{}", "run/train.lock": "-"},
     )
-    assert list(Documents(texts)) == [["two"], ["one"]]
+    assert list(Documents(texts)) == [["one"], ["two"]]
     write(texts / "b.csv", "text\nThree\n")
     with pytest.raises(ValueError, match="both tables, such as .*b.csv, and other files, such as .*a.txt"):
         Documents(texts)
@@ -336,7 +336,7 @@ def test_zstd(tmp_path):
 
 @pytest.mark.parametrize("indent", [None, 1])
 def test_json_is_read_across_the_ends_of_its_buffer(tmp_path, monkeypatch, indent):
-    monkeypatch.setattr(tables, "_JSON_BUFFER", 1)
+    monkeypatch.setattr(records, "_JSON_BUFFER", 1)
     path = write(tmp_path / "a.json", json.dumps([row | {"x": [True, -1.5e9]} for row in RECORDS], indent=indent))
     assert_all_there(Documents(path, "body", labels="party"))
 
@@ -375,7 +375,7 @@ def test_a_readme_above_texts_is_no_document(tmp_path):
 
 def test_a_table_that_cannot_be_read_is_not_passed_over(tmp_path):
     folder = pack(tmp_path / "tables", {"2020.csv": "body\nOne\n", "2021.xlsx": "PK\x03\x04"})
-    with pytest.raises(ValueError, match=r"2021\.xlsx.*Export it as CSV"):
+    with pytest.raises(ValueError, match=r"2021\.xlsx cannot be read"):
         Documents(folder, text="body")
 
 

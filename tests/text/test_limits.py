@@ -6,7 +6,7 @@ import pytest
 
 from gensim_glove import Documents, GloVe
 from gensim_glove._base import files
-from gensim_glove._tables import cells, tables
+from gensim_glove._tables import cells, records
 from gensim_glove._text import document_files
 
 LONGEST_WORD = b"x" * 10_000_000
@@ -35,7 +35,7 @@ def test_a_long_word_in_a_table(tmp_path):
 
 @pytest.fixture
 def short_records(monkeypatch):
-    for module in files, cells, document_files, tables:
+    for module in files, cells, document_files, records:
         monkeypatch.setattr(module, "MAX_RECORD", 1000)
 
 

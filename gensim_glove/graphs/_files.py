@@ -1,0 +1,120 @@
+"""The edges in a file: a table, or one of the formats that are made for graphs."""
+
+import ast
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from numbers import Real
+from typing import IO, Any
+
+from scipy import sparse
+from scipy.io import mmread
+
+from gensim_glove._base.files import Stream, decoded
+from gensim_glove._tables.columns import Entry
+from gensim_glove._tables.links import Numbering, streams_of
+from gensim_glove._tables.tables import opening, read_opened
+from gensim_glove.graphs._layout import USUAL_WEIGHT, EdgeLayout
+
+_FOR_NETWORKX = {".graphml": "GraphML", ".xml": "GraphML", ".gml": "GML", ".net": "Pajek", ".adjlist": "adjacency list"}
+_WITH_ATTRIBUTES = re.compile(r"([^\s#,;]\S*?)[\s,;]+(\S+?)[\s,;]+(\{(?:'.*)?\})\s*")  # As networkx writes an edge.
+_KONECT = re.compile(rb"% (sym|asym|bip) \w+\s+(?:%.*\s+)*(.*)")  # With its first edge.
+_BESIDE_KONECT = re.compile(r"[/\\]([^/\\]+)[/\\](meta|ent)\.\1[^/\\]*$")  # Its archives describe the graph in these.
+
+
+def edges_in_files(path: Any, layout: EdgeLayout, nodes: Numbering, directed: bool) -> Iterator[Entry]:
+    """Where a format lists its nodes, they are added to `nodes`."""
+    for stream in (stream for stream in streams_of(path) if not _BESIDE_KONECT.search(f"/{stream.name}")):
+        with opening(stream, layout.encoding) as opened:
+            start, place = opened.peek(), f"{stream.name}: edge"
+            first = next((line for line in start.decode("utf-8-sig", "ignore").splitlines() if line[:1] != "#"), "")
+            if stream.suffix == ".mtx":
+                yield from _matrix_market(opened, stream.name, nodes, layout)
+            elif stream.suffix in _FOR_NETWORKX:
+                yield from networkx_edges(_networkx_graph(opened, stream, layout), layout, nodes, directed, place)
+            elif _WITH_ATTRIBUTES.fullmatch(first):
+                yield from _edges_with_attributes(decoded(opened, stream.name, layout.encoding), stream.name, layout)
+            elif konect := _KONECT.match(start):
+                # Its third column is a weight and its fourth a time. Two kinds of nodes are each numbered from 1.
+                weight = 2 if layout.weight == USUAL_WEIGHT and len(konect[2].split()) > 2 else layout.weight
+                for at, line, cells in read_opened(opened, stream, replace(layout, weight=weight)):
+                    yield at, line, [(0, cells[0]), (1, cells[1]), *cells[2:]] if konect[1] == b"bip" else cells
+            else:
+                yield from read_opened(opened, stream, layout)
+
+
+def networkx_edges(graph: Any, layout: EdgeLayout, nodes: Numbering, directed: bool, place: str) -> Iterator[Entry]:
+    nodes.add(graph.nodes)
+    edges = (graph.to_directed(as_view=True) if directed else graph).edges.data(layout.weight, default=1)
+    return ((place, number, list(edge)) for number, edge in enumerate(edges))
+
+
+def _matrix_market(file: IO[bytes], name: str, nodes: Numbering, layout: EdgeLayout) -> Iterator[Entry]:
+    """Nodes keep the file's numbers, which start at 1. Network Repository's files begin with one % too few."""
+    try:
+        cells = sparse.coo_matrix(mmread(io.BytesIO(b"%%" + file.read().lstrip(b"%\xef\xbb\xbf"))))
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f"{name} cannot be read as Matrix Market ({error}). Mend it, or fetch it again.") from error
+    if cells.shape[0] != cells.shape[1]:
+        raise ValueError(f"{name} is not square. For users by items, pass scipy.io.mmread(...) to from_interactions.")
+    nodes.add(ids := [str(number + 1) for number in range(cells.shape[0])])
+    for number, (row, column, value) in enumerate(zip(cells.row.tolist(), cells.col.tolist(), cells.data.tolist())):
+        yield f"{name}: entry", number + 1, [ids[row], ids[column], 1 if layout.weight is None else value]
+
+
+def _networkx_graph(opened: io.BufferedReader, stream: Stream, layout: EdgeLayout) -> Any:
+    try:
+        import networkx
+    except ImportError as error:
+        raise ImportError(f"Reading {stream.name} needs networkx: pip install 'gensim_glove[graphs]'.") from error
+    kind = _FOR_NETWORKX[stream.suffix]
+    text = opened.read() if kind == "GraphML" else decoded(opened, stream.name, layout.encoding).read()
+    try:
+        graph = _parsed(networkx, kind, text)
+    except (networkx.NetworkXError, SyntaxError, ValueError, LookupError, StopIteration, AttributeError) as error:
+        cure = "Mend it or, if it has an edge on each line, end its name in .txt."
+        raise ValueError(f"{stream.name} cannot be read as {kind} ({error}). {cure}") from error
+    _refuse_lost_weights((attributes for *_, attributes in graph.edges.data()), stream.name, layout)
+    return graph
+
+
+def _parsed(networkx: Any, kind: str, text: Any) -> Any:
+    if kind == "GraphML":
+        return networkx.read_graphml(io.BytesIO(text))
+    if kind == "GML":  # Labels may be missing or repeated.
+        labels = dict((graph := networkx.parse_gml(text, label=None)).nodes.data("label"))
+        has_labels = len(set(labels.values()) - {None}) == len(graph)
+        return networkx.relabel_nodes(graph, {node: str(labels[node] if has_labels else node) for node in graph})
+    lines = [line for line in text.split("\n") if line.strip() and line[0] not in "#%"]
+    if kind != "Pajek":
+        return networkx.parse_adjlist(lines, comments="\n", create_using=networkx.MultiDiGraph)
+    # networkx misreads these layouts without an error.
+    sections = [line.lower() for line, below in zip(lines, lines[1:]) if line[0] == "*" != below[0]]
+    graph = networkx.parse_pajek([line for line in lines if line[0] != "*" or line.lower() in sections])
+    if len(sections) != 2 or "list" in sections[1] or len(graph) != int(sections[0].split()[1]):
+        raise ValueError("it must list its vertices, with labels that differ, and then either *Edges or *Arcs")
+    return graph
+
+
+def _edges_with_attributes(lines: IO[str], name: str, layout: EdgeLayout) -> Iterator[Entry]:
+    """networkx's own reader skips broken lines, and fails on the NumPy numbers that its writer leaves."""
+    edges = []
+    for number, line in enumerate(lines, 1):
+        if line.strip() and line[0] != "#":
+            try:
+                source, target, attributes = _WITH_ATTRIBUTES.fullmatch(line).groups()  # type: ignore[union-attr]
+                edges.append((number, source, target, dict(ast.literal_eval(re.sub(r"np\.\w+\(", "(", attributes)))))
+            except (AttributeError, SyntaxError, ValueError, TypeError):
+                raise ValueError(f"{name}: line {number} is not two nodes and their attributes. Mend it.") from None
+    _refuse_lost_weights((edge[-1] for edge in edges), name, layout)
+    return ((f"{name}: line", number, [*ends, each.get(layout.weight, 1)]) for number, *ends, each in edges)
+
+
+def _refuse_lost_weights(edges: Iterable[dict[str, Any]], name: str, layout: EdgeLayout) -> None:
+    is_number = {key: isinstance(value, Real) for attributes in edges for key, value in attributes.items()}
+    if layout.weight not in (None, *is_number) and (layout.weight != USUAL_WEIGHT or any(is_number.values())):
+        raise ValueError(
+            f"The edges in {name} have no attribute {layout.weight!r}, only {list(is_number)}. "
+            "Name one with weight= or --weight-column, or pass weight=None or --unweighted."
+        )
