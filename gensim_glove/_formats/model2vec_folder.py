@@ -4,30 +4,27 @@ import json
 import os
 import struct
 from collections.abc import Collection, Iterator
-from itertools import combinations_with_replacement
 from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.models.phrases import FrozenPhrases
 from numpy.typing import NDArray
 
 from gensim_glove._base.advice import advise
 from gensim_glove._base.files import PathLike, compression_suffix, expand_home
 from gensim_glove._base.outputs import check_writable, staging
 from gensim_glove._formats.source import Source
-from gensim_glove._text.analysis import phrases_of
-from gensim_glove._text.words import INVISIBLE, WORD, words_in
+from gensim_glove._text.analysis import phrases_of, recorded
+from gensim_glove._text.phrases import runs_of_words
+from gensim_glove._text.words import INVISIBLE, RUN_OR_WORD, WORD, is_unspaced, tokenize, tokenize_unsegmented
 from gensim_glove._vectors.keyed import matrix_to_write
 
 _CONFIG, _WEIGHTS, _TOKENIZER, _MODULES = "config.json", "model.safetensors", "tokenizer.json", "modules.json"
 _FINAL_SIGMA = r"(?<=[\p{Cased}\p{M}])Σ(?!\p{M}*\p{Cased})"  # Python's lower() looks at the context; Rust's does not.
-# A phrase is found as a substring, so each word gets a space of its own on either side, and all else goes.
-_SPACING = [
-    {"type": "Prepend", "prepend": " "},
-    {"type": "Replace", "pattern": {"Regex": rf"(?:\A|(?>{WORD})\K)[^\p{{L}}\p{{N}}]*"}, "content": "  "},
-    {"type": "Replace", "pattern": {"Regex": r"\A | \z"}, "content": ""},
-]
+# English Wikipedia quotes some Chinese too. Such keys are still found where they stand alone.
+_MAX_SHARE_UNSPACED = 0.01
 _MODULE = {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}
 
 
@@ -51,7 +48,21 @@ def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
         matrix = matrix_to_write(vectors, path).astype("<f2" if float16 else "<f4", copy=False)
     if float16 and not (finite := np.isfinite(matrix).all(axis=1)).all():
         raise ValueError(f"The vector of {keys[finite.argmin()]!r} is too large for float16. Leave out float16=True.")
-    spellings = dict(_spellings(keys, phrases_of(vectors)))
+    trained_with, phrases = recorded(vectors).tokenizer, phrases_of(vectors)
+    is_segmented = trained_with is not tokenize_unsegmented
+    unspaced = list(filter(is_unspaced, keys)) if is_segmented else []
+    if reason := _difference(trained_with, phrases, keys, unspaced):
+        raise ValueError(
+            f"Cannot write {path}: a Model2Vec folder would find other words in a text than these vectors do, since "
+            f"{reason}. Save a .kv file, and encode text with GloVeVectorizer."
+        )
+    if unspaced:
+        advise(
+            f"{len(unspaced)} of the {len(keys)} keys, such as {unspaced[0]!r}, will be found only where they stand "
+            "alone: a Model2Vec folder cannot segment text without spaces."
+        )
+    spellings = dict(_spellings(keys, phrases))
+    tokenizer = _tokenizer(keys, spellings, RUN_OR_WORD if is_segmented else WORD)
     joined = set(spellings.values())
     if unreachable := [key for row, key in enumerate(keys) if row not in joined and not _is_word(key)]:
         advise(
@@ -65,7 +76,7 @@ def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
     with staging(target if is_new else target / _CONFIG) as staged:
         (folder := staged if is_new else staged.parent).mkdir(exist_ok=True)
         _write_safetensors(folder / _WEIGHTS, matrix, matrix[list(spellings.values())])
-        for name, content in (_TOKENIZER, _tokenizer(keys, spellings)), (_MODULES, [_MODULE]), (_CONFIG, config):
+        for name, content in (_TOKENIZER, tokenizer), (_MODULES, [_MODULE]), (_CONFIG, config):
             (folder / name).write_text(json.dumps(content), encoding="ascii")
 
 
@@ -73,18 +84,28 @@ def key_fault(key: str, width: int) -> None:
     """JSON holds any string."""
 
 
+def _difference(tokenizer: Any, phrases: Any, keys: list[str], unspaced: list[str]) -> str | None:
+    """Why the folder would split or join text in another way, if it would."""
+    if tokenizer not in (None, tokenize, tokenize_unsegmented):
+        return "it cannot run the tokenizer that they were trained with"
+    if len(unspaced) > _MAX_SHARE_UNSPACED * len(keys):
+        return f"it cannot segment text without spaces into words such as {unspaced[0]!r}"
+    if phrases and (type(phrases) is not FrozenPhrases or not phrases.delimiter):
+        return "it cannot follow a subclass of Phrases, or one without a delimiter"
+    if phrases and (n_unknown := len(phrases.phrasegrams.keys() - keys)):
+        return f"they join {n_unknown} phrases that have no vector, which training them again would drop"
+    return None
+
+
 def _is_word(key: str) -> bool:
-    return words_in(text := key.encode()) == text + b" "
+    return tokenize_unsegmented(key) == [key]
 
 
 def _spellings(keys: list[str], phrases: Any) -> Iterator[tuple[str, int]]:
     """Each run of words that is joined into a key, with that key's row. A word may hold the delimiter itself."""
-    for row, key in enumerate(keys if phrases and phrases.delimiter else ()):
-        parts, join = key.split(phrases.delimiter), phrases.delimiter.join
-        for start, stop in combinations_with_replacement(range(1, len(parts)), 2) if key in phrases.phrasegrams else ():
-            words = [join(parts[:start]), *parts[start:stop], join(parts[stop:])]
-            is_connector = [word in phrases.connector_words for word in words]
-            if is_connector == [False, *[True] * (stop - start), False] and all(map(_is_word, words)):
+    for row, key in enumerate(keys if phrases else ()):
+        for words in runs_of_words(key, phrases) if key in phrases.phrasegrams else ():
+            if all(map(_is_word, words)):
                 yield " ".join(words), row
 
 
@@ -98,7 +119,7 @@ def _write_safetensors(path: Path, matrix: NDArray[Any], phrases: NDArray[Any]) 
         file.writelines([struct.pack("<Q", len(header)), header.encode(), matrix.data, rest.data])
 
 
-def _tokenizer(keys: list[str], phrases: Collection[str]) -> dict[str, Any]:
+def _tokenizer(keys: list[str], phrases: Collection[str], word: str) -> dict[str, Any]:
     """In the format of the tokenizers package. Model2Vec leaves the unknown token out of its mean."""
     vocabulary, unknown = {key: index for index, key in enumerate(keys)}, "[UNK]"
     while unknown in vocabulary:
@@ -111,11 +132,17 @@ def _tokenizer(keys: list[str], phrases: Collection[str]) -> dict[str, Any]:
         {"type": "Replace", "pattern": {"String": "i\u0307"}, "content": "i"},  # Lowercase leaves İ its dot.
         {"type": "NFC"},
     ]
+    # A phrase is found as a substring, so each word gets a space of its own on either side, and all else goes.
+    spacing = [
+        {"type": "Prepend", "prepend": " "},
+        {"type": "Replace", "pattern": {"Regex": rf"(?:\A|(?>{word})\K)[^\p{{L}}\p{{N}}]*"}, "content": "  "},
+        {"type": "Replace", "pattern": {"Regex": r"\A | \z"}, "content": ""},
+    ]
     flags = {"normalized": True, "special": False, "single_word": False, "lstrip": False, "rstrip": False}
     return {
         "version": "1.0",
         "added_tokens": [{"id": row, "content": text, **flags} for row, text in enumerate(phrases, len(keys) + 1)],
-        "normalizer": {"type": "Sequence", "normalizers": normalizers + _SPACING * bool(phrases)},
-        "pre_tokenizer": {"type": "Split", "pattern": {"Regex": WORD}, "behavior": "Removed", "invert": True},
+        "normalizer": {"type": "Sequence", "normalizers": normalizers + spacing * bool(phrases)},
+        "pre_tokenizer": {"type": "Split", "pattern": {"Regex": word}, "behavior": "Removed", "invert": True},
         "model": {"type": "WordLevel", "vocab": vocabulary | {unknown: len(keys)}, "unk_token": unknown},
     }

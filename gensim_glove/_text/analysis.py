@@ -1,8 +1,7 @@
 """The text's preparation travels with its vectors, so that raw text reaches the keys that training made."""
 
-import warnings
-from collections.abc import Collection, Container, Hashable, Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Hashable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NoReturn
 
@@ -10,37 +9,41 @@ from gensim.models import KeyedVectors
 from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
 
 from gensim_glove._base import checks
+from gensim_glove._base.advice import advise
 from gensim_glove._base.pickles import pickled_if_possible, unpickled_or
+from gensim_glove._text.by_name import picklable
 from gensim_glove._text.documents import Tokenizer
+from gensim_glove._text.phrases import frozen, joined_by
 from gensim_glove._text.reading import Analyzer
-from gensim_glove._text.words import WORD, tokenize
+from gensim_glove._text.words import WORD, compiled, tokenize, tokenize_unsegmented
 
 Keys = Mapping[Hashable, int]
 
 _ATTRIBUTE = "preparation"
-_VERSION = 1
+_VERSION = 2
+# Ours are stored by these names. A name never changes its meaning, so a new way of splitting gets a new one.
+_OUR_TOKENIZERS = {"tokenize": tokenize_unsegmented, "tokenize with ICU": tokenize}
 
 
 def record(vectors: KeyedVectors, analyzer: Analyzer, is_update: bool = False) -> None:
-    """An update's phrases join those that the vectors have."""
-    earlier = recorded(vectors)
-    if is_update:
-        analyzer = Analyzer(earlier.tokenizer or analyzer.tokenizer, _united(earlier.phrases, analyzer.phrases))
-    if analyzer not in (Analyzer(), earlier):
-        setattr(vectors, _ATTRIBUTE, _Record(analyzer))
+    """Call it once the vocabulary has been chosen: other phrases are dropped. An update adds to the record."""
+    keys = None if is_update else vectors.key_to_index or None
+    earlier = _record_of(vectors) if is_update else _Record()
+    if analyzer != Analyzer():
+        phrases = _united(earlier.phrases, _pruned(analyzer.phrases, keys))
+        setattr(vectors, _ATTRIBUTE, _Record(earlier.tokenizer or analyzer.tokenizer, phrases, earlier.unread))
 
 
 def copy_preparation(source: KeyedVectors, target: KeyedVectors) -> None:
-    if hasattr(source, _ATTRIBUTE):
-        setattr(target, _ATTRIBUTE, getattr(source, _ATTRIBUTE))
+    """Without the phrases that the target has no key for."""
+    if (held := _record_of(source)) != _Record():
+        setattr(target, _ATTRIBUTE, replace(held, phrases=_pruned(held.phrases, target.key_to_index)))
 
 
 def recorded(vectors: KeyedVectors) -> Analyzer:
     """It has no tokenizer if the text came as tokens, or the vectors from a format that holds nothing else."""
-    held = getattr(vectors, _ATTRIBUTE, None)
-    if isinstance(held, dict):
-        setattr(vectors, _ATTRIBUTE, held := _Record(_thawed(held), held))
-    return Analyzer() if held is None else held.analyzer
+    held = _record_of(vectors)
+    return Analyzer(held.tokenizer, held.phrases)
 
 
 def analyzer_for(vectors: KeyedVectors, tokenizer: Tokenizer | None = None, keys: Keys | None = None) -> Analyzer:
@@ -49,39 +52,36 @@ def analyzer_for(vectors: KeyedVectors, tokenizer: Tokenizer | None = None, keys
     if tokenizer := tokenizer or known.tokenizer:
         return Analyzer(tokenizer, known.phrases)
     phrases, keys = phrases_of(vectors), keys or vectors.key_to_index
-    if _is_tokenized(" ".join(key for key in keys if isinstance(key, str))):
+    if tokenize(text := " ".join(key for key in keys if isinstance(key, str))) == text.split():
         tokenizer = tokenize
     else:
-        parts = {part for phrase in phrases.phrasegrams for part in phrase.split(phrases.delimiter)} if phrases else ()
-        tokenizer = partial(_split_into, keys, parts)
+        parts = {part for key in joined_by(phrases) for part in key.split(phrases.delimiter or None)} if phrases else ()
+        tokenizer = partial(_segment_into, keys, parts)
     if phrases is None or known.phrases is not None:
         return Analyzer(tokenizer, known.phrases)
     return Analyzer(Analyzer(tokenizer, phrases))  # Phrases that are only inferred leave lists of tokens alone.
 
 
-def phrases_of(vectors: KeyedVectors) -> FrozenPhrases | None:
+def phrases_of(vectors: KeyedVectors) -> Any:
     """Where nothing was recorded, keys such as new_york are taken for phrases."""
     if (known := recorded(vectors)) != Analyzer():
-        return None if known.phrases is None else _as_frozen(known.phrases)
+        return known.phrases
     keys = [key for key in vectors.index_to_key if isinstance(key, str) and "_" in key.strip("_")]
-    return _phrases(keys, "_", ENGLISH_CONNECTOR_WORDS) if keys else None
+    return frozen(keys, "_", ENGLISH_CONNECTOR_WORDS) if keys else None
 
 
-def _is_tokenized(text: str) -> bool:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # The keys of a segmented script lack no spaces.
-        return tokenize(text) == text.split()
+def _segment_into(keys: Keys, parts: Container[str], text: str) -> list[str]:
+    """Segment the clauses that are not keys themselves."""
+    tokens = _split_into(keys, parts, text)
+    return [word for token in tokens for word in ([token] if token in keys or token in parts else tokenize(token))]
 
 
 def _split_into(keys: Keys, parts: Container[str], text: str) -> list[str]:
     """Keep a word's punctuation and case as far as the keys have them."""
-    import regex  # Training need not wait for it.
-
     tokens: list[str] = []
-    find_words = regex.compile(WORD).findall
     for piece in text.split():
-        for word in [piece] if piece in keys or piece in parts else find_words(piece):
-            tokens += [word] if word in keys or word in parts else tokenize(word)
+        for word in [piece] if piece in keys or piece in parts else compiled(WORD).findall(piece):
+            tokens += [word] if word in keys or word in parts else tokenize_unsegmented(word)
     return tokens
 
 
@@ -89,35 +89,50 @@ def _split_into(keys: Keys, parts: Container[str], text: str) -> list[str]:
 class _Record:
     """Pickles as plain values, so that the vectors open with gensim alone."""
 
-    analyzer: Analyzer
-    stored: dict[str, Any] | None = None  # As it was loaded. What is missing here may be there for the next reader.
+    tokenizer: Any = None
+    phrases: Any = None
+    unread: dict[str, Any] = field(default_factory=dict)  # Pickles that fail here, but may not for the next reader.
 
     def __reduce__(self) -> Any:
-        return dict, (self.stored or _frozen(self.analyzer),)
+        tokenizer, phrases = self.tokenizer, self.phrases
+        name = next((name for name, ours in _OUR_TOKENIZERS.items() if tokenizer is ours), None)
+        if type(phrases) is FrozenPhrases:
+            phrases = list(phrases.phrasegrams), phrases.delimiter, sorted(phrases.connector_words)
+        elif phrases is not None:
+            phrases = _pickled(phrases)
+        stored = {"version": _VERSION, "tokenizer": name or tokenizer and _pickled(tokenizer), "phrases": phrases}
+        return dict, (stored | self.unread,)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "_Record":
         return self
 
 
-def _frozen(analyzer: Analyzer) -> dict[str, Any]:
-    tokenizer, phrases = analyzer.tokenizer, analyzer.phrases
-    if type(phrases) in (Phrases, FrozenPhrases):
-        phrases = _as_frozen(phrases)
-        phrases = list(phrases.phrasegrams), phrases.delimiter, sorted(phrases.connector_words)
-    elif phrases is not None:  # A subclass may have rules of its own.
-        phrases = pickled_if_possible(phrases)
-    named = "tokenize" if tokenizer is tokenize else tokenizer and pickled_if_possible(tokenizer)
-    return {"version": _VERSION, "tokenizer": named, "phrases": phrases}
+def _pickled(step: Any) -> bytes:
+    """Say now what will be missed after loading."""
+    if not (pickled := pickled_if_possible(picklable(step))) or b"__main__" in pickled:
+        advise(
+            f"The tokenizer is saved by name, and another program cannot import {step!r:.80}, so there these vectors "
+            "will take only lists of tokens. To keep it, define it at the top level of a module that you import."
+        )
+    return pickled
 
 
-def _thawed(stored: dict[str, Any]) -> Analyzer:
+def _record_of(vectors: KeyedVectors) -> _Record:
+    if isinstance(held := getattr(vectors, _ATTRIBUTE, _Record()), dict):
+        setattr(vectors, _ATTRIBUTE, held := _loaded(held))
+    return held
+
+
+def _loaded(stored: dict[str, Any]) -> _Record:
     checks.version("The record of these vectors' tokenizer", stored["version"], _VERSION)
     tokenizer, phrases = stored["tokenizer"], stored["phrases"]
-    phrases = unpickled_or(lost_tokenizer, phrases) if isinstance(phrases, bytes) else phrases and _phrases(*phrases)
+    phrases = unpickled_or(lost_tokenizer, phrases) if isinstance(phrases, bytes) else phrases and frozen(*phrases)
     if phrases is lost_tokenizer:
-        return Analyzer(lost_tokenizer)
-    tokenizer = unpickled_or(lost_tokenizer, tokenizer) if isinstance(tokenizer, bytes) else tokenizer
-    return Analyzer(tokenize if tokenizer == "tokenize" else tokenizer, phrases)
+        return _Record(lost_tokenizer, None, stored)
+    if not isinstance(tokenizer, bytes):
+        return _Record(tokenizer and _OUR_TOKENIZERS[tokenizer], phrases)
+    function = unpickled_or(lost_tokenizer, tokenizer)
+    return _Record(function, phrases, {"tokenizer": tokenizer} if function is lost_tokenizer else {})
 
 
 def lost_tokenizer(text: str) -> NoReturn:
@@ -127,22 +142,15 @@ def lost_tokenizer(text: str) -> NoReturn:
     )
 
 
-def _phrases(phrases: Collection[str], delimiter: str, connector_words: Collection[str]) -> FrozenPhrases:
-    model = Phrases(delimiter=delimiter, connector_words=connector_words).freeze()
-    model.phrasegrams = dict.fromkeys(phrases, float("inf"))
-    return model
-
-
-def _as_frozen(model: Any) -> FrozenPhrases:
-    """With just the phrases that it joins. A `Phrases` also counts every other pair in its text."""
-    scores = model.phrasegrams if isinstance(model, FrozenPhrases) else model.export_phrases()
-    joined = [phrase for phrase, score in scores.items() if score > model.threshold]
-    return _phrases(joined, model.delimiter, model.connector_words)
+def _pruned(model: Any, keys: Keys | None) -> Any:
+    """Just the phrases among the keys, as they will be stored. A subclass stays whole, for its own rules."""
+    if type(model) not in (Phrases, FrozenPhrases):
+        return model
+    return frozen(joined_by(model, keys), model.delimiter, model.connector_words)
 
 
 def _united(first: Any, second: Any) -> Any:
     if first is None or second is None or first is second:
         return second if first is None else first
-    first, second = _as_frozen(first), _as_frozen(second)
     connector_words = first.connector_words | second.connector_words
-    return _phrases(first.phrasegrams | second.phrasegrams, first.delimiter, connector_words)
+    return frozen(joined_by(first) + joined_by(second), first.delimiter, connector_words)

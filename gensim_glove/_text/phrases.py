@@ -1,7 +1,7 @@
 """Joining frequent pairs of words, with the result of gensim's `Phrases`."""
 
 import logging
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -54,7 +54,7 @@ class Phrased:
         """One reading serves to learn the phrases and to join them."""
         text, model = self._read_unjoined(resources, threads), self._known
         if type(model) is FrozenPhrases:
-            phrases, judge = [key for key, score in model.phrasegrams.items() if score > model.threshold], None
+            phrases, judge = joined_by(model), None
         else:  # It scores a pair by the words as they come, but lists its phrases as split at each delimiter.
             phrases, judge = list(model.export_phrases()), partial(_is_phrase, model)
         joiner = PairJoiner(text.lexicon, model.connector_words, model.delimiter, phrases, judge)
@@ -87,6 +87,34 @@ def check_phrases(phrases: object) -> None:
 
 def join_phrases(documents: TokenLists, model: Any) -> Iterator[list[str]]:
     return ([token for token, _ in model.analyze_sentence(tokens)] for tokens in documents)
+
+
+def frozen(phrases: Collection[str], delimiter: str, connector_words: Collection[str]) -> FrozenPhrases:
+    """A model that joins these phrases."""
+    model = Phrases(delimiter=delimiter, connector_words=connector_words).freeze()
+    model.phrasegrams, model.lifecycle_events = dict.fromkeys(phrases, float("inf")), []
+    return model
+
+
+def joined_by(model: Any, among: Container[Any] | None = None) -> list[str]:
+    """The phrases that a model joins. `export_phrases` misjudges those with a word that holds the delimiter."""
+    if isinstance(model, FrozenPhrases):
+        joined = (key for key, score in model.phrasegrams.items() if score > model.threshold)
+        return [key for key in joined if among is None or key in among]
+    candidates = (key for key in model.vocab if among is None or key in among)
+    return [key for key in candidates if any(_is_phrase(model, words) for words in runs_of_words(key, model))]
+
+
+def runs_of_words(phrase: str, model: Any) -> Iterator[list[str]]:
+    """Each run of words that could be joined into it: two words, with nothing but connector words between them."""
+    parts, join = phrase.split(model.delimiter) if model.delimiter else list(phrase), model.delimiter.join
+    for start in range(1, len(parts)):
+        for stop in range(start, len(parts)):
+            first, last = join(parts[:start]), join(parts[stop:])
+            if first not in model.connector_words and last not in model.connector_words:
+                yield [first, *parts[start:stop], last]
+            if parts[stop] not in model.connector_words:
+                break
 
 
 def _is_phrase(model: Phrases, words: list[str]) -> bool:

@@ -7,11 +7,12 @@ from typing import Any
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._tables.values import Content
+from gensim_glove._text.by_name import picklable
 from gensim_glove._text.corpus import Corpus, FileCorpus
 from gensim_glove._text.documents import Documents, Tokenizer, tokens_of
 from gensim_glove._text.phrases import Phrased, join_phrases
 from gensim_glove._text.tokens import TokenizedText
-from gensim_glove._text.words import tokenize, tokenize_by, words_in
+from gensim_glove._text.words import tokenize, tokenize_by, tokenize_unsegmented, words_in
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,15 @@ class Analyzer:
     def __call__(self, content: Content) -> list[Any]:
         tokens = tokens_of(content, self.tokenizer or str.split)
         return tokens if self.phrases is None else next(join_phrases([tokens], self.phrases))
+
+    def __reduce__(self) -> Any:
+        return Analyzer, (picklable(self.tokenizer), self.phrases)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Only a pickle from before `tokenize` segmented has a state, and its vectors have whole clauses for keys."""
+        vars(self).update(
+            state, tokenizer=tokenize_unsegmented if state["tokenizer"] is tokenize else state["tokenizer"]
+        )
 
 
 def analyzer_of(corpus: Corpus) -> Analyzer:

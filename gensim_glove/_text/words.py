@@ -2,10 +2,10 @@
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 
@@ -20,17 +20,23 @@ _LONGEST_CACHED = 100
 
 # In a syntax that the tokenizer of a Model2Vec folder understands too.
 _LETTER, _MARK, _JOINER = r"\p{L}\p{N}", r"\p{M}", r"\p{Pc}\u200c\u200d"
-WORD = f"[{_LETTER}][{_LETTER}{_MARK}]*(?:[{_JOINER}]+[{_LETTER}{_MARK}]+)*"
+_WORD_OF = "[{0}][{0}{1}]*(?:[{2}]+[{0}{1}]+)*"
+WORD = _WORD_OF.format(_LETTER, _MARK, _JOINER)
+# The scripts that ICU has dictionaries for. The last four letters, such as the ー of サーバー, belong to no script.
+_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70\uff9e\uff9f"
+_UNSPACED_LETTER = rf"[[{_SCRIPTS}]&&[\p{{L}}\p{{Nl}}]]"
+_UNSPACED_RUN = rf"{_UNSPACED_LETTER}(?:[\u200c\u200d]*[{_UNSPACED_LETTER}{_MARK}])*"
+_SPACED_WORD = _WORD_OF.format(f"[[{_LETTER}]&&[^{_UNSPACED_LETTER}]]", _MARK, _JOINER)
+RUN_OR_WORD = f"({_UNSPACED_RUN})|({_SPACED_WORD})"
 INVISIBLE = r"[\u00ad\u2060]"  # The soft hyphen and the word joiner only steer the breaking of lines.
+_CHANGED_BY_FOLDING = r"[[\p{Changes_When_Lowercased}\P{NFC_Quick_Check=Yes}\P{ccc=0}]--[A-Z]]"
 
 _CLASSES = {
     _words.LETTER: f"[{_LETTER}]",
     _words.MARK: f"[{_MARK}]",
     _words.JOINER: f"[{_JOINER}]",
     _words.INVISIBLE: INVISIBLE,
-    _words.UNSTABLE: r"[[\p{Changes_When_Lowercased}\P{NFC_Quick_Check=Yes}\P{ccc=0}]--[A-Z]]",
-    # Line_Break=SA is Thai, Lao, Khmer, Burmese and their neighbours.
-    _words.UNSPACED: r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}]&&\p{L}]",
+    _words.UNSTABLE: rf"[{_UNSPACED_LETTER}{_CHANGED_BY_FOLDING}]",
 }
 
 
@@ -39,16 +45,23 @@ def tokenize(text: str) -> list[str]:
 
     A word is a run of letters and digits, with their combining marks and any underscores or zero-width joiners
     between them. Soft hyphens are deleted, and İ becomes a plain i. All else separates words, hyphens and apostrophes
-    too. A script that is written without spaces, such as Chinese or Thai, gives whole clauses, and a warning.
+    too. Chinese, Japanese, Thai, Lao, Khmer and Burmese, which have no spaces, are split by ICU's dictionaries.
 
     Examples
     --------
     >>> tokenize("The café's H1N1 cases.")
     ['the', 'café', 's', 'h1n1', 'cases']
+    >>> tokenize("WiFi信号不好")
+    ['wifi', '信号', '不好']
     """
     if not isinstance(text, str):
         raise TypeError(f"tokenize takes one string, not a {type(text).__name__}. For many, use Documents.")
     return tokenize_by(words_in, text)
+
+
+def tokenize_unsegmented(text: str) -> list[str]:
+    """As `tokenize`, but a clause without spaces stays whole. Some stored vectors have such keys."""
+    return words_in(as_utf8(text), _folded).decode().split()
 
 
 def tokenize_by(find_words: Rewrite, text: str) -> list[str]:
@@ -74,21 +87,36 @@ def as_utf8(text: str) -> bytes:
 
 def words_in(text: bytes, fold: Rewrite | None = None) -> bytes:
     """Tokenise valid UTF-8: each word is followed by a space, and line ends are kept. `fold` spells a word."""
-    words, lacks_spaces = _words.find_words(text, _kinds(), fold or _fold)
-    if lacks_spaces:
-        warnings.warn(
-            "Some text is in a script that is written without spaces, so whole clauses are taken for words. "
-            "Pass a word segmenter as Documents(..., tokenizer=), or put spaces between the words first.",
-            stacklevel=1,  # From one place, so that it is shown once.
-        )
-    return words
+    return _words.find_words(text, _kinds(), fold or _spelled)[0]
 
 
-def _fold(word: bytes) -> bytes:
-    return _folded(word) if len(word) <= _LONGEST_CACHED else _folded.__wrapped__(word)
+def is_unspaced(word: str) -> bool:
+    """Whether any of it is in a script that is written without spaces."""
+    return compiled(_UNSPACED_LETTER).search(word) is not None
+
+
+@cache
+def compiled(pattern: str) -> Any:
+    import regex  # Text that is tokenised already need not wait for it.
+
+    return regex.compile(pattern, regex.VERSION1)
+
+
+def _spelled(word: bytes) -> bytes:
+    return _segmented(word) if len(word) <= _LONGEST_CACHED else _segmented.__wrapped__(word)
 
 
 @lru_cache(maxsize=1 << 16)
+def _segmented(word: bytes) -> bytes:
+    """Folded, and with spaces between its words if it is a clause."""
+    if not is_unspaced(clause := (folded := _folded(word)).decode()):
+        return folded
+    from icu4py.breakers import WordBreaker  # Other scripts need not wait for it.
+
+    parts = compiled(RUN_OR_WORD).findall(clause)
+    return " ".join(spaced or " ".join(WordBreaker(run, "")) for run, spaced in parts).encode()
+
+
 def _folded(word: bytes) -> bytes:
     """`lower` turns İ into an i and a second dot."""
     composed = unicodedata.normalize("NFC", _MANY_MARKS.sub(_in_canonical_order, word.decode().lower()))
@@ -104,12 +132,10 @@ def _in_canonical_order(marks: re.Match[str]) -> str:
 
 @cache
 def _kinds() -> bytes:
-    import regex  # Text that is tokenised already need not wait for it.
-
     codes = np.arange(_words.N_CHARACTERS, dtype="<u4")
     codes[0xD800:0xE000] = 0  # Surrogates do not decode.
     characters, kinds = codes.tobytes().decode("utf-32-le"), np.zeros(len(codes), np.uint8)
     for bit, members in _CLASSES.items():
-        for run in regex.finditer(f"{members}+", characters, regex.VERSION1):
+        for run in compiled(f"{members}+").finditer(characters):
             kinds[run.start() : run.end()] |= int(bit)
     return kinds.tobytes()

@@ -238,10 +238,7 @@ def test_an_unknown_encoding_gives_one_line(cli, capsys):
     assert "'utf9' is unknown" in capsys.readouterr().err
 
 
-def test_advice_is_shown_once(capsys, folder):
-    (folder / "unspaced.txt").write_text("今天天气很好, 我们去公园\n", encoding="utf-8")
-    assert not main("train unspaced.txt unspaced.txt --tokenize --min-count 1 --vector-size 4 -o out.kv".split())
-    assert capsys.readouterr().err.count("gensim-glove: warning: Some text is in a script") == 1
+def test_advice_is_shown_once(capsys):
     assert not main(f"train corpus.txt {OPTIONS} --paper --epochs 1 -o out.kv".split())
     assert capsys.readouterr().err.count("gensim-glove: warning: Training has learnt next to nothing") == 1
 

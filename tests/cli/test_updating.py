@@ -7,6 +7,7 @@ from support import LEE, assert_same_model
 
 from gensim_glove import Documents, GloVe
 from gensim_glove._cli import main
+from gensim_glove._text.analysis import recorded
 
 STORIES = Path(LEE).read_text(encoding="utf-8").splitlines()
 SMALL = {"vector_size": 8, "epochs": 2}
@@ -18,9 +19,9 @@ pytestmark = pytest.mark.usefixtures("one_pass")
 def model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("new.txt").write_text("\n".join(STORIES[150:]), encoding="utf-8")
-    model = GloVe(first := Documents(STORIES[:150], phrases=True), **SMALL)
+    model = GloVe(Documents(STORIES[:150], phrases=True), **SMALL)
     model.save("old.model")
-    return model, Documents(STORIES[150:], phrases=first.phrases)
+    return model, Documents(STORIES[150:], phrases=recorded(model.wv).phrases)
 
 
 def test_new_text_is_read_as_the_old_was(model):

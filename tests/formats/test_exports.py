@@ -5,9 +5,10 @@ import os
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
+from gensim.models.phrases import Phrases
 from numpy.testing import assert_allclose, assert_array_equal
 
-from gensim_glove import load_vectors, save_vectors, tokenize
+from gensim_glove import Documents, GloVe, load_vectors, save_vectors, tokenize
 from gensim_glove._cli import main
 
 TEXTS = [
@@ -69,6 +70,37 @@ def test_model2vec_takes_a_dotted_capital_for_a_plain_i(folder):
     save_vectors(vectors := vectors_of(["iki", "bir"]), "v.model2vec")
     model = pytest.importorskip("model2vec").StaticModel.from_pretrained(folder / "v.model2vec")
     assert_allclose(model.encode(["İki", "I\u0307KI\u0307", "BİR"]), vectors[["iki", "iki", "bir"]])
+
+
+def test_model2vec_finds_words_beside_a_script_without_spaces(folder):
+    vectors = vectors_of(["wifi", "new_york", "北京", *(f"w{n}" for n in range(100))])
+    with pytest.warns(UserWarning, match="such as '北京', will be found only where they stand alone"):
+        save_vectors(vectors, "v.model2vec")
+    model = pytest.importorskip("model2vec").StaticModel.from_pretrained(folder / "v.model2vec")
+    texts = ["酒店WiFi很快", "在New York住", "(北京)", "new的york w1_サーバー"]
+    assert_allclose(model.encode(texts), vectors[["wifi", "new_york", "北京", "w1"]])
+
+
+class OwnPhrases(Phrases):
+    pass
+
+
+@pytest.mark.filterwarnings("ignore:Training has learnt next to nothing")
+@pytest.mark.parametrize(
+    ("text", "options", "reason"),
+    [
+        ("房间隔音不好", {}, "cannot segment text without spaces"),
+        ("stemmed words here", {"tokenizer": lambda text: [word[:4] for word in text.split()]}, "cannot run the token"),
+        ("split at spaces", {"tokenizer": str.split}, "cannot run the tokenizer"),
+        ("other rules here", {"phrases": OwnPhrases([["other", "rules"]])}, "subclass of Phrases"),
+        ("no delimiter here", {"phrases": Phrases([["no", "delimiter"]], delimiter="")}, "without a delimiter"),
+    ],
+)
+def test_a_model2vec_folder_that_would_find_other_words_is_refused(text, options, reason):
+    vectors = GloVe(Documents([text] * 5, **options), vector_size=4, epochs=1, workers=1).wv
+    with pytest.raises(ValueError, match=reason):
+        save_vectors(vectors, "v.model2vec")
+    assert not os.listdir()
 
 
 def test_the_command_writes_a_model2vec_folder():

@@ -1,11 +1,16 @@
 """Whatever takes raw text prepares it as training did."""
 
 import pickle
+import sys
+from importlib import import_module
+from operator import attrgetter
+from pathlib import Path
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from gensim.models.phrases import Phrases
+from gensim.test.utils import lee_corpus_list
 from numpy.testing import assert_allclose, assert_array_equal
 from support import run_python
 
@@ -17,6 +22,22 @@ _WORDS = np.random.default_rng(0).integers(300, size=(600, 8))
 _NAMES = ["Hong Kong,", "Bank of England", *[""] * 38]
 TEXTS = [f"W{a} w{b} {_NAMES[n % 40]} {' '.join(f'w{c}' for c in rest)}" for n, (a, b, *rest) in enumerate(_WORDS)]
 SMALL = {"vector_size": 8, "epochs": 1, "window": 3}
+SEGMENTER = """
+import threading
+
+class Segmenter:  # Built as jieba's is.
+    def __init__(self):
+        self.lock = threading.RLock()
+
+    def cut(self, text):
+        return text.upper().split()
+
+    __call__ = cut_again = cut
+
+default = Segmenter()
+cut = default.cut
+nameless = lambda text: cut(text)
+"""
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training has learnt next to nothing")
 
@@ -42,7 +63,11 @@ def test_phrases_survive_every_way_to_keep_the_vectors(model):
     for name in "v.kv", "v.txt":
         save_vectors(model.wv, name)
     (stepwise := GloVe(**SMALL)).build_vocab(Documents(TEXTS, phrases=True))
-    kept = [*map(load_vectors, ["m.model", "v.kv"]), load_vectors("v.kv", limit=5), with_subwords(model.wv)]
+    kept = [
+        *map(load_vectors, ["m.model", "v.kv"]),
+        load_vectors("v.kv", limit=len(model.wv) - 1),
+        with_subwords(model.wv),
+    ]
     for vectors in model.wv, stepwise.wv, pickle.loads(pickle.dumps(model)).wv, *kept:
         assert analyzer_for(vectors)("Hong Kong's Bank of England") == ["hong_kong", "s", "bank_of_england"]
         assert analyzer_for(vectors)(["hong", "kong"]) == ["hong_kong"]
@@ -55,6 +80,26 @@ def test_an_update_adds_its_phrases():
     assert analyzer_for(model.wv)("New York, Hong Kong") == ["new_york", "hong_kong"]
 
 
+def test_phrases_without_a_vector_are_dropped():
+    texts = [*TEXTS, *(f"p{n} Jane Quillfeather q{n}" for n in range(8))]
+    assert "jane_quillfeather" in (documents := Documents(texts, phrases=True)).phrases.phrasegrams
+    save_vectors(vectors := GloVe(documents, min_count=10, **SMALL).wv, "v.kv")
+    assert b"quillfeather" not in Path("v.kv").read_bytes()
+    for each in vectors, load_vectors("v.kv"):
+        assert analyzer_for(each)("Jane Quillfeather, Hong Kong") == ["jane", "quillfeather", "hong_kong"]
+    assert b"hong_kong" not in pickle.dumps(load_vectors("v.kv", limit=vectors.key_to_index["hong_kong"]))
+
+
+@pytest.mark.parametrize("delimiter", ["_", ""])
+def test_unfrozen_phrases_of_phrases_join_as_in_training_before_and_after_a_load(delimiter):
+    joined = list(Phrases(lee_corpus_list, delimiter=delimiter)[lee_corpus_list])
+    lines = list(map(" ".join, joined))
+    documents = Documents(lines, tokenizer=str.split, phrases=Phrases(joined, delimiter=delimiter))
+    save_vectors(vectors := GloVe(documents, min_count=1, **SMALL).wv, "v.kv")
+    for each in vectors, load_vectors("v.kv"):
+        assert list(map(analyzer_for(each), lines)) == list(documents) != joined
+
+
 def test_a_kv_file_opens_with_gensim_alone_and_has_no_other_pairs():
     phrases = Phrases(Documents(TEXTS, tokenizer=str.split))
     GloVe(Documents(TEXTS, tokenizer=str.split, phrases=phrases), **SMALL).wv.save("v.kv")
@@ -64,12 +109,58 @@ def test_a_kv_file_opens_with_gensim_alone_and_has_no_other_pairs():
     assert "_".join(TEXTS[2].split()[:2]).encode() not in pickle.dumps(loaded)
 
 
-def test_a_tokenizer_without_a_name_is_missed_only_for_raw_text():
+def upper_case(text):
+    return text.upper().split()
+
+
+def test_a_tokenizer_without_a_name_is_reported_by_save_and_missed_only_for_raw_text():
     model = DocGloVe(Documents(TEXTS, tokenizer=lambda text: text.upper().split()), **SMALL)
-    model.save("m.model")
+    with pytest.warns(UserWarning, match="tokenizer.*top level of a module"):
+        model.save("m.model")
     assert (loaded := DocGloVe.load("m.model")).search(["HONG"]) == model.search("hong") != []
     with pytest.raises(RuntimeError, match="Pass lists of tokens"):
         loaded.search("hong")
+
+
+def test_a_tokenizer_of_the_running_script_is_reported_by_save(monkeypatch):
+    monkeypatch.setattr(upper_case, "__module__", "__main__")
+    monkeypatch.setattr("__main__.upper_case", upper_case, raising=False)
+    vectors = GloVe(Documents(TEXTS, tokenizer=upper_case), **SMALL).wv
+    with pytest.warns(UserWarning, match="another program cannot import <function upper_case"):
+        save_vectors(vectors, "v.kv")
+    assert analyzer_for(load_vectors("v.kv"))("Hong kong") == ["HONG", "KONG"]
+
+
+@pytest.fixture
+def segmenter(tmp_path, monkeypatch):
+    (tmp_path / "segmenter.py").write_text(SEGMENTER)
+    monkeypatch.syspath_prepend(tmp_path)
+    yield import_module("segmenter")
+    sys.modules.pop("segmenter", None)
+
+
+@pytest.mark.parametrize("name", ["cut", "default", "default.cut_again", "nameless"])
+def test_a_tokenizer_that_pickle_refuses_is_saved_by_its_name_in_a_module(segmenter, name):
+    model = DocGloVe(Documents(TEXTS, tokenizer=attrgetter(name)(segmenter)), **SMALL)
+    model.save("m.model")
+    del sys.modules["segmenter"]
+    assert DocGloVe.load("m.model").search("hong") == model.search("hong") != []
+
+
+def test_a_tokenizer_whose_module_is_missing_is_kept_for_the_next_reader(segmenter, monkeypatch):
+    GloVe(Documents(TEXTS, tokenizer=segmenter.cut), **SMALL).save("m.model")
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setitem(sys.modules, "segmenter", None)
+        (model := GloVe.load("m.model")).build_vocab(Documents([["NEW", "YORK"]] * 9, phrases=True), update=True)
+        model.save("m.model")
+    assert analyzer_for(GloVe.load("m.model").wv)("hong kong") == ["HONG", "KONG"]
+
+
+def test_a_vectorizer_of_documents_with_such_a_tokenizer_pickles(segmenter):
+    vectorizer = pytest.importorskip("gensim_glove.sklearn", exc_type=ImportError).GloVeVectorizer
+    fitted = vectorizer(**SMALL).fit(Documents(TEXTS, tokenizer=segmenter.cut))
+    assert (expected := fitted.transform(["hong"])).any()
+    assert_array_equal(pickle.loads(pickle.dumps(fitted)).transform(["hong"]), expected)
 
 
 def test_without_a_record_text_is_split_as_the_keys_are():
@@ -110,3 +201,21 @@ def test_a_model2vec_folder_joins_phrases(model):
     texts = ["Hong Kong", "(HONG-kong) hong_kong Hong  Kong w1", "ahong kong w2 hong kongs", "w3: Bank of England."]
     expected = [wv["hong_kong"], (3 * wv["hong_kong"] + wv["w1"]) / 4, wv["w2"], (wv["w3"] + wv["bank_of_england"]) / 2]
     assert_allclose(load("v.model2vec").encode(texts), expected, atol=1e-6)
+
+
+def test_a_model2vec_folder_gives_the_vectorizers_mean_where_phrases_were_dropped():
+    load = pytest.importorskip("model2vec").StaticModel.from_pretrained
+    vectorizer = pytest.importorskip("gensim_glove.sklearn", exc_type=ImportError).GloVeVectorizer
+    documents = Documents(texts := list(map(" ".join, lee_corpus_list[:100])), phrases=True)
+    save_vectors(wv := GloVe(documents, min_count=10, **SMALL).wv, "v.model2vec")
+    assert documents.phrases.phrasegrams.keys() - wv.key_to_index.keys()
+    expected = vectorizer(wv, pooling="mean").fit_transform(texts)
+    assert_allclose(load("v.model2vec").encode(texts, max_length=None), expected, atol=1e-5)
+
+
+def test_a_stored_record_with_phrases_that_have_no_vector_joins_them_and_is_refused_for_model2vec():
+    vectors = keyed(["hong", "kong"])
+    vectors.preparation = {"version": 1, "tokenizer": "tokenize", "phrases": (["hong_kong"], "_", [])}
+    assert analyzer_for(vectors)("Hong Kong") == ["hong_kong"]
+    with pytest.raises(ValueError, match="1 phrases that have no vector"):
+        save_vectors(vectors, "v.model2vec")

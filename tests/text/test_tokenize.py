@@ -2,23 +2,23 @@
 
 import sys
 import unicodedata
-import warnings
 
 import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from icu4py.breakers import WordBreaker
+from support import run_python
 
 from gensim_glove import tokenize
-from gensim_glove._text.words import _kinds
+from gensim_glove._text.words import _kinds, tokenize_unsegmented
 from gensim_glove._words import find_words
 
 QUICK = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 WORD = regex.compile(r"[\p{L}\p{N}](?:[\p{Pc}\p{Join_Control}]*[\p{L}\p{N}\p{M}])*")
 TRICKY = "aZ9 _.\r\n\0\xad\u2060\u200c\u200d\u0301\u0323\u0338=ΣİȺ\u212a\u1100\u1161\u11a8\u0bc6\u0bbe\ufe0f😀𐐀\ud83d"
 TEXTS = st.text(st.sampled_from(TRICKY) | st.characters())
-
-pytestmark = pytest.mark.filterwarnings("ignore:Some text is in a script")
+UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ーｰﾞﾟ]")
 
 
 def by_definition(text):
@@ -52,7 +52,8 @@ def test_words(text, words):
 @QUICK
 @given(TEXTS)
 def test_any_text_is_split_by_the_definition(text):
-    assert tokenize(text) == by_definition(text)
+    assert tokenize_unsegmented(text) == by_definition(text)
+    assert tokenize(spaced := UNSPACED.sub("", text)) == by_definition(spaced)
 
 
 @QUICK
@@ -64,7 +65,8 @@ def test_many_marks_are_put_in_unicodes_order(marks):
 def test_every_character_is_classed_by_the_definition():
     characters = regex.findall(r"[^\p{Unassigned}\p{Private_Use}]", "".join(map(chr, range(sys.maxunicode + 1))))
     text = " ".join(f"{character}a{character}" for character in characters)
-    assert tokenize(text) == by_definition(text)
+    assert tokenize_unsegmented(text) == by_definition(text)
+    assert tokenize(spaced := UNSPACED.sub("", text)) == by_definition(spaced)
 
 
 @QUICK
@@ -79,19 +81,40 @@ def test_bytes_that_are_not_utf8_stay_within_the_buffers(text):
     assert len(find_words(text, _kinds(), bytes)[0]) <= 2 * len(text) + 1
 
 
-@pytest.mark.parametrize("text", ["我爱北京天安门。", "An English line.\nこれは日本語の文です", "ภาษาไทยไม่มีช่องว่าง"])
-def test_a_script_without_spaces_gives_a_warning(text):
-    with pytest.warns(UserWarning, match="tokenizer="):
-        assert tokenize(text) == by_definition(text)
-
-
 @pytest.mark.parametrize(
-    "text", ["我 爱 北京 天安门", "China (中华人民共和国) is a country", "대한민국은 민주공화국이다"]
+    ("text", "words"),
+    [
+        ("房间隔音不好，晚上很吵。", "房间 隔音 不好 晚上 很 吵"),
+        ("東京の大学で言語を研究", "東京 の 大学 で 言語 を 研究"),
+        ("コンヒ\u309aューター・サーバーｻｰﾊﾞｰ", "コンピューター サーバー ｻｰﾊﾞｰ"),
+        ("ภาษาไทยปี๒๕๖๐", "ภาษา ไทย ปี ๒๕๖๐"),
+        ("ພາສາລາວ", "ພາສາ ລາວ"),
+        ("ភាសាខ្មែរមិនមាន", "ភាសាខ្មែរ មិន មាន"),
+        ("မြန်မာဘာသာစကား", "မြန်မာဘာသာ စကား"),
+        ("İyi的iPhone12手机Wi_Fi_信号\nCafé", "iyi 的 iphone12 手机 wi_fi 信号 café"),
+        ("𠀀𠀁北京", "𠀀 𠀁 北京"),
+        ("대한민국은 민주공화국이다", "대한민국은 민주공화국이다"),
+    ],
 )
-def test_spaced_text_gives_none(text):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert tokenize(text) == by_definition(text)
+def test_scripts_without_spaces_are_segmented(text, words):
+    assert tokenize(text) == words.split()
+
+
+def test_a_long_clause_is_split_as_icu_splits_it():
+    assert tokenize(text := "这家酒店的房间隔音不好" * 1000) == list(WordBreaker(text, "zh"))
+
+
+@QUICK
+@given(st.text(st.sampled_from("北京大学のサーヒ\u3099ภาษ\u0e48ា\u17d2ခ\u103a〇々๒" + TRICKY)))
+def test_segmenting_loses_no_letter_or_digit(text):
+    letters = regex.compile(r"[\p{L}\p{N}]").findall
+    assert letters("".join(words := tokenize(text))) == letters("".join(by_definition(text)))
+    assert all(map(letters, words))
+
+
+def test_other_scripts_do_without_icu():
+    code = "import sys, gensim_glove; gensim_glove.tokenize('Caf\\xc9 \\ub300'); sys.exit('icu4py' in sys.modules)"
+    assert run_python(code).returncode == 0
 
 
 @pytest.mark.parametrize("text", [b"bytes", ["a", "list"], None])
