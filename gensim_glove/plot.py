@@ -3,6 +3,7 @@
 Each function draws on the Axes given, or on a new pyplot figure, and returns the Axes.
 """
 
+import os
 from collections.abc import Hashable, Iterable, Sequence, Sized
 from itertools import pairwise
 from typing import Any
@@ -12,11 +13,13 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
+from gensim_glove._base.advice import advise
 from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.text_table import printable
 from gensim_glove._vectors.keyed import check_vectors, has_key, nearest
 
 try:
+    from matplotlib import font_manager, get_cachedir, rcParams
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.backend_bases import RendererBase
@@ -50,7 +53,7 @@ def plot_neighbors(vectors: KeyedVectors, word: Hashable, *, topn: int = 20, ax:
     words = [word, *(neighbor for neighbor, _ in nearest(vectors, [word], [], topn))]
     ax, labels = _draw_words(vectors, words, ["C3"] + ["C0"] * (len(words) - 1), [], ax)
     labels[0].set_fontweight("bold")
-    ax.set_title(f"Nearest to {printable(word)}", **_LITERAL)
+    ax.set_title(f"Nearest to {printable(word)}", family=labels[0].get_fontfamily(), **_LITERAL)
     return ax
 
 
@@ -107,7 +110,7 @@ def plot_loss(model: Any, *, label: str | None = None, ax: Axes | None = None) -
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     if label is not None:
         for text in ax.legend().get_texts():
-            text.set(**_LITERAL)
+            text.set(**_text_style([text.get_text()]))
     return ax
 
 
@@ -123,6 +126,22 @@ def _new_axes() -> Axes:
     return pyplot.subplots(figsize=(8, 6), layout="constrained")[1]
 
 
+def _text_style(words: Iterable[Hashable]) -> dict[str, Any]:
+    """Literal text in matplotlib's own font, followed by installed fonts for the letters that it lacks."""
+    families, missing = list(rcParams["font.family"]), set(map(ord, "".join(map(printable, words))))
+    missing -= font_manager.get_font(font_manager.findfont(font_manager.FontProperties())).get_charmap().keys()
+    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: font.name):
+        is_usable = missing and os.path.exists(font.fname) and not font.name.startswith("Last Resort")  # It has boxes.
+        if is_usable and (found := missing & font_manager.get_font(font.fname).get_charmap().keys()):
+            families, missing = [*families, font.name], missing - found
+    if missing:
+        advise(
+            f"No font that matplotlib knows has {chr(min(missing))!r}, so it is drawn as a box. Install one, such as "
+            f"Noto Sans for that script, and delete matplotlib's list of fonts in {get_cachedir()}."
+        )
+    return _LITERAL | {"family": families}
+
+
 def _draw_words(
     vectors: KeyedVectors, words: list[Hashable], colors: list[str], arrows: list[tuple[int, int]], ax: Axes | None
 ) -> tuple[Axes, list[Annotation]]:
@@ -134,7 +153,8 @@ def _draw_words(
         ax.annotate("", tuple(points[head]), tuple(points[tail]), arrowprops=style, zorder=1)
     leader = {"arrowstyle": "-", "color": "0.75", "linewidth": 0.6, "shrinkA": 0, "shrinkB": 3}
     placing: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center", "arrowprops": leader}
-    labels = [ax.annotate(printable(word), tuple(xy), (0, 0), **placing, **_LITERAL) for word, xy in zip(words, points)]
+    placing |= _text_style(words)
+    labels = [ax.annotate(printable(word), tuple(xy), (0, 0), **placing) for word, xy in zip(words, points)]
     for label in labels:
         label.set_in_layout(False)  # They are kept inside the Axes, whose size must not depend on them in turn.
     ax.add_artist(_LabelPlacer(ax, labels, arrows))
@@ -158,7 +178,8 @@ def _principal_plane(rows: NDArray[np.float32]) -> tuple[NDArray[np.float64], ND
 class _LabelPlacer(Artist):
     """An invisible artist that moves each label to a free spot near its point.
 
-    It does so whenever the figure is drawn, because only then are the sizes of the Axes and the text known.
+    It does so whenever the figure is drawn, because only then are the sizes of the Axes and the text known. The
+    adjustText package places labels once, so they overlap again when the figure is resized.
     """
 
     zorder = 0  # Drawn before the labels.

@@ -76,6 +76,27 @@ def test_control_characters_are_spelled_out(ax, kind):
     assert kind != "svg" or r"Nearest to \x1b[31m" in minidom.parseString(file.getvalue()).toxml()
 
 
+def plot_of(words, ax):
+    vectors = KeyedVectors(2)
+    vectors.add_vectors(words, np.eye(2))
+    return plot_neighbors(vectors, words[0], ax=ax)
+
+
+@pytest.mark.filterwarnings("error")  # matplotlib warns of each box that it draws.
+def test_letters_that_the_usual_font_lacks_come_from_another(ax):
+    word = "\N{MATHEMATICAL BOLD FRAKTUR CAPITAL A}"  # The STIX fonts, which come with matplotlib, have it.
+    plot_of([word, "plain"], ax).figure.canvas.draw()
+    usual, _ = labels(ax)[word].get_fontfamily()
+    assert [usual] == matplotlib.rcParams["font.family"]
+
+
+def test_letters_that_no_font_has_are_reported_with_the_cure(ax, monkeypatch):
+    manager = matplotlib.font_manager.fontManager
+    monkeypatch.setattr(manager, "ttflist", [font for font in manager.ttflist if "mpl-data" in font.fname])
+    with pytest.warns(UserWarning, match="has '京'.*Install"):
+        plot_of(["北京", "plain"], ax)
+
+
 def test_arrows_follow_each_chain_and_three_words_keep_their_distances(vectors, ax):
     chain = ["neighbour10", "neighbour11", "neighbour12"]
     plot_pairs(vectors, [chain], ax=ax)
