@@ -102,11 +102,6 @@ def save_model(
 
 
 def _read(path: PathLike, keys: list[str], size: int | None, encoding: str) -> NDArray[np.floating]:
-    if format_suffix(path) != ".txt":
-        return parameter_files.read_parameters(path, len(keys), size)
-    values = parameter_files.read_parameter_text(path, keys, encoding)
-    if values.shape[2] - 1 != size:
-        raise ValueError(
-            f"{path} has {2 * values.shape[2]} values to a row, which is not -model 0 at a vector size of {size}."
-        )
-    return values
+    if size is not None and format_suffix(path) == ".txt":
+        return parameter_files.read_parameter_text(path, keys, size, encoding)
+    return parameter_files.read_parameters(path, len(keys), size)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from typing import IO
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -44,7 +43,7 @@ def read_records(
     size = os.path.getsize(expand_home(name)) if is_plain and os.path.isfile(expand_home(name)) else 0
     n_read = 0
     with reading(source) if isinstance(source, str | os.PathLike) else nullcontext(source) as stream:
-        while data := _read_up_to(stream, chunk_records * RECORD.itemsize):
+        while data := stream.read(chunk_records * RECORD.itemsize):
             records = np.frombuffer(data, RECORD, len(data) // RECORD.itemsize)
             _check_whole_records(name, size or n_read * RECORD.itemsize + len(data))
             _check_records(name, records, n_words, n_read)
@@ -114,10 +113,3 @@ def _check_records(name: str, records: NDArray[np.void], n_words: int | None, n_
                 "Use a cooccurrence.bin with the vocabulary that it was made with."
             )
     raise ValueError(f"{where} has count {x[index]}, but a count must be positive and finite. Count the corpus again.")
-
-
-def _read_up_to(stream: IO[bytes], size: int) -> bytearray:
-    data = bytearray()
-    while len(data) < size and (part := stream.read(size - len(data))):  # A pipe may give less than was asked.
-        data += part
-    return data

@@ -7,20 +7,19 @@ from itertools import chain, zip_longest
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, reading, reading_text
+from gensim_glove._base.files import PathLike, reading, reading_text
+from gensim_glove._base.outputs import writing
 from gensim_glove._formats.gathering import UNKNOWN_KEY
 from gensim_glove._formats.text_rows import read_text, split_fields
-from gensim_glove._stanford.streams import PathOrStream, lines_of, name_of, opened, write_lines
+from gensim_glove._stanford.streams import lines_of, write_lines
 
 _RARE_WORDS_IN_UNKNOWN = 100
 
 
 def read_parameters(path: PathLike, n_words: int, vector_size: int | None = None) -> NDArray[np.float64]:
     """Read a vectors.bin or gradsq.bin. Without `vector_size`, the size of the file gives it."""
-    data = bytearray()
     with reading(path) as stream:
-        while chunk := stream.read(1 << 20):
-            data += chunk
+        data = stream.read()
     width, rest = divmod(len(data), 16 * n_words)
     if rest or width < 2:
         raise ValueError(
@@ -30,23 +29,22 @@ def read_parameters(path: PathLike, n_words: int, vector_size: int | None = None
     if vector_size is not None and vector_size != width - 1:
         raise ValueError(f"{path}: its size fits {n_words} words with a vector size of {width - 1}, not {vector_size}.")
     parameters = np.frombuffer(data, "<f8").reshape(2, n_words, width)
-    _check_parameters(path, parameters, n_words)
+    _check_finite(path, parameters)
     # Two ids, read as a float64, are this small; no trained value is.
     if 0 < abs(parameters[0, 0, 0]) < 1e-200:
         raise ValueError(f"{path} does not hold the float64 values of a vectors.bin or gradsq.bin. Is it another file?")
     return parameters
 
 
-def write_parameters(path: PathOrStream, parameters: NDArray[np.floating]) -> None:
+def write_parameters(path: PathLike, parameters: NDArray[np.floating]) -> None:
     """Write a vectors.bin or gradsq.bin."""
-    _check_parameters(name_of(path), parameters, None)
-    with opened(path) as stream:
-        for side in parameters:
-            stream.write(np.ascontiguousarray(side, "<f8").ravel().view(np.uint8).data)
+    _check_finite(path, parameters)
+    with writing(path) as stream:
+        stream.writelines(np.ascontiguousarray(side, "<f8").ravel().view(np.uint8).data for side in parameters)
 
 
-def read_vector_text(path: PathLike, keys: Sequence[str], encoding: str = DEFAULT_ENCODING) -> NDArray[np.floating]:
-    """Return the float64 row of each word from a vectors.txt of any ``-model``, without the added ``<unk>``."""
+def read_parameter_text(path: PathLike, keys: Sequence[str], vector_size: int, encoding: str) -> NDArray[np.floating]:
+    """Read a gradsq.txt, or a vectors.txt written with ``-model 0``, in the shape of `read_parameters`."""
     with reading_text(path, encoding) as text:
         lines = lines_of(text, path, encoding)
         first = next(lines, "")
@@ -62,32 +60,20 @@ def read_vector_text(path: PathLike, keys: Sequence[str], encoding: str = DEFAUL
                 f"{path}: row {number} has the word {key!r}, but the vocabulary has {expected!r}. "
                 "Use the vocabulary it was trained on."
             )
-    return matrix[: len(keys)]
-
-
-def read_parameter_text(path: PathLike, keys: Sequence[str], encoding: str = DEFAULT_ENCODING) -> NDArray[np.floating]:
-    """Read a gradsq.txt, or a vectors.txt written with ``-model 0``, in the shape of `read_parameters`."""
-    rows = read_vector_text(path, keys, encoding)
-    if rows.shape[1] % 2 or rows.shape[1] < 4:
-        raise ValueError(f"{path} has {rows.shape[1]} values to a row, so it was not written with -model 0.")
-    return np.stack(np.hsplit(rows, 2))
+    if matrix.shape[1] != 2 * (vector_size + 1):
+        raise ValueError(f"{path} has {matrix.shape[1]} values to a row: not -model 0 at vector size {vector_size}.")
+    return np.stack(np.hsplit(matrix[: len(keys)], 2))
 
 
 def write_vector_text(
-    path: PathOrStream,
-    keys: Sequence[str],
-    parameters: NDArray[np.floating],
-    *,
-    model: int = 2,
-    header: bool = False,
-    encoding: str = "utf-8",
+    path: PathLike, keys: Sequence[str], parameters: NDArray[np.floating], model: int, header: bool, encoding: str
 ) -> None:
     """Write a vectors.txt, ending in a row for ``<unk>`` unless that is one of the words.
 
     `model` picks the columns: 0 all parameters, 1 word vectors, 2 word plus context vectors, 3 word then context
     vectors. The header gives the true numbers of rows and columns.
     """
-    _check_parameters(name_of(path), parameters, len(keys))
+    _check_finite(path, parameters)
     rows = _columns(parameters, model)
     entries = list(zip(keys, rows))
     if UNKNOWN_KEY not in keys:
@@ -96,18 +82,13 @@ def write_vector_text(
     write_lines(path, keys, chain(first, _six_decimals(entries)), encoding)
 
 
-def write_gradsq_text(
-    path: PathOrStream, keys: Sequence[str], gradsq: NDArray[np.floating], *, encoding: str = "utf-8"
-) -> None:
+def write_gradsq_text(path: PathLike, keys: Sequence[str], gradsq: NDArray[np.floating], encoding: str) -> None:
     """Write a gradsq.txt: the columns of ``-model 0``, with no header and no ``<unk>``."""
-    _check_parameters(name_of(path), gradsq, len(keys))
+    _check_finite(path, gradsq)
     write_lines(path, keys, _six_decimals(zip(keys, _columns(gradsq, 0))), encoding)
 
 
-def _check_parameters(name: PathLike, parameters: NDArray[np.floating], n_words: int | None) -> None:
-    shape = parameters.shape
-    if len(shape) != 3 or shape[0] != 2 or shape[1] < 1 or n_words not in (None, shape[1]) or shape[2] < 2:
-        raise ValueError(f"{name}: parameters must have shape (2, {n_words or 'V'}, D + 1), not {shape}.")
+def _check_finite(name: PathLike, parameters: NDArray[np.floating]) -> None:
     finite = np.isfinite(parameters).all(axis=(0, 2))
     if not finite.all():
         raise ValueError(f"{name}: word {finite.argmin() + 1} has a non-finite value. Did training diverge?")

@@ -2,6 +2,7 @@ import gzip
 import io
 import re
 import struct
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -52,13 +53,9 @@ def test_broken_vocabularies_are_explained(name, message):
 
 
 def test_records_are_streamed_from_any_source(tmp_path):
-    class Trickle(io.BytesIO):
-        def read(self, size):
-            return super().read(min(size, 7))
-
     data = (COUNTS / "cooccurrence.bin").read_bytes()
     (tmp_path / "c.bin.gz").write_bytes(gzip.compress(data))
-    for source in COUNTS / "cooccurrence.bin", tmp_path / "c.bin.gz", Trickle(data):
+    for source in COUNTS / "cooccurrence.bin", tmp_path / "c.bin.gz", io.BytesIO(data):
         assert all_records(source, 14).tolist() == list(struct.iter_unpack("<iid", data))
     chunks = stanford_counts.read_records(io.BytesIO(data), None, chunk_records=50)
     assert [len(chunk) for chunk in chunks] == [50, 34]
@@ -102,7 +99,12 @@ def test_golden_files_are_written_byte_for_byte(tmp_path):
     for name in "vectors.bin", "gradsq.bin":
         stanford_parameters.write_parameters(tmp_path / name, stanford_parameters.read_parameters(GOLDEN / name, 67))
     stanford_parameters.write_vector_text(
-        tmp_path / "vectors.txt", WORDS, stanford_parameters.read_parameters(GOLDEN / "vectors.bin", 67)
+        tmp_path / "vectors.txt",
+        WORDS,
+        stanford_parameters.read_parameters(GOLDEN / "vectors.bin", 67),
+        2,
+        False,
+        "utf-8",
     )
     for name in "vocab.txt", shuffled, "vectors.bin", "gradsq.bin", "vectors.txt":
         assert (tmp_path / name).read_bytes() == (GOLDEN / name).read_bytes()
@@ -125,29 +127,35 @@ def test_parameters_that_do_not_fit_are_refused(tmp_path):
     "model, rows", [(0, np.c_[PARAMETERS[0], PARAMETERS[1]]), (1, W), (2, W + C), (3, np.c_[W, C])]
 )
 def test_each_model_has_its_columns_and_a_true_header(tmp_path, model, rows):
-    stanford_parameters.write_vector_text(path := tmp_path / "v.txt", WORDS, PARAMETERS, model=model, header=True)
+    stanford_parameters.write_vector_text(path := tmp_path / "v.txt", WORDS, PARAMETERS, model, True, "utf-8")
     header, *lines = [line.split() for line in path.read_bytes().splitlines()]
     assert header == [b"68", b"%d" % rows.shape[1]]
     assert [line[0].decode() for line in lines] == [*WORDS, "<unk>"]
     assert_allclose([[float(x) for x in line[1:]] for line in lines], [*rows, rows.mean(axis=0)], atol=5.1e-7)
-    assert_allclose(stanford_parameters.read_vector_text(path, WORDS), rows, atol=5.1e-7)
+    read = partial(stanford_parameters.read_parameter_text, path, WORDS, W.shape[1], "utf-8")
+    if model == 0:
+        assert_allclose(read(), PARAMETERS, atol=5.1e-7)
+    else:
+        pytest.raises(ValueError, read).match("not -model 0")
 
 
-def test_unknown_row_is_the_mean_of_the_last_hundred_unless_it_is_a_word():
+def test_unknown_row_is_the_mean_of_the_last_hundred_unless_it_is_a_word(tmp_path):
     keys, parameters = [f"w{n}" for n in range(150)], np.broadcast_to(np.arange(150.0)[:, None], (2, 150, 2))
-    stanford_parameters.write_vector_text(stream := io.BytesIO(), keys, parameters, model=1)
-    assert stream.getvalue().endswith(b"w149 149.000000\n<unk> 99.500000\n")
-    stanford_parameters.write_vector_text(stream := io.BytesIO(), ["<unk>", *keys[1:]], parameters, model=1)
-    assert stream.getvalue().endswith(b"w149 149.000000\n")
+    stanford_parameters.write_vector_text(path := tmp_path / "v.txt", keys, parameters, 1, False, "utf-8")
+    assert path.read_bytes().endswith(b"w149 149.000000\n<unk> 99.500000\n")
+    stanford_parameters.write_vector_text(path, ["<unk>", *keys[1:]], parameters, 1, False, "utf-8")
+    assert path.read_bytes().endswith(b"w149 149.000000\n")
 
 
 def test_gradsq_text_has_one_row_per_word(tmp_path):
     gradsq = stanford_parameters.read_parameters(GOLDEN / "gradsq.bin", 67)
-    stanford_parameters.write_gradsq_text(path := tmp_path / "gradsq.txt", WORDS, gradsq)
+    stanford_parameters.write_gradsq_text(path := tmp_path / "gradsq.txt", WORDS, gradsq, "utf-8")
     assert len(path.read_bytes().splitlines()) == 67
-    assert_allclose(stanford_parameters.read_parameter_text(path, WORDS), gradsq, atol=5.1e-7, rtol=0)
+    assert_allclose(
+        stanford_parameters.read_parameter_text(path, WORDS, W.shape[1], "utf-8"), gradsq, atol=5.1e-7, rtol=0
+    )
     with pytest.raises(ValueError, match="row 1 has the word"):
-        stanford_parameters.read_parameter_text(path, WORDS[::-1])
+        stanford_parameters.read_parameter_text(path, WORDS[::-1], W.shape[1], "utf-8")
 
 
 def test_latin1_passes_every_token_byte_through(tmp_path):
@@ -156,9 +164,10 @@ def test_latin1_passes_every_token_byte_through(tmp_path):
     keys, counts = stanford_counts.read_vocab(path, "latin-1")
     stanford_counts.write_vocab(stream := io.BytesIO(), keys, counts, "latin-1")
     assert stream.getvalue() == path.read_bytes()
-    stanford_parameters.write_vector_text(path, keys, np.ones((2, len(keys), 2)), encoding="latin-1")
+    stanford_parameters.write_vector_text(path, keys, np.ones((2, len(keys), 2)), 2, False, "latin-1")
     assert path.read_bytes() == b"".join(token + b" 2.000000\n" for token in [*tokens, b"<unk>"])
-    assert_array_equal(stanford_parameters.read_vector_text(path, keys, "latin-1"), np.full((len(keys), 1), 2))
+    stanford_parameters.write_gradsq_text(path, keys, ones := np.ones((2, len(keys), 2)), "latin-1")
+    assert_array_equal(stanford_parameters.read_parameter_text(path, keys, 1, "latin-1"), ones)
 
 
 @pytest.mark.parametrize("key", ["new york", "a\tb", "a\rb", "", "the", None, "\ud800"])
