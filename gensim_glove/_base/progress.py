@@ -1,12 +1,29 @@
 """Progress of a long stage: log lines always, and a bar on request."""
 
 import logging
+import sys
 import time
+from contextlib import suppress
 from typing import Any
 
 logger = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_LINES = 5
+
+
+class Messages:
+    """Standard error, which may be closed, or a pipe that nobody reads any more. That must not stop the work."""
+
+    def write(self, text: str) -> None:
+        with suppress(OSError, ValueError, AttributeError):
+            sys.stderr.write(text)
+            sys.stderr.flush()
+
+    def flush(self) -> None:
+        """`write` has done so."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(sys.stderr, name)
 
 
 class Stage:
@@ -20,7 +37,8 @@ class Stage:
 
             # tqdm's monitor thread would outlive the bar.
             quiet_tqdm = type("Bar", (tqdm,), {"monitor_interval": 0})
-            self._bar = quiet_tqdm(desc=name, total=total, initial=done, unit=f" {unit}", unit_scale=True, miniters=1)
+            style = {"unit": f" {unit}", "unit_scale": True, "miniters": 1, "dynamic_ncols": True}
+            self._bar = quiet_tqdm(desc=name, total=total, initial=done, file=Messages(), **style)
 
     def __enter__(self) -> "Stage":
         return self

@@ -1,7 +1,9 @@
 """The ``gensim-glove`` command."""
 
+import io
 import logging
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -9,16 +11,20 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
+from gensim_glove._base.progress import Messages
 from gensim_glove._base.text_table import printable
 from gensim_glove._cli.options import PROGRAM
 from gensim_glove._cli.parser import build_parser
 
 _MISTAKES = OSError, ValueError, TypeError, KeyError, RuntimeError, FloatingPointError, MemoryError, ImportError
-_INTERRUPTED, _PIPE_CLOSED = 130, 141  # As a shell reports SIGINT and SIGPIPE.
+_INTERRUPTED, _PIPE_CLOSED, _TERMINATED = 130, 141, 143  # As a shell reports SIGINT, SIGPIPE and SIGTERM.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:  # The process is ours. Let it end by an exception, which removes unfinished files.
+        argv = sys.argv[1:]
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(_TERMINATED))
+    _prepare_streams()
     options = vars(build_parser(argv[:1]).parse_args(argv))
     module, function = options.pop("handler")
     _start_logging(options)
@@ -28,7 +34,6 @@ def main(argv: Sequence[str] | None = None) -> int:
             getattr(import_module(f"{__name__}.{module}"), function)(**options)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it again on exit.
         return _PIPE_CLOSED
     except KeyboardInterrupt:
         _say("interrupted")
@@ -37,13 +42,31 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = error.args[0] if isinstance(error, KeyError) and error.args else error
         _say(f"error: {str(message) or type(error).__name__}")
         return 1
+    finally:
+        _drop_unread_output()
     return 0
+
+
+def _prepare_streams() -> None:
+    # A closed stream is None, and its number would go to the next file that is opened.
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows gives a file or a pipe an encoding that lacks most scripts.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _drop_unread_output() -> None:
+    """Otherwise Python's last flush would fail, and change the exit status."""
+    for stream in sys.stdout, sys.stderr:
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _say(message: str) -> None:
     """On one line. It may quote users' words and names, which must not steer the terminal."""
     line = printable(message.replace("\n", " "))
-    print(f"{PROGRAM}: {line}", file=sys.stderr)
+    Messages().write(f"{PROGRAM}: {line}\n")
 
 
 @contextmanager
