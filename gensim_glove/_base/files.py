@@ -17,6 +17,7 @@ from typing import IO, Any, NamedTuple
 
 import smart_open
 from smart_open.compression import compression_wrapper, get_supported_extensions
+from smart_open.local_file import extract_local_path
 
 PathLike = str | os.PathLike[str]
 Opener = Callable[[], IO[bytes]]
@@ -34,8 +35,13 @@ codecs.register_error("gensim_glove.mark", lambda error: (_UNDECODABLE, error.en
 
 
 def expand_home(path: PathLike) -> str:
-    """Return `path` with a leading ``~`` or ``~user`` replaced by that home folder."""
-    return os.path.expanduser(path)
+    """Return a file:// URI as a path, and a path with a leading ``~`` or ``~user`` replaced by that home folder."""
+    return extract_local_path(os.fspath(path))
+
+
+def is_remote(path: PathLike) -> bool:
+    """Whether `path` is a URI that only smart_open can open."""
+    return "://" in expand_home(path)
 
 
 def is_pipe(path: PathLike) -> bool:
@@ -129,6 +135,13 @@ class Stream(NamedTuple):
 
 def reading(path: PathLike) -> AbstractContextManager[io.BufferedReader]:
     return Stream(expand_home(path)).open()
+
+
+@contextmanager
+def reading_seekable(path: PathLike) -> Iterator[IO[bytes]]:
+    """A pipe or a compressed file is first copied to a temporary file."""
+    with (source := Stream(expand_home(path))).open() as opened, source.seekable(opened) as file:
+        yield file
 
 
 @contextmanager

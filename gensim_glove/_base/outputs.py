@@ -1,44 +1,39 @@
-"""Writing so that a failure leaves the old files as they were."""
+"""Writing so that a failure leaves the old files as they were. A file is written in a hidden folder, then renamed."""
 
-import io
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from uuid import uuid4
 
-from smart_open.compression import compression_wrapper
+import smart_open
 
-from gensim_glove._base.files import STAGING_PREFIX, PathLike, compression_suffix, expand_home, is_pipe, naming_folder
-from gensim_glove._base.termination import before_termination, uninterrupted
+from gensim_glove._base import files
+from gensim_glove._base.files import STAGING_PREFIX, PathLike, expand_home, is_remote
+from gensim_glove._base.locks import holding
 
 _PRIVATE = 0o700 if os.name == "posix" else 0o777  # On Windows, files would keep the restriction when they move out.
-_CODECS = {".zst": "zstd (pip install 'smart_open[zst]')", ".lz4": "lz4 (pip install lz4)"}
 
 
 class _Staged(NamedTuple):
-    target: Path  # With links followed.
     stand_in: Path
+    target: Path  # With links followed.
 
 
-class _Batch(NamedTuple):
-    files: list[_Staged]
-    cleanup: ExitStack
-
-
-_batch: ContextVar[_Batch] = ContextVar("batch")
+# While `together` is open: the files that are complete, and what removes their hidden folders.
+_batch: ContextVar[tuple[list[_Staged], ExitStack]] = ContextVar("batch")
 
 
 def check_writable(*paths: PathLike) -> None:
     """Raise now what writing all of `paths` would raise later, as far as that can be known."""
     refuse_overwriting(paths)
-    for path in paths:
+    for path in filterfalse(is_remote, paths):
         with _staged(path) as file:
-            file.stand_in.touch()
-            _compressing(io.BytesIO(), path).close()
+            _open(file.stand_in).close()
 
 
 def refuse_overwriting(outputs: Iterable[PathLike], inputs: Iterable[PathLike | int] = ()) -> None:
@@ -52,8 +47,12 @@ def refuse_overwriting(outputs: Iterable[PathLike], inputs: Iterable[PathLike | 
 
 @contextmanager
 def writing(path: PathLike) -> Iterator[IO[Any]]:
-    """Open `path` for bytes, compressed as its suffix says. It appears only if the block succeeds."""
-    with staging(path) as stand_in, open(stand_in, "wb") as file, _compressing(file, path) as stream:
+    """Open `path` for bytes, compressed as its suffix says. It appears only if the block succeeds.
+
+    A remote file, such as s3://..., is left to smart_open. It cannot be renamed, and so cannot be one of a set.
+    """
+    is_upload = is_remote(path) and not _batch.get(None)
+    with nullcontext(path) if is_upload else staging(path) as destination, _open(destination) as stream:
         yield stream
 
 
@@ -61,23 +60,21 @@ def writing(path: PathLike) -> Iterator[IO[Any]]:
 def staging(path: PathLike) -> Iterator[Path]:
     """Yield a stand-in for `path`, with the same name in a hidden folder. It takes its place if the block succeeds.
 
-    Files written beside the stand-in, as gensim writes large arrays, go beside `path`, `together` with it.
+    Files written beside the stand-in go beside `path`, `together` with it.
     """
-    if Path(path).parent.name.startswith(STAGING_PREFIX):  # It is a stand-in already.
-        yield Path(path)
-        return
     with together():
-        files, cleanup = _batch.get()
+        complete, cleanup = _batch.get()
         main = cleanup.enter_context(_staged(path))
-        with naming_folder(main.target.parent):
+        with files.naming_folder(main.target.parent):
             yield main.stand_in
-            written = [main]
-            for side in sorted(set(main.stand_in.parent.iterdir()) - {main.stand_in}):
-                written.append(cleanup.enter_context(_staged(Path(path).with_name(side.name))))
-                shutil.move(side, written[-1].stand_in)  # A link may lead to another disk.
-            for file in written:
-                _flush(file.stand_in)
-        files += written
+            sides = sorted(set(main.stand_in.parent.iterdir()) - {main.stand_in})
+            # Otherwise a power cut could leave the new name on an empty file.
+            for file in main.stand_in.iterdir() if main.stand_in.is_dir() else [main.stand_in]:
+                _flush(file, os.O_RDWR)
+        complete.append(main)
+        for side in sides:
+            with staging(Path(path).with_name(side.name)) as stand_in:
+                shutil.move(side, stand_in)  # A link may lead to another disk.
 
 
 @contextmanager
@@ -89,56 +86,59 @@ def together() -> Iterator[None]:
     if _batch.get(None):
         yield
         return
-    files: list[_Staged] = []
+    complete: list[_Staged] = []
     with ExitStack() as cleanup:
-        cleanup.callback(_batch.reset, _batch.set(_Batch(files, cleanup)))
+        cleanup.callback(_batch.reset, _batch.set((complete, cleanup)))
         yield
-        if files:
-            _publish(files)
+        refuse_overwriting(file.target for file in complete)
+        old = [file for file in complete if file.target.exists()]
+        for file in complete if old else ():  # A new file is no more public than the rest of its set.
+            _copy_permissions((file if file in old else old[0]).target, file.stand_in)
+        if len(complete) == 1:
+            _rename(*complete[0])
+        elif complete:
+            _replace_set(complete)
 
 
-def _publish(files: list[_Staged]) -> None:
-    refuse_overwriting(file.target for file in files)
-    old = [file for file in files if file.target.exists()]
-    for file in files if old else ():  # A new side file is no more public than the rest.
-        _copy_permissions((file if file in old else old[0]).target, file.stand_in)
-    first, *others = files
-    with uninterrupted(), ExitStack() as undo:
-
-        def move(source: Path, destination: Path) -> None:
-            os.replace(source, destination)
-            undo.callback(os.replace, destination, source)
-
-        for file in old if others else ():
-            move(file.target, file.stand_in.with_name(uuid4().hex))
-            _flush_folder(file.target.parent)
-        for file in others:
-            move(file.stand_in, file.target)
-            _flush_folder(file.target.parent)
-        os.replace(first.stand_in, first.target)
+def _replace_set(new: list[_Staged]) -> None:
+    """Move the old files out, then the new ones in. An error or Ctrl-C undoes the moves."""
+    first = new[0].target
+    refusal = f"Another save is replacing {first} and the files that go with it. Save again, or choose another name."
+    with holding(first.with_name(f".{first.name}.lock"), refusal), ExitStack() as undo:
+        moves = [(file.target, file.stand_in.with_name(uuid4().hex)) for file in new if file.target.exists()]
+        for source, destination in [*moves, *reversed(new)]:
+            undo.callback(_move_back, source, destination)  # Beforehand, since Ctrl-C may come just after the move.
+            _rename(source, destination)
         undo.pop_all()
-    _flush_folder(first.target.parent)
+
+
+def _move_back(source: Path, destination: Path) -> None:
+    if not source.exists():
+        os.replace(destination, source)
+
+
+def _rename(source: Path, destination: Path) -> None:
+    os.replace(source, destination)
+    with suppress(OSError):  # Not every system can open a folder.
+        _flush(destination.parent, os.O_RDONLY)
 
 
 @contextmanager
 def _staged(path: PathLike) -> Iterator[_Staged]:
     """The stand-in's folder lasts as long as the block."""
+    if is_remote(path):
+        raise ValueError(f"Cannot write {path}: this kind of output needs a folder on this machine. Name one.")
     named, target = Path(expand_home(path)), Path(os.path.realpath(expand_home(path)))
     _check_replaceable(named)
     folder = target.with_name(STAGING_PREFIX + uuid4().hex)
-
-    def remove() -> None:
-        with uninterrupted():
-            shutil.rmtree(folder, ignore_errors=True)
-
-    with before_termination(remove), ExitStack() as cleanup:
-        cleanup.callback(remove)
+    with ExitStack() as cleanup:
+        cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
         try:
             folder.mkdir(_PRIVATE)  # Not through tempfile, which on Windows retries without end in a forbidden folder.
         except OSError as error:
             cause = "does not exist" if isinstance(error, FileNotFoundError) else f"is not writable ({error.strerror})"
-            raise type(error)(f"Cannot write {named}: the folder {target.parent} {cause}. Choose another.") from error
-        yield _Staged(target, folder / named.name)
+            raise type(error)(f"Cannot write {path}: the folder {target.parent} {cause}. Choose another.") from error
+        yield _Staged(folder / named.name, target)
 
 
 def _check_replaceable(path: Path) -> None:
@@ -150,19 +150,17 @@ def _check_replaceable(path: Path) -> None:
         raise type(error)(f"Cannot write {path}: {error.strerror}. Choose another name.") from error
     if path.is_dir():
         raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file.")
-    if is_pipe(path):
+    if files.is_pipe(path):
         raise OSError(f"Cannot write {path}: it is a device or a pipe, which would be replaced. Name a file.")
     if not os.access(path, os.W_OK):
         raise PermissionError(f"Cannot write {path}: it is read-only. Choose another name, or allow writing to it.")
 
 
-def _compressing(file: IO[bytes], path: PathLike) -> IO[Any]:
-    suffix = compression_suffix(path).lower()
+def _open(path: PathLike) -> IO[Any]:
     try:
-        return compression_wrapper(file, "wb", suffix or "disable")
-    except ImportError as error:
-        codec = _CODECS.get(suffix, f"a Python with {error.name}")
-        raise ImportError(f"Cannot write {path}: {suffix} needs {codec}. Install that, or use .gz.") from error
+        return smart_open.open(os.fspath(path), "wb", compression=files.compression_suffix(path).lower() or "disable")
+    except ModuleNotFoundError as error:
+        raise ImportError(f"Writing {os.path.basename(path)} needs a Python with {error.name}. Install it.") from error
 
 
 def _identity(file: PathLike | int) -> object:
@@ -183,18 +181,7 @@ def _copy_permissions(old: Path, new: Path) -> None:
         os.utime(new)
 
 
-def _flush(path: Path) -> None:
-    """Otherwise a power cut could leave the new name on an empty file."""
-    for file in path.iterdir() if path.is_dir() else [path]:
-        _fsync(file, os.O_RDWR)
-
-
-def _flush_folder(folder: Path) -> None:
-    with suppress(OSError):  # Not every system can open one.
-        _fsync(folder, os.O_RDONLY)
-
-
-def _fsync(path: Path, access: int) -> None:
+def _flush(path: Path, access: int) -> None:
     descriptor = os.open(path, access)
     try:
         os.fsync(descriptor)

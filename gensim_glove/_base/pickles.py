@@ -1,19 +1,21 @@
-"""Loading what gensim's `save` wrote: a pickle, and its large arrays in files beside it."""
+"""Loading a pickle that gensim or this package saved, with the large arrays that follow it or lie beside it."""
 
+import os
 import pickle
 import zipfile
 import zlib
+from glob import escape, glob
 from tokenize import TokenError
-from typing import Any
+from typing import IO, Any
 
+import numpy as np
 from gensim.utils import SaveLoad
 
-from gensim_glove._base.files import PathLike, expand_home, is_pipe, reading
+from gensim_glove._base.checksum import is_intact
+from gensim_glove._base.files import PathLike, expand_home, is_remote, reading_seekable
 
-_MISSING = AttributeError, LookupError, ImportError, TypeError  # What a changed name in a pickle leads to.
-_DAMAGED_PICKLE = pickle.UnpicklingError, EOFError, UnicodeError, OverflowError, MemoryError, *_MISSING
-_DAMAGED_ARRAY = ValueError, EOFError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error, *_MISSING
-_MAPPING_PAST_THE_END = 8  # Windows calls that "not enough memory".
+_DAMAGED_PICKLE = pickle.UnpicklingError, EOFError, UnicodeError, OverflowError
+_DAMAGED_ARRAY = ValueError, EOFError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error
 _CURE = "Copy it again with any files whose names start with its own, or save it again."
 
 
@@ -21,43 +23,71 @@ class DamageError(ValueError):
     """Its message is the symptom alone, since the file's name is not known where it is raised."""
 
 
-def load_saved(path: PathLike, mmap: str | None = None, name: str | None = None) -> Any:
-    """As ``SaveLoad.load``, with errors that name the file. `name` stands for a `path` that is a temporary copy."""
-    path = expand_home(path)
-    name = name or path
-    try:
-        saved = _unpickle(path, name, pickle.Unpickler)
-    except ValueError as error:
-        if "BitGenerator" not in str(error) or is_pipe(path):
-            raise
-        saved = _unpickle(path, name, _WithoutGenerators)
-    if not isinstance(saved, SaveLoad):
+class OpenPath(str):
+    """A name with its open file. gensim hands a name to `_load_specials`, but by then it may be another file's."""
+
+    file: IO[bytes]
+
+
+class Reduced:
+    """Is unpickled as the result of a call. The arguments are what a `__reduce__` would return."""
+
+    def __init__(self, *reduced: Any) -> None:
+        self._reduced = reduced
+
+    def __reduce__(self) -> Any:
+        return self._reduced
+
+
+def load_saved(path: PathLike, mmap: str | None = None) -> Any:
+    """As ``SaveLoad.load``, but it opens the file once, verifies any checksum, and names the file in its errors."""
+    check_mmap(mmap)
+    with reading_seekable(path) as file:
+        return read_saved(file, expand_home(path), None if is_remote(path) else mmap)
+
+
+def check_mmap(mmap: str | None) -> None:
+    if mmap and mmap not in ("r", "c"):
+        raise ValueError(f"mmap must be 'r', 'c' or None, not {mmap!r}. Only save may change a model's file.")
+
+
+def read_saved(file: IO[bytes], name: str, mmap: str | None = None) -> Any:
+    """The file must be seekable."""
+    if not isinstance(saved := _unpickle(file, name), SaveLoad):
         raise ValueError(f"{name} holds a {type(saved).__name__}, so it is damaged or was not saved by gensim.")
+    # gensim puts arrays beside the name that it was given, which may have been a link or the file itself.
+    is_beside_target = os.path.islink(name) and not glob(f"{escape(name)}.*.np[yz]")
+    path = OpenPath(os.path.realpath(name) if is_beside_target else name)
+    path.file = file
     try:
-        saved._load_specials(path, mmap, *SaveLoad._adapt_by_suffix(path))
-    except FileNotFoundError as error:
-        cause = f"{name} keeps its large arrays in files beside it. Copy them too; this one is missing"
+        saved._load_specials(path, mmap, *SaveLoad._adapt_by_suffix(name))
+    except (FileNotFoundError, NotADirectoryError) as error:
+        cause = f"{name} keeps its large arrays in files beside it. Copy them too, into its folder; this one is missing"
         raise FileNotFoundError(error.errno, cause, error.filename) from error
-    except DamageError as error:
-        raise ValueError(f"{name} is damaged: {error}. {_CURE}") from None
-    except (*_DAMAGED_ARRAY, OSError) as error:
-        if isinstance(error, OSError) and getattr(error, "winerror", None) != _MAPPING_PAST_THE_END:
-            raise
-        raise ValueError(f"{name} has an array in a file that is cut short or damaged ({error}). {_CURE}") from error
+    except _DAMAGED_ARRAY as error:
+        raise _damaged(name, error) from error
     saved.add_lifecycle_event("loaded", fname=name)
     return saved
 
 
-def _unpickle(path: str, name: str, unpickler: type[pickle.Unpickler]) -> Any:
-    with reading(path) as stream:
-        try:
-            return unpickler(stream, encoding="latin1").load()
-        except DamageError as error:
-            raise ValueError(f"{name} is damaged: {error}. {_CURE}") from None
-        except _DAMAGED_PICKLE as error:
-            raise ValueError(f"{name} is cut short, damaged or not saved by gensim ({error}). {_CURE}") from error
-        except ValueError as error:
-            raise ValueError(f"{name} cannot be loaded: {error}") from error
+def _unpickle(file: IO[bytes], name: str) -> Any:
+    unpickler = _WithoutGenerators if np.__version__.startswith("1.") else pickle.Unpickler
+    try:
+        if not is_intact(file):
+            raise DamageError("its checksum is wrong")
+        file.seek(0)
+        return unpickler(file, encoding="latin1").load()
+    except (DamageError, *_DAMAGED_PICKLE) as error:
+        raise _damaged(name, error) from error
+    except (ValueError, TypeError, LookupError, AttributeError, ImportError, MemoryError) as error:
+        # The file may be sound, and need a module that is not here, a newer release, or more memory.
+        raise ValueError(f"{name} cannot be loaded: {str(error) or type(error).__name__}") from error
+
+
+def _damaged(name: str, error: Exception) -> ValueError:
+    if isinstance(error, DamageError):
+        return ValueError(f"{name} is damaged: {error}. {_CURE}")
+    return ValueError(f"{name} is cut short, damaged or not saved by gensim ({error}). {_CURE}")
 
 
 class _WithoutGenerators(pickle.Unpickler):

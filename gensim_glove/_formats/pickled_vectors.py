@@ -1,31 +1,28 @@
 """What gensim saves: `KeyedVectors`, or a model that has them."""
 
-import os
+import pickle
 import re
-import shutil
-import tempfile
 from copy import copy
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
 
-from gensim_glove._base.files import PathLike, expand_home, format_suffix, is_pipe, naming_folder
-from gensim_glove._base.outputs import staging
-from gensim_glove._base.pickles import load_saved
+from gensim_glove._base.checksum import ChecksumWriter
+from gensim_glove._base.files import PathLike, Stream, format_suffix
+from gensim_glove._base.outputs import writing
+from gensim_glove._base.pickles import read_saved
 from gensim_glove._formats import binary_vectors
 from gensim_glove._formats.source import Source, locating
 from gensim_glove._subwords.vectors import SubwordVectors
 from gensim_glove._text.analysis import copy_preparation
 from gensim_glove._vectors.item_vectors import ItemVectors, with_exact_keys
-from gensim_glove._vectors.keyed import has_subwords, keyed_vectors
+from gensim_glove._vectors.keyed import copy_to_store, has_subwords, keyed_vectors
 
 key_fault = None  # Any key will do.
 
 _PICKLE = re.compile(rb"\x80[\x02-\x05]")
-_ARRAYS = "vectors", "vectors_vocab", "vectors_ngrams"
-_APART_FROM = 10 << 20  # Values. As in gensim, a larger array gets a file of its own, which can be mapped.
 
 
 def read(source: Source) -> KeyedVectors:
@@ -53,19 +50,23 @@ def first_of(vectors: KeyedVectors, limit: int | None) -> KeyedVectors:
 
 
 def write(vectors: KeyedVectors, path: PathLike) -> None:
-    saved = SubwordVectors.of(vectors) if isinstance(vectors, FastTextKeyedVectors) else copy(vectors)
-    saved.lifecycle_events = saved.norms = None  # The events name folders, and the norms may be older than an edit.
-    # gensim looks beside the name that it is given, so an array can stand apart only where a link and its file agree.
-    pairs = zip(_ARRAYS, side_files(path), side_files(os.path.realpath(expand_home(path))))
-    movable = [name for name, here, there in pairs if os.path.realpath(here) == os.path.realpath(there)]
-    apart = [name for name in movable if getattr(getattr(saved, name, None), "size", 0) >= _APART_FROM]
-    with staging(path) as stand_in:
-        saved.save(str(stand_in), separately=apart)
+    """As one file. gensim would put large arrays beside it, and could not tell whether they belong to it."""
+    if isinstance(vectors, FastTextKeyedVectors):
+        (vectors := SubwordVectors.of(vectors)).update_parts()
+    stored = copy_to_store(vectors)
+    stored.lifecycle_events = None  # They name folders.
+    with writing(path) as stream:
+        _Pickler(writer := ChecksumWriter(stream), protocol=5).dump(stored)
+        writer.finish()
 
 
-def side_files(path: PathLike) -> list[str]:
-    name = expand_home(path)
-    return [KeyedVectors._adapt_by_suffix(name)[1](name, array) for array in _ARRAYS]
+class _Pickler(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        """NumPy would copy each array under protocol 4, and under 5 name a function that NumPy 1 lacks."""
+        if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
+            return NotImplemented
+        content = np.require(value, None, ["C", "W"]).reshape(-1).view(np.uint8)  # Read-only would load read-only.
+        return np.ndarray, (value.shape, value.dtype.str, pickle.PickleBuffer(content.data))
 
 
 def read_model(path: PathLike, member: str | None = None) -> Any:
@@ -78,16 +79,5 @@ def read_whole(source: Source) -> Any:
     with source.open() as stream:
         if not _PICKLE.match(stream.peek()):  # People give word2vec's formats these suffixes too.
             return binary_vectors.read_stream(stream, source)
-        if not source.opener and not is_pipe(source.name):
-            try:
-                return load_saved(source.name)
-            except FileNotFoundError:  # A link's side files may lie beside the file that it leads to.
-                return load_saved(os.path.realpath(source.name), name=source.name)
-        with tempfile.TemporaryDirectory() as folder:  # gensim loads only by name.
-            with naming_folder(folder), open(saved := Path(folder, "saved"), "wb") as file:
-                shutil.copyfileobj(stream, file)
-            try:
-                return load_saved(saved, name=source.name)
-            except FileNotFoundError as error:
-                cure = "Load it from a folder that has them all, not from an archive or a pipe."
-                raise ValueError(f"{source.name} has its arrays in other files. {cure}") from error
+        with Stream(source.name, source.opener).seekable(stream) as file:
+            return read_saved(file, source.name)

@@ -20,10 +20,13 @@ def read(source: Source) -> KeyedVectors:
     """A file that has no metadata beside it has its keys in its first column."""
     if not (metadata := next(filter(os.path.isfile, side_files(source.name)), None)):
         return text_vectors.read(source)
-    with reading_text(metadata, source.encoding) as text:
-        lines = bounded_lines(text, metadata)
-        keys = list(islice((line.removesuffix("\n") for line in lines if not line.isspace()), source.limit))
+    opened = os.stat(source.name)
     with source.open() as stream:
+        with reading_text(metadata, source.encoding) as text:
+            if not os.path.samestat(opened, os.stat(source.name)):  # A save moves this away before the metadata.
+                raise OSError(f"{source.name} was replaced while it was being opened. Load it again.")
+            lines = bounded_lines(text, metadata)
+            keys = list(islice((line.removesuffix("\n") for line in lines if not line.isspace()), source.limit))
         rows = islice(
             filter(str.strip, bounded_lines(io.TextIOWrapper(stream, source.encoding), source.name)), source.limit
         )

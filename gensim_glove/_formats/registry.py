@@ -26,7 +26,7 @@ FORMATS = {
     ".txt": Format("text_vectors", "GloVe text"),
     ".vec": Format("text_vectors", "word2vec text"),
     ".bin": Format("binary_vectors", "word2vec binary"),
-    ".kv": Format("pickled_vectors", "gensim's KeyedVectors", has_side_files=True),
+    ".kv": Format("pickled_vectors", "gensim's KeyedVectors"),
     ".tsv": Format("projector", "TensorBoard's projector", has_side_files=True),
     ".model2vec": Format("model2vec_folder", "a Model2Vec folder", has_side_files=True, is_folder=True),
     ".html": Format("page", "a page to explore them in", needs_extra=True),

@@ -17,7 +17,7 @@ from gensim_glove._formats import fasttext_binary
 from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.registry import FORMATS, VECTOR_SUFFIXES
 from gensim_glove._formats.source import Source, locating
-from gensim_glove._vectors.keyed import has_subwords
+from gensim_glove._vectors.keyed import check_vectors, has_subwords
 
 logger = logging.getLogger(__name__)
 
@@ -115,8 +115,7 @@ def save_vectors(
     ValueError
         If the suffix is unknown, or the format cannot hold one of the keys or values. ``.kv`` holds them all.
     """
-    if not isinstance(vectors, KeyedVectors):
-        raise TypeError(f"save_vectors takes KeyedVectors, such as model.wv, not {type(vectors).__name__}.")
+    check_vectors(vectors)
     page_words = None if page_words is None else integer("page_words", page_words)
     given = {"float16": float16 or None, "names": names, "page_words": page_words, "progress": progress or None}
     options = {name: value for name, value in given.items() if value is not None}

@@ -1,13 +1,15 @@
 """gensim's `KeyedVectors` for keys that are not words."""
 
 from collections.abc import Hashable, Iterable
-from copy import deepcopy
 from numbers import Integral, Real
+from pydoc import locate
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
+
+from gensim_glove._base.pickles import Reduced
 
 Ranking = list[tuple[Hashable, float]] | NDArray[np.float32]  # Without `topn`, the score of every key.
 _MARK = "_has_exact_keys"
@@ -16,7 +18,7 @@ _MARK = "_has_exact_keys"
 class ItemVectors(KeyedVectors):
     """gensim takes a number that is no key for a row, and a tuple for several keys. Here each is one key, or missing.
 
-    It is pickled as its base, which needs only gensim.
+    It is saved as its base, which needs only gensim. A pickle gives this class where it can be imported.
     """
 
     def get_index(self, key: Hashable, default: int | None = None) -> int:
@@ -63,14 +65,20 @@ class ItemVectors(KeyedVectors):
             raise ValueError("Two keys are written the same, such as 7 and '7'. Rename one, or call save.")
         spelled.save_word2vec_format(*args, **kwargs)
 
+    def as_plain(self) -> KeyedVectors:
+        """In gensim's own class, with a mark for `with_exact_keys`. The arrays are shared."""
+        return self._sharing(KeyedVectors, **{_MARK: True})
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.as_plain().save(*args, **kwargs)
+
     def __reduce__(self) -> Any:
-        return KeyedVectors, (self.vector_size,), vars(self) | {_MARK: True}
+        module_or_none = Reduced(locate, (__name__,))
+        kind = Reduced(getattr, (module_or_none, "ItemVectors", KeyedVectors))
+        return object.__new__, (kind,), vars(self.as_plain())
 
     def __copy__(self) -> "ItemVectors":
         return self._sharing(ItemVectors)
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> "ItemVectors":
-        return self._sharing(ItemVectors, **deepcopy(vars(self), memo))
 
     def _sharing(self, kind: type, **changes: Any) -> Any:
         twin: Any = object.__new__(kind)

@@ -1,6 +1,7 @@
 """What the tools that take any `KeyedVectors` share."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from copy import copy
 from numbers import Integral
 from typing import Any
 
@@ -9,7 +10,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base.files import PathLike
-from gensim_glove._vectors.item_vectors import with_exact_keys
+from gensim_glove._vectors.item_vectors import ItemVectors, with_exact_keys
 
 
 def check_vectors(vectors: KeyedVectors) -> None:
@@ -46,6 +47,15 @@ def keyed_vectors(keys: Iterable[Hashable], matrix: NDArray[np.floating]) -> Key
     vectors.index_to_key, vectors.vectors, vectors.next_index = list(keys), matrix, len(matrix)
     vectors.key_to_index = dict(zip(vectors.index_to_key, range(len(matrix))))
     return with_exact_keys(vectors)
+
+
+def copy_to_store(vectors: KeyedVectors) -> KeyedVectors:
+    """A copy that shares the arrays, without gensim's notes of an earlier save, or what loading computes anew."""
+    stored = vectors.as_plain() if isinstance(vectors, ItemVectors) else copy(vectors)
+    stored.__dict__ = {name: value for name, value in vars(stored).items() if not name.startswith("__")}
+    stored.norms = None  # They may be older than an edit.
+    vars(stored).pop("buckets_word", None)
+    return stored
 
 
 def matrix_to_write(vectors: KeyedVectors, path: PathLike) -> NDArray[np.float32]:

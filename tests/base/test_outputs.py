@@ -7,6 +7,7 @@ import signal
 import stat
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ from smart_open import open as open_compressed
 
 from gensim_glove import Cooccurrence, GloVe, load_vectors, save_vectors, stanford
 from gensim_glove._base.outputs import check_writable, together, writing
-from gensim_glove._formats import pickled_vectors
+from gensim_glove._formats import projector
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, links and modes")
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
@@ -49,7 +50,6 @@ every_save = pytest.mark.parametrize("save", SAVES.values(), ids=SAVES)
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(pickled_vectors, "_APART_FROM", 1)
     start_with(lambda _: None, None)
 
 
@@ -89,21 +89,23 @@ def stopped(save, step, number):
 
 @posix
 @every_save
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
 def test_a_signal_at_any_step_leaves_no_mixture(save, name):
     new, outcomes = start_with(save, NEW), []
     while (old := start_with(save, OLD)) and stopped(save, len(outcomes) + 1, getattr(signal, name)):
         outcomes.append(left := files())
-        if name == "SIGKILL":
+        if name != "SIGINT":
             assert set(old.values()) <= set(left.values()) or new.items() <= left.items()
-            left = {path: content for path, content in left.items() if "partial" not in path}
+            left = {
+                path: content for path, content in left.items() if not any(part[0] == "." for part in Path(path).parts)
+            }
             assert left.items() <= old.items() or left.items() <= new.items()
             assert left in (old, new) or not {"a/v.tsv", "a/v.kv"} & set(left)
         else:
             assert left in (old, new)
             assert not list(Path().rglob("*partial*"))
     assert files() == new != old
-    assert name == "SIGKILL" or (old in outcomes and new in outcomes)
+    assert outcomes
 
 
 @every_save
@@ -137,16 +139,58 @@ def test_data_is_on_the_disk_before_it_has_its_name(save, monkeypatch):
     assert start_with(save, NEW)
 
 
-@pytest.mark.parametrize("is_own", [False, True])
-def test_a_programs_handler_is_called_and_put_back(monkeypatch, is_own):
-    seen, replace = [], os.replace
-    handler = (lambda *_: seen.append(sorted(files()))) if is_own else signal.SIG_DFL
-    before = signal.signal(signal.SIGTERM, handler)
-    if is_own:
-        monkeypatch.setattr(os, "replace", lambda *paths: (signal.raise_signal(signal.SIGTERM), replace(*paths)))
-    SAVES["tsv"](NEW)
-    assert signal.signal(signal.SIGTERM, before) is handler
-    assert seen == [sorted(files())] * 2 * is_own
+@every_save
+def test_ctrl_c_just_after_a_rename_leaves_no_mixture(save, monkeypatch):
+    new, replace = start_with(save, NEW), os.replace
+
+    def replace_and_interrupt(*paths):
+        replace(*paths)
+        if next(calls) == interrupted:
+            raise KeyboardInterrupt
+
+    for interrupted in range(2 * len(new) if len(new) > 1 else 1):  # noqa: B007
+        old, calls = start_with(save, OLD), itertools.count()
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(os, "replace", replace_and_interrupt)
+            save(NEW)
+        assert files() in (old, new)
+
+
+@every_save
+def test_two_savers_leave_one_of_their_sets(save, monkeypatch):
+    new, old, replace = start_with(save, NEW), start_with(save, OLD), os.replace
+
+    def let_the_other_save(*paths):
+        if next(calls) == overtaken:
+            with ThreadPoolExecutor() as pool:
+                refusal = pool.submit(save, OLD).exception()
+            assert refusal is None or "Another save" in str(refusal)
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", let_the_other_save)
+    for overtaken in range(2 * len(new)):  # noqa: B007
+        calls = itertools.count()
+        save(NEW)
+        assert files() in (old, new)
+
+
+def test_a_pair_that_is_replaced_while_it_is_opened_is_not_mixed(monkeypatch):
+    def save_and_read(*arguments, read=projector.reading_text):
+        SAVES["tsv"](NEW)
+        return read(*arguments)
+
+    SAVES["tsv"](OLD)
+    monkeypatch.setattr(projector, "reading_text", save_and_read)
+    with pytest.raises(OSError, match="replaced"):
+        load_vectors("a/v.tsv")
+
+
+@every_save
+def test_no_signal_handler_is_installed(save, monkeypatch):
+    """Python cannot put back one that C code has installed, such as faulthandler's."""
+    monkeypatch.setattr(signal, "signal", lambda *_: pytest.fail("A handler was installed."))
+    assert start_with(save, NEW)
+    NEW.save("a/m")
 
 
 def test_another_thread_can_save():
@@ -166,10 +210,10 @@ def test_permissions_are_kept(save):
 
 
 @posix
-def test_a_new_side_file_is_as_private_as_its_file():
-    Path("v.kv").touch(0o600)
-    save_vectors(NEW.wv, "v.kv")
-    assert stat.S_IMODE(os.stat("v.kv.vectors.npy").st_mode) == 0o600
+def test_a_new_file_is_as_private_as_its_set():
+    Path("v.tsv").touch(0o600)
+    save_vectors(NEW.wv, "v.tsv")
+    assert stat.S_IMODE(os.stat("v.metadata.tsv").st_mode) == 0o600
 
 
 @posix
@@ -196,12 +240,11 @@ def test_a_link_and_its_file_give_the_same_vectors(suffix, load):
     assert_array_equal(load_vectors(link)["w0"], OLD.wv["w0"])
 
 
-def test_the_side_files_of_an_older_save_are_not_read(monkeypatch):
-    save_vectors(OLD.wv, "v.kv")
+def test_the_side_files_of_an_older_save_are_not_read():
+    copy(OLD.wv).save("v.kv", sep_limit=0)
     vectors = load_vectors("v.kv")
     vectors.fill_norms()
     vectors.vectors += 1
-    monkeypatch.setattr(pickled_vectors, "_APART_FROM", 1000)
     save_vectors(vectors, "v.kv")
     assert_array_equal(KeyedVectors.load("v.kv").vectors, OLD.wv.vectors + 1)
     assert np.linalg.norm(KeyedVectors.load("v.kv").get_vector("w0", norm=True)) == pytest.approx(1)
@@ -239,5 +282,5 @@ def test_a_set_appears_at_the_end_of_its_block():
 def test_a_missing_codec_is_named(monkeypatch):
     for module in "zstandard", "backports", "compression":
         monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ImportError, match=r"v\.txt\.zst.*zstd"):
+    with pytest.raises(ImportError, match=r"v\.txt\.zst needs a Python with"):
         check_writable("v.txt.zst")

@@ -243,7 +243,7 @@ def test_archives_that_cannot_be_read_in_place_say_so(tmp_path):
     keyed().save(str(tmp_path / "v.kv"), sep_limit=0)
     with zipfile.ZipFile(tmp_path / "v.zip", "w") as archive:
         archive.write(tmp_path / "v.kv", "v.kv")
-    with pytest.raises(ValueError, match="its arrays in other files"):
+    with pytest.raises(FileNotFoundError, match="arrays in files beside it"):
         load_vectors(tmp_path / "v.zip")
     with pytest.raises(ValueError, match="tar archive. Unpack it"):
         load_vectors(written(tmp_path / "v.tar.gz", b""))

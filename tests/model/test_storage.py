@@ -1,14 +1,19 @@
 import copy
 import os
 import pickle
+import shutil
+import sys
 from contextlib import suppress
+from types import ModuleType
 
 import numpy as np
 import pytest
 from gensim.models import Word2Vec
-from support import assert_same_model, run_python, zipf_sentences
+from numpy.testing import assert_array_equal
+from support import DATA, assert_same_model, fifo, run_python, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe, load_vectors
+from gensim_glove._model import storage
 
 SENTENCES = zipf_sentences()
 
@@ -45,7 +50,8 @@ def test_training_goes_on_as_if_nothing_had_happened(make, round_trip, tmp_path)
 
 def test_a_lambda_does_not_cost_the_vectors(tmp_path):
     model = GloVe(SENTENCES, vector_size=8, weighting=lambda counts: counts**0)
-    loaded = saved("model")(model, tmp_path)
+    with pytest.warns(UserWarning, match="cannot be pickled"):
+        loaded = saved("model")(model, tmp_path)
     assert_same_model(loaded, model)
     with pytest.raises(RuntimeError, match=r"model\.weighting"):
         loaded.train(SENTENCES, total_examples=1, epochs=1)
@@ -117,10 +123,17 @@ def test_a_flipped_bit_is_noticed(trained, part, load, tmp_path):
         load(path)
 
 
-def test_side_files_are_verified_unless_mapped(trained, tmp_path):
+def test_a_model_does_not_need_the_npy_files_beside_it(trained, tmp_path):
     trained.save(tmp_path / "m", sep_limit=0)
-    flip_a_bit_of(trained.wv.vectors.tobytes(), tmp_path / "m.wv.vectors.npy")
-    assert (np.load(tmp_path / "m.wv.vectors.npy") != trained.wv.vectors).sum() == 1
+    assert_array_equal(np.load(tmp_path / "m.wv.vectors.npy"), trained.wv.vectors)
+    for file in tmp_path.glob("*.npy"):
+        file.unlink()
+    assert_same_model(GloVe.load(tmp_path / "m"), trained)
+
+
+def test_large_arrays_are_verified_unless_mapped(trained, tmp_path):
+    trained.save(tmp_path / "m", sep_limit=0)
+    flip_a_bit_of(trained.wv.vectors.tobytes(), tmp_path / "m")
     with pytest.raises(ValueError, match=r"m is damaged: the checksum of wv\.vectors"):
         GloVe.load(tmp_path / "m")
     assert (GloVe.load(tmp_path / "m", mmap="r").wv.vectors != trained.wv.vectors).sum() == 1
@@ -203,22 +216,73 @@ def test_a_model_may_change_between_saves(trained, tmp_path):
 
 
 @pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.99])
-@pytest.mark.parametrize(
-    ("name", "cut", "mmap"),
-    [("m", "", None), ("m", ".wv.vectors.npy", None), ("m", "._vectors.npy", "r"), ("m.gz", "._vectors.npy.gz", None)],
-)
-def test_a_model_that_is_cut_short_says_so(trained, name, cut, mmap, share, tmp_path):
-    trained.save(tmp_path / name, sep_limit=0)
-    os.truncate(tmp_path / (name + cut), int((tmp_path / (name + cut)).stat().st_size * share))
-    with pytest.raises(ValueError, match=f"{name} .*cut short.*Copy it again"):
-        GloVe.load(tmp_path / name, mmap=mmap)
-
-
-def test_a_missing_side_file_is_named(trained, tmp_path):
+@pytest.mark.parametrize("mmap", [None, "r"])
+@pytest.mark.parametrize("cut", ["m", "scaled.model._vectors.npy"])
+def test_a_model_that_is_cut_short_says_so(trained, cut, mmap, share, tmp_path):
     trained.save(tmp_path / "m", sep_limit=0)
-    (tmp_path / "m._biases.npy").unlink()
-    with pytest.raises(FileNotFoundError, match=r"Copy them too.*m\._biases\.npy"):
+    for file in (DATA / "formats/v3").glob("scaled.model*"):
+        shutil.copyfile(file, tmp_path / file.name)
+    os.truncate(tmp_path / cut, int((tmp_path / cut).stat().st_size * share))
+    with pytest.raises(ValueError, match="cut short.*Copy it again"):
+        GloVe.load(tmp_path / cut.removesuffix("._vectors.npy"), mmap=mmap)
+
+
+def test_a_missing_side_file_is_named(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"Copy them too.*m\._vectors\.npy"):
+        GloVe.load(shutil.copyfile(DATA / "formats/v3/scaled.model", tmp_path / "m"))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows does not replace a file that is open")
+@pytest.mark.parametrize("load", [GloVe.load, lambda path, **options: Word2Vec.load(str(path), **options)])
+@pytest.mark.parametrize("mmap", [None, "r"])
+def test_a_model_that_is_replaced_while_it_loads_is_the_old_or_the_new(trained, load, mmap, tmp_path, monkeypatch):
+    def replace_and_restore(*arguments, restore=storage.restore):
+        monkeypatch.undo()
+        new.save(tmp_path / "m", sep_limit=0)
+        restore(*arguments)
+
+    trained.save(tmp_path / "m", sep_limit=0)
+    new = GloVe(SENTENCES[:300], vector_size=6, epochs=1, seed=2)
+    monkeypatch.setattr(storage, "restore", replace_and_restore)
+    loaded = load(tmp_path / "m", mmap=mmap)
+    assert_same_model(loaded, {1: trained, 2: new}[loaded.seed])
+
+
+def test_a_large_model_loads_from_a_pipe(trained, tmp_path):
+    trained.save(tmp_path / "m", sep_limit=0)
+    with fifo(tmp_path / "pipe", (tmp_path / "m").read_bytes()) as pipe:
+        assert_same_model(GloVe.load(pipe), trained)
+
+
+@pytest.mark.parametrize("load", [GloVe.load, lambda path, **options: Word2Vec.load(str(path), **options)])
+def test_training_cannot_write_to_a_mapped_file(trained, load, tmp_path):
+    trained.save(path := tmp_path / "m", sep_limit=0)
+    for mmap in "r+", "w+", True:
+        with pytest.raises(ValueError, match="^mmap must be"):
+            load(path, mmap=mmap)
+    for mmap in "r", "c":
+        load(path, mmap=mmap).train(SENTENCES, total_examples=1, epochs=1)
+    assert_same_model(GloVe.load(path), trained)
+
+
+def test_a_sound_file_is_not_blamed_for_a_missing_module(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "elsewhere", module := ModuleType("elsewhere"))
+        module.Note = type("Note", (), {"__module__": "elsewhere"})
+        GloVe(comment=module.Note()).save(tmp_path / "m")
+    with pytest.raises(ValueError, match="m cannot be loaded: No module named 'elsewhere'$"):
         GloVe.load(tmp_path / "m")
+
+
+class Subclass(GloVe):
+    pass
+
+
+@pytest.mark.parametrize("kind", [GloVe, Subclass])
+def test_a_file_names_no_private_module(kind, tmp_path):
+    kind([[1, 2, 3]] * 9, vector_size=4, epochs=1).save(tmp_path / "m")
+    assert b"gensim_glove._" not in (tmp_path / "m").read_bytes()
+    assert type(GloVe.load(tmp_path / "m")) is kind
 
 
 def test_no_random_generator_is_stored(trained):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from numpy.testing import assert_allclose, assert_array_equal
+from support import run_python
 
 from gensim_glove import Cooccurrence, GloVe, load_vectors, save_vectors
 from gensim_glove._vectors.keyed import keyed_vectors, nearest
@@ -61,7 +62,13 @@ def test_a_dropped_item_stays_missing_however_the_vectors_are_kept(kind, tmp_pat
     save_vectors(model.wv, tmp_path / "v.kv")
     copies = model, GloVe.load(tmp_path / "m.model"), copy.deepcopy(model), pickle.loads(pickle.dumps(model))
     loaded = [load_vectors(tmp_path / name, limit=n) for name in ("v.kv", "m.model") for n in (None, 3)]
-    for vectors in *(each.wv for each in copies), copy.copy(model.wv), *loaded:
+    for vectors in (
+        *(each.wv for each in copies),
+        copy.copy(model.wv),
+        copy.deepcopy(model.wv),
+        pickle.loads(pickle.dumps(model.wv)),
+        *loaded,
+    ):
         with pytest.raises(KeyError):
             vectors.most_similar(2)
 
@@ -91,6 +98,22 @@ def test_saved_vectors_need_only_gensim(tmp_path):
         assert b"gensim_glove._" not in path.read_bytes()
         assert type(opened := KeyedVectors.load(str(path))) is KeyedVectors
         assert_array_equal(opened.get_vector((2, 2)), vectors[2, 2])
+
+
+def test_a_pickle_has_exact_keys_here_and_opens_with_gensim_alone(tmp_path):
+    (tmp_path / "pickled").write_bytes(content := pickle.dumps(keyed_vectors(TUPLES, MATRIX)))
+    assert_array_equal(pickle.loads(content)[2, 2], MATRIX[2])
+    code = """
+import pickle, sys
+class Uninstalled:
+    def find_spec(name, *_):
+        if name == "gensim_glove":
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Uninstalled)
+wv = pickle.load(open(sys.argv[1], "rb"))
+print(type(wv).__name__, wv.get_index((2, 2)))
+"""
+    assert run_python(code, tmp_path / "pickled").stdout == "KeyedVectors 2\n"
 
 
 def test_word2vecs_format_has_each_key_once(tmp_path):
