@@ -212,7 +212,7 @@ def _document_term_matrix(documents: Iterable[Sequence[str]], keys: Sequence[str
             rows.append(np.array(columns, dtype=np.int32))
     if not rows:
         raise ValueError("No document holds any of the keys. Pass the corpus from which the keys were taken.")
-    starts = np.cumsum([0, *map(len, rows)])
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int64)
     matrix = sparse.csr_matrix((np.ones(starts[-1]), np.concatenate(rows), starts), shape=(len(rows), len(keys)))
     matrix.sum_duplicates()
     return matrix

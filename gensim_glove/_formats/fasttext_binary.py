@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import numpy as np
 from gensim.models import KeyedVectors
-from gensim.models.fasttext import FastTextKeyedVectors
+from gensim.models.fasttext import FastText, FastTextKeyedVectors, save_facebook_model
 
 from gensim_glove._base.advice import advise
 from gensim_glove._base.files import PathLike, is_utf8
@@ -22,7 +22,6 @@ _MAGIC, _VERSION = struct.pack("<i", 793712314), 12
 _START, _PRUNED, _QUANTISED = struct.Struct("<4si"), struct.Struct("<q"), struct.Struct("<?")
 # dim, ws, epoch, minCount, neg, wordNgrams, loss, model, bucket, minn, maxn, lrUpdateRate and t.
 _SETTINGS = struct.Struct("<12id")
-_TRAINING = 5, 5, 1, 5, 1, 2, 2  # From ws to model. They describe skip-gram, which is what readers expect.
 _DICTIONARY = struct.Struct("<3iq")  # Entries, words, labels and tokens.
 _ENTRY = struct.Struct("<qb")  # After the word and a zero byte: its count, and whether it is a label.
 _SHAPE = struct.Struct("<2q")
@@ -32,22 +31,19 @@ _CHUNK_BYTES = 1 << 24
 def write(vectors: KeyedVectors, path: PathLike) -> None:
     if not has_subwords(vectors):
         raise ValueError(f"fastText's format needs vectors with subwords. Give {path} with_subwords(vectors).")
-    keys, size = vectors.index_to_key, vectors.vector_size
     matrix_to_write(vectors, path)
     (parts := SubwordVectors.of(vectors)).update_parts()  # The file holds no vectors, only their parts.
-    rows, counts = parts.vectors_vocab, np.arange(len(keys), 0, -1)
-    if len(known := vectors.expandos.get("count", ())) == len(keys):
-        counts = np.maximum(known, 1).astype(np.int64)  # gensim's reader drops a word that never occurs.
+    known = vectors.expandos.get("count", ())
+    # gensim's reader drops a word that never occurs.
+    counts = np.maximum(known if len(known) == len(vectors) else np.arange(len(vectors), 0, -1), 1).astype(np.int64)
+    parts.expandos = {"count": counts}
+    parts.vectors_vocab, parts.vectors_ngrams = (
+        np.asarray(rows, np.float32) for rows in (parts.vectors_vocab, parts.vectors_ngrams)
+    )
+    model = FastText(vector_size=vectors.vector_size, sg=1, min_count=1, sample=1e-4)  # Readers expect skip-gram.
+    model.wv, model.syn1neg, model.corpus_total_words = parts, np.zeros(parts.vectors.shape, np.float32), counts.sum()
     with writing(path) as stream:
-        hashing = vectors.bucket, vectors.min_n, vectors.max_n
-        stream.write(_START.pack(_MAGIC, _VERSION) + _SETTINGS.pack(size, *_TRAINING, *hashing, 100, 1e-4))
-        stream.write(_DICTIONARY.pack(len(keys), len(keys), 0, counts.sum()) + _PRUNED.pack(-1))
-        stream.write(b"".join(key.encode() + b"\0" + _ENTRY.pack(count, 0) for key, count in zip(keys, counts)))
-        stream.write(_QUANTISED.pack(False) + _SHAPE.pack(len(keys) + vectors.bucket, size))
-        _write_rows(stream, rows)
-        _write_rows(stream, vectors.vectors_ngrams)
-        stream.write(_QUANTISED.pack(False) + _SHAPE.pack(len(keys), size))
-        _write_rows(stream, np.broadcast_to(np.float32(0), rows.shape))
+        save_facebook_model(model, stream)
 
 
 def key_fault(key: str, width: int) -> str | None:
@@ -63,7 +59,7 @@ def starts(head: bytes) -> bool:
 
 
 def read_stream(stream: io.BufferedReader, source: Source) -> FastTextKeyedVectors:
-    """gensim's own reader never returns from a file that ends among the words, and cannot read from an archive."""
+    """gensim's own reader never returns from a file that ends among the words, and fails on one that is compressed."""
     name, is_new = source.name, stream.peek().startswith(_MAGIC)
 
     def unpack(layout: struct.Struct) -> tuple[Any, ...]:
@@ -90,17 +86,11 @@ def read_stream(stream: io.BufferedReader, source: Source) -> FastTextKeyedVecto
         report_duplicates(name, f"word {repeats[0] + 1}", keys[repeats[0]], len(repeats))
     rows, vectors = list(first_rows.values()), SubwordVectors(size, min_n, max_n, bucket)
     vectors.index_to_key, vectors.key_to_index = list(first_rows), dict(zip(first_rows, range(len(rows))))
-    vectors.expandos, vectors.next_index = {"count": np.array(counts)[rows]}, len(rows)
+    vectors.expandos, vectors.next_index = {"count": np.array(counts, np.int64)[rows]}, len(rows)
     vectors.vectors_vocab, vectors.vectors_ngrams = matrix[rows], matrix[n_words:]
     vectors.recalc_char_ngram_buckets()
     vectors.adjust_vectors()
     return vectors
-
-
-def _write_rows(stream: IO[bytes], matrix: np.ndarray) -> None:
-    step = max(_CHUNK_BYTES // (4 * matrix.shape[1]), 1)
-    for start in range(0, len(matrix), step):
-        stream.write(matrix[start : start + step].astype("<f4").tobytes())
 
 
 def _read_word(stream: IO[bytes], name: str, row: int) -> bytes:

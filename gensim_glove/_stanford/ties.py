@@ -32,7 +32,7 @@ def last_positions(text: TokenizedText, tokens: Sequence[Hashable]) -> dict[str,
     for piece in text.pieces_by_census():
         ids = piece.ids[:]
         ids = ids[ids != END]
-        np.maximum.at(last, ids, piece.position + np.arange(len(ids)))
+        np.maximum.at(last, ids, piece.position + np.arange(len(ids), dtype=np.int64))
     return {stored_word(tokens[token]): int(last[token]) for token in last.argsort()}
 
 

@@ -31,7 +31,7 @@ class SubwordVectors(FastTextKeyedVectors):
             self.vectors_vocab = self.vectors
         elif len(self.vectors) == len(self) > 0:
             self.recalc_char_ngram_buckets()
-            starts = np.cumsum([0, *map(len, self.buckets_word)])
+            starts = np.cumsum([0, *map(len, self.buckets_word)], dtype=np.int64)
             rows, n_terms = np.resize(self.vectors_vocab, self.vectors.shape), np.diff(starts)[:, None] + 1
             errors = rows.copy()
             add_buckets(errors, starts, np.concatenate(self.buckets_word), self.vectors_ngrams)
