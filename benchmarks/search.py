@@ -4,7 +4,7 @@ A collection is a folder with documents.tsv and queries.tsv, whose lines hold a 
 (query, document, gain). Without that, the names are labels, and a document is relevant if it has the query's label.
 A folder with 20news-bydate-train and 20news-bydate-test will also do: 1,500 test posts are its queries.
 
-The peers need: pip install scikit-learn bm25s PyStemmer onnxruntime model2vec
+The peers need: pip install scikit-learn bm25s onnxruntime model2vec
 """
 
 import argparse
@@ -186,7 +186,22 @@ def at_scale(table, memory):
     searching = median(timed(model.search, query)[1] for query in queries)
     comparing = median(timed(model.dv.most_similar, [model.infer_vector(query)])[1] for query in queries)
     vectors = sum(sizes[part] for part in ("doctag_syn0", "term_vectors", "vectors", "word_vectors", "context_vectors"))
-    return len(model.dv), seconds, peak / 1e6, vectors / 1e6, sizes["index"] / 1e6, 1000 * searching, 1000 * comparing
+    groups, grouping = timed(model.duplicate_groups)
+    return {
+        "documents": len(model.dv),
+        "CPU seconds": seconds,
+        "peak MB": peak / 1e6,
+        "vectors": vectors / 1e6,
+        "index": sizes["index"] / 1e6,
+        "search, ms": 1000 * searching,
+        "most_similar, ms": 1000 * comparing,
+        "groups of duplicates": len(groups),
+        "their CPU seconds": grouping,
+        "peak MB with them": (harness.peak_bytes() - before) / 1e6,
+        "add, s": timed(model.add_documents, queries[:1])[1],
+        "remove, s": timed(model.remove_documents, [0])[1],
+        "next search, s": timed(model.search, queries[0])[1],
+    }
 
 
 def main():
@@ -199,12 +214,11 @@ def main():
     options = parser.parse_args()
     harness.print_machine()
     if options.scale:  # First, since a new process inherits the peak of this one.
-        harness.print_header(
-            "documents", "CPU seconds", "peak MB", "vectors", "index", "search, ms", "most_similar, ms"
-        )
         with TemporaryDirectory() as folder:
             write_short_documents(options.scale, table := Path(folder, "short.csv"), 1_000_000)
-            harness.print_row(*harness.in_fresh_process(at_scale, table, options.memory))
+            figures = harness.in_fresh_process(at_scale, table, options.memory)
+        harness.print_header(*figures)
+        harness.print_row(*figures.values())
     harness.print_header("collection", "method", "nDCG@10", "CPU seconds to train", "for the queries")
     for folder in options.collections:
         data = collection(folder)

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -33,6 +33,7 @@ except ImportError as error:
 
 __all__ = ["GloVeVectorizer"]
 
+_VERSION = 1
 _SIF_SMOOTHING = 1e-3
 _TRAINING = "vector_size", "window", "min_count", "epochs", "seed", "workers"
 
@@ -67,8 +68,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         With "tfidf" pooling, as `DocGloVe.term_vectors`.
     """
 
-    _analyzer: Analyzer | None = None  # These two are missing in a pickle from an earlier release.
-    _pooling: Pooling | None = None
+    _pooling: Pooling | None = None  # It is missing in a pickle from an earlier release.
 
     def __init__(
         self,
@@ -109,20 +109,14 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
             pooling = Pooling.fit(counts_by_word(bags(), keys), keys, vectors)
         elif self.pooling == "sif":
             weights, common = _fit_sif(bags, vectors)
-        self.vectors_, self._analyzer, self._pooling, self._weights, self._common = (
-            vectors,
-            analyzer,
-            pooling,
-            weights,
-            common,
-        )
+        self.vectors_, self._analyzer = vectors, analyzer
+        self._pooling, self._weights, self._common = pooling, weights, common
         return self
 
     def transform(self, X: Iterable[Any]) -> Floats:
         """The vectors of the documents `X`, of shape (n_documents, vector_size)."""
         check_is_fitted(self)
-        analyzer = self._analyzer or analysis.analyzer_for(self.vectors_, self.tokenizer)
-        batches = _bags(sources.checked(X), analyzer, self.vectors_)
+        batches = _bags(sources.checked(X), self._analyzer, self.vectors_)
         if self._pooling is not None:
             return self._pooling.pool_all(batches, self.vectors_)
         parts = (_mean(bags, self.vectors_, self._weights) for bags in batches)
@@ -135,7 +129,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def term_vectors_(self) -> KeyedVectors:
         if self._pooling is None:
             raise AttributeError("Only a vectorizer that was fitted with pooling='tfidf' has term_vectors_.")
-        return self._pooling.terms
+        return self._pooling.terms_of(self.vectors_.key_to_index)
 
     def fit_transform(self, X: Iterable[Any], y: Any = None) -> Floats:
         """`fit`, then `transform`."""
@@ -147,6 +141,21 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         tags.input_tags.string, tags.input_tags.two_d_array, tags.input_tags.allow_nan = True, False, True
         tags.transformer_tags.preserves_dtype = []
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """As plain values, so that private classes are free to change."""
+        stored = {name: value for name, value in super().__getstate__().items() if name != "_analyzer"}
+        return stored | {"_pooling": self._pooling and vars(self._pooling), "format_version": _VERSION}
+
+    def __setstate__(self, stored: dict[str, Any]) -> None:
+        checks.version("This vectorizer", stored.pop("format_version", 0), _VERSION)
+        if isinstance(stored.get("_pooling"), dict):
+            stored["_pooling"] = Pooling(**stored["_pooling"])
+        super().__setstate__(stored)
+
+    @cached_property
+    def _analyzer(self) -> Analyzer:
+        return analysis.analyzer_for(self.vectors_, self.tokenizer)
 
     @property
     def _n_features_out(self) -> int:

@@ -5,7 +5,7 @@ import pytest
 from gensim.models import KeyedVectors
 from gensim.test.utils import lee_corpus_list
 from numpy.testing import assert_allclose, assert_array_equal
-from support import run_python
+from support import DATA, run_python
 
 from gensim_glove import DocGloVe, Documents, GloVe, save_vectors, tokenize
 
@@ -59,6 +59,29 @@ def test_the_default_pooling_is_that_of_docglove():
     vectorizer = GloVeVectorizer(model.wv).fit(TEXTS[:550])
     assert_array_equal(vectorizer.transform(TEXTS), model.infer_vectors(TEXTS))
     assert_array_equal(vectorizer.term_vectors_.vectors, model.term_vectors.vectors)
+
+
+def test_documents_of_words_without_vectors_give_zeros():
+    assert not GloVeVectorizer(min_count=2, **SMALL).fit_transform([*TEXTS, "zzqx wwvy", "kkjh ppoq"])[-2:].any()
+
+
+def test_term_vectors_leave_out_the_words_below_min_count():
+    vectorizer = GloVeVectorizer(min_count=2, **SMALL).fit([*TEXTS, "w1 name account"])
+    assert set(vectorizer.term_vectors_.index_to_key) == set(tokenize(" ".join(TEXTS)))
+
+
+@pytest.mark.parametrize("pooling", ["tfidf", "mean", "sif"])
+@pytest.mark.parametrize("documents", [TEXTS, Documents(TEXTS, phrases=True), list(map(str.split, TEXTS))])
+def test_a_pickle_names_nothing_private(pooling, documents):
+    vectorizer = GloVeVectorizer(pooling=pooling, **SMALL).fit(documents)
+    assert b"gensim_glove._" not in (pickled := pickle.dumps(vectorizer))
+    assert_array_equal(pickle.loads(pickled).transform(TEXTS), vectorizer.transform(TEXTS))
+
+
+def test_a_stored_pickle_gives_the_same_features():
+    expected = np.load(DATA / "formats/v4/documents.npz")
+    vectorizer = pickle.loads((DATA / "formats/v4/vectorizer.pickle").read_bytes())
+    assert_allclose(vectorizer.transform([str(expected["query"])]), expected["features"], atol=1e-6)
 
 
 def test_a_word_that_fit_has_not_seen_keeps_its_vector(vectors):

@@ -23,7 +23,7 @@ _COMMANDS = {
     "plot": ("using", "draw a neighbourhood, pairs joined by arrows, or the loss"),
     "index": ("searching", "make a searchable model of documents"),
     "search": ("searching", "print the id, score and first words of the documents that fit a query best"),
-    "duplicates": ("searching", "print the pairs of documents that are nearly the same, with their cosine"),
+    "duplicates": ("searching", "print the pairs or groups of documents that have nearly the same words"),
     "graph": ("links", "give each node of a graph a vector, from a list of its edges"),
     "items": ("links", "give each item a vector, from a table of users' purchases or ratings"),
 }

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from gensim_glove._base.plain_keys import plain_key
+from gensim_glove._documents.sources import tokens_in
 from gensim_glove._tables.values import Content
 from gensim_glove._text.reading import Analyzer
 from gensim_glove._text.tokens import END
@@ -58,10 +59,10 @@ def counts_by_word(batches: Iterable[Bags], key_to_index: dict[Hashable, int]) -
     return stacked.tocsc()
 
 
-def in_blocks(counts: sparse.csc_matrix) -> Iterator[sparse.csr_matrix]:
+def in_blocks(counts: sparse.csc_matrix, first: int = 0) -> Iterator[sparse.csr_matrix]:
     """Some documents at a time. Each block takes a pass over all the counts, so there are few."""
     size = max(_LEAST_BLOCK, -(-counts.shape[0] // _MOST_BLOCKS))
-    for start in range(0, counts.shape[0], size):
+    for start in range(first, counts.shape[0], size):
         yield counts[start : start + size].tocsr()
 
 
@@ -72,7 +73,7 @@ def _count(batch: list[Any], analyzer: Analyzer) -> Bags:
         lengths = [line.count(b" ") for line in text.split(b"\n")]
     else:
         lengths = []
-        for tokens in map(analyzer, batch):
+        for tokens in (tokens_in(content, analyzer) for content in batch):
             packer.add(tokens)
             lengths.append(len(tokens))
         text = packer.take()

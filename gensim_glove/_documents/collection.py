@@ -2,57 +2,56 @@
 
 from array import array
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import count, dropwhile
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gensim_glove._base.arrays import Floats
-from gensim_glove._counting import release_free_memory
 from gensim_glove._documents.bags import bags_of, counts_by_word
-from gensim_glove._documents.ranking import Index, fill_norms
-from gensim_glove._documents.sources import Tags
+from gensim_glove._documents.sources import Tagged
 from gensim_glove._tables.values import Content
 from gensim_glove._text.reading import Analyzer
+from gensim_glove._text.vocabulary import numbered
 from gensim_glove._text.words import as_utf8
-from gensim_glove._vectors.item_vectors import with_exact_keys
-from gensim_glove._vectors.keyed import keyed_vectors
 
-_MOST_ROWS_PER_NUMBER = 4  # Beyond this, integer tags are ids and not places.
+Integers = NDArray[np.integer]
+
+_MOST_ROWS_PER_NUMBER = 4  # Beyond this, integer tags are keys and not rows.
 _LONGEST_PREVIEWED_WORD = 30
 
 
 @dataclass(frozen=True)
 class Collection:
-    """Tag `tags[rows[k]]` belongs to document `documents[k]`, and `documents` is sorted. The default is empty."""
+    """Tag `tags[rows[k]]` belongs to document `documents[k]`, and `documents` is sorted. The default is empty.
+
+    As in Doc2Vec, the first `n_numbered` tags are the numbers of their own rows, and some may have no document.
+    """
 
     key_to_index: dict[Hashable, int] = field(default_factory=dict)
     counts: sparse.csc_matrix = field(default_factory=lambda: sparse.csc_matrix((0, 0), dtype=np.float32))
     tags: list[Hashable] = field(default_factory=list)
-    documents: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
-    rows: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    documents: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
+    rows: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
     previews: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))  # A line for each document.
+    n_numbered: int = 0
+    has_ids: bool = False  # Whether some tags are labels of `Documents`, so that no number may be taken for a row.
 
     def __len__(self) -> int:
         return self.counts.shape[0]
 
-    def tags_in_order(self) -> list[Hashable]:
-        """One for each use."""
-        return [self.tags[row] for row in self.rows.tolist()]
+    # ---- Changed copies ----
 
-    def with_more(
-        self, tagged: Iterable[tuple[Content, Tags]], analyzer: Analyzer, preview_words: int
-    ) -> tuple["Collection", sparse.csc_matrix]:
-        """A longer collection, and the counts of its new documents. Untagged ones go on from the highest number."""
-        tags, documents, previews = self.tags_in_order(), array("i"), bytearray()
+    def with_more(self, tagged: Tagged, are_ids: bool, analyzer: Analyzer, preview_words: int) -> "Collection":
+        """Untagged documents go on from the highest number. Earlier documents, words and tags keep their places."""
+        tags: list[Hashable] = []
+        documents, previews = array("i"), bytearray()
 
         def contents() -> Iterator[Content]:
-            free = max((tag + 1 for tag in tags if isinstance(tag, int)), default=0)
+            free = max([self.n_numbered, *(tag + 1 for tag in self.row_of_key if isinstance(tag, int))])
             for number, (content, given) in enumerate(tagged, len(self)):
                 for tag in [free] if given is None else dict.fromkeys(given):
                     tags.append(tag)
@@ -62,93 +61,125 @@ class Collection:
                 previews.extend(_preview(content, preview_words) if preview_words else b"\n")
                 yield content
 
-        counts = new = counts_by_word(bags_of(contents(), analyzer), key_to_index := dict(self.key_to_index))
+        counts = counts_by_word(bags_of(contents(), analyzer), key_to_index := dict(self.key_to_index))
         if len(self):
             (old := self.counts.copy()).resize(len(self), len(key_to_index))
-            counts = sparse.vstack([old, new], "csc")
-        distinct, rows = _laid_out(tags)
-        all_documents = np.append(self.documents, np.array(documents, np.int32))
-        all_previews = np.append(self.previews, np.frombuffer(previews, np.uint8))
-        return Collection(key_to_index, counts, distinct, all_documents, rows, all_previews), new
+            counts = sparse.vstack([old, counts], "csc")
+        if are_ids:
+            self.refuse_other_types(tags)
+        n_numbered, keys, rows = self._laid_out(tags, are_ids)
+        del tags[:]  # So that the new integers reuse the memory of these.
+        uses = np.append(self.documents, np.array(documents, np.int32)), np.append(self.rows, rows)
+        all_tags, all_previews = [*range(n_numbered), *keys], np.append(self.previews, np.frombuffer(previews, "u1"))
+        return Collection(key_to_index, counts, all_tags, *uses, all_previews, n_numbered, self.has_ids or are_ids)
 
-    def vectors(self, pooled: Iterable[Floats], old: "Collection", old_vectors: KeyedVectors) -> KeyedVectors:
-        """Each tag's mean of its documents. `pooled` has those that follow an earlier collection and its vectors."""
-        lengths = self.counts @ np.ones(self.counts.shape[1], np.float32)
-        n_words = np.bincount(self.rows, lengths[self.documents], len(self.tags)).astype(np.int64)
-        release_free_memory()  # What reading and fitting have freed would add to the peak, which is here.
-        n_documents = np.bincount(self.rows, minlength=len(self.tags)).astype(np.int32)
-        means, start = np.zeros((len(self.tags), old_vectors.vector_size), np.float32), len(old)
-        was, first_uses, n_earlier = np.unique(old.rows, return_index=True, return_counts=True)
-        now = self.rows[first_uses]
-        means[now] = old_vectors.vectors[was] * (n_earlier / n_documents[now]).astype(np.float32)[:, None]
-        for block in pooled:
-            uses = slice(*np.searchsorted(self.documents, [start, start + len(block)]))
-            rows, places = np.unique(self.rows[uses], return_inverse=True)
-            weights = (1 / n_documents[self.rows[uses]]).astype(np.float32), (places, self.documents[uses] - start)
-            means[rows] += sparse.csr_matrix(weights, (len(rows), len(block))) @ block
-            start += len(block)
-        vectors = keyed_vectors([], means)
-        vectors.index_to_key, vectors.next_index, vectors.vectors_lockf = self.tags, len(means), np.ones(1, np.float32)
-        # As in Doc2Vec, the integers at the start are their own rows, and are not listed. Ids are keys like any other.
-        vectors.key_to_index = dict(dropwhile(lambda pair: pair[0] == pair[1], zip(self.tags, count())))
-        if any(isinstance(tag, int) for tag in vectors.key_to_index):
-            vectors.key_to_index = dict(zip(self.tags, count()))
-        vectors.expandos = {"doc_count": n_documents, "word_count": n_words}
-        fill_norms(vectors)
-        return with_exact_keys(vectors)
+    def untagged(self, rows: Integers, n_uses: int) -> "Collection":
+        """These tags come off their documents, within the first `n_uses`. What then belongs to no tag is forgotten."""
+        is_used = np.ones(len(self.rows), bool)
+        is_used[:n_uses] = ~np.isin(self.rows[:n_uses], rows)
+        is_kept = np.ones(len(self), bool)
+        is_kept[self.documents[~is_used]] = False
+        is_kept[self.documents[is_used]] = True
+        has_row = np.arange(len(self.tags)) < self.n_numbered
+        has_row[self.rows[is_used]] = True
+        rest = replace(
+            self,
+            counts=self.counts[is_kept],
+            tags=list(compress(self.tags, has_row.tolist())),
+            documents=_renumbered(self.documents[is_used], is_kept),
+            rows=_renumbered(self.rows[is_used], has_row),
+            previews=self.previews[is_kept.repeat(np.diff(self._preview_starts))],
+        )
+        return rest.with_words(np.diff(rest.counts.indptr) > 0)
 
-    def best_by_tag(self, scores: Floats) -> Floats:
+    def with_words(self, is_kept: NDArray[np.bool_]) -> "Collection":
+        key_to_index = numbered(compress(self.key_to_index, is_kept.tolist()))
+        return replace(self, key_to_index=key_to_index, counts=self.counts[:, is_kept])
+
+    def _laid_out(self, tags: list[Any], are_ids: bool) -> tuple[int, list[Hashable], Integers]:
+        """How many rows are numbered with these tags added, the keys of the other rows, and the row of each tag."""
+        n_numbered, keys = self.n_numbered, dict(self.row_of_key)
+        numbers = [] if are_ids or keys else [tag for tag in tags if isinstance(tag, int)]
+        if numbers and min(numbers) >= 0 and max(numbers) < _MOST_ROWS_PER_NUMBER * (n_numbered + len(numbers)):
+            n_numbered = max(n_numbered, max(numbers) + 1)
+        rows = (tag if _is_below(tag, n_numbered) else keys.setdefault(tag, n_numbered + len(keys)) for tag in tags)
+        row_of_each = np.fromiter(rows, np.int32, len(tags))
+        return n_numbered, list(keys), row_of_each
+
+    # ---- Tags ----
+
+    @cached_property
+    def row_of_key(self) -> dict[Hashable, int]:
+        """For the tags that are not numbered rows."""
+        return dict(zip(self.tags[self.n_numbered :], count(self.n_numbered)))
+
+    @cached_property
+    def n_documents(self) -> Integers:
+        """For each row."""
+        return np.bincount(self.rows, minlength=len(self.tags)).astype(np.int32)
+
+    def __contains__(self, tag: Any) -> bool:
+        return self.n_documents[tag] > 0 if _is_below(tag, self.n_numbered) else tag in self.row_of_key
+
+    def rows_of(self, tags: list[Any]) -> Integers:
+        if unknown := [tag for tag in tags if tag not in self]:
+            self.refuse_other_types(unknown)
+            raise KeyError(f"No document has the tag {unknown[0]!r}.")
+        return np.array([self.row_of_key.get(tag, tag) for tag in tags], np.intp)
+
+    def refuse_other_types(self, tags: Iterable[Hashable]) -> None:
+        """The same ids are strings in a CSV file, and numbers in a data frame."""
+        for tag in tags if self.tags else ():
+            twin = int(tag) if isinstance(tag, str) and tag.isdecimal() else str(tag)
+            if tag not in self and twin in self and str(twin) == str(tag):
+                raise KeyError(f"No document has the tag {tag!r}, but one has {twin!r}. Convert the ids to that type.")
+
+    def best_by_tag(self, scores: NDArray[np.float32]) -> NDArray[np.float32]:
         """From a score for each document, none of them negative."""
-        if self._are_rows_documents:
-            return scores
         best = np.zeros(len(self.tags), np.float32)
         np.maximum.at(best, self.rows, scores[self.documents])
         return best
 
+    def rows_for(self, documents: Integers) -> list[int]:
+        starts, stops = np.searchsorted(self.documents, [documents, documents + 1])
+        return [row for start, stop in zip(starts, stops) for row in self.rows[start:stop].tolist()]
+
+    def counts_by_tag(self) -> sparse.csr_matrix:
+        uses = np.ones(len(self.rows), np.float32), (self.rows, self.documents)
+        return (sparse.csc_matrix(uses, (len(self.tags), len(self))) @ self.counts).tocsr()
+
     def preview(self, row: int) -> str:
         """Of the first document that has this tag."""
-        for document in self.documents[self.rows == row][:1]:
-            start, stop = self._preview_starts[document : document + 2]
-            return self.previews[start : stop - 1].tobytes().decode()
-        return ""
+        start, stop = self._preview_starts[self._first_documents[row] :][:2]
+        return self.previews[start : stop - 1].tobytes().decode()
+
+    @cached_property
+    def _first_documents(self) -> Integers:
+        np.minimum.at(first := np.full(len(self.tags), len(self), np.int32), self.rows, self.documents)
+        return first
+
+    @cached_property
+    def _preview_starts(self) -> Integers:
+        return np.append(0, np.flatnonzero(self.previews == ord("\n")) + 1)
+
+    # ---- Storage ----
 
     def stored(self) -> dict[str, Any]:
         """As plain values and arrays."""
         postings = {"counts": self.counts.data, "postings": self.counts.indices, "starts": self.counts.indptr}
-        plain = {name: getattr(self, name) for name in ("key_to_index", "tags", "documents", "rows", "previews")}
-        return plain | postings | {"n_documents": len(self)}
+        return {each.name: getattr(self, each.name) for each in fields(self)} | postings | {"n_documents": len(self)}
 
     @classmethod
     def restored(cls, counts: Any, postings: Any, starts: Any, n_documents: int, **plain: Any) -> "Collection":
         return cls(counts=sparse.csc_matrix((counts, postings, starts), (n_documents, len(starts) - 1)), **plain)
 
-    @cached_property
-    def index(self) -> Index:
-        return Index(self.counts.T, self.key_to_index)
 
-    @cached_property
-    def _are_rows_documents(self) -> bool:
-        places = np.arange(len(self.tags))
-        return len(self) == len(places) and np.array_equal(self.rows, places) and np.array_equal(self.documents, places)
-
-    @cached_property
-    def _preview_starts(self) -> NDArray[np.intp]:
-        return np.append(0, np.flatnonzero(self.previews == ord("\n")) + 1)
+def _is_below(tag: Hashable, limit: int) -> bool:
+    return isinstance(tag, int) and 0 <= tag < limit
 
 
-def _laid_out(tags: list[Any]) -> tuple[list[Hashable], NDArray[np.int32]]:
-    """The distinct tags, and the row of each given one, which are used up. As in Doc2Vec, an integer is a row."""
-    numbers = [tag for tag in tags if isinstance(tag, int)]
-    are_places = numbers and min(numbers) >= 0 and max(numbers) < _MOST_ROWS_PER_NUMBER * len(numbers)
-    n_places = max(numbers) + 1 if are_places else 0
-    others: dict[Hashable, int] = {}
-
-    def row_of(tag: Hashable) -> int:
-        return tag if n_places and isinstance(tag, int) else others.setdefault(tag, n_places + len(others))
-
-    rows = np.fromiter(map(row_of, tags), np.int32, len(tags))
-    del tags[:], numbers  # So that the new integers reuse the memory of these.
-    return [*range(n_places), *others], rows
+def _renumbered(places: Integers, is_kept: NDArray[np.bool_]) -> Integers:
+    return np.cumsum(is_kept, dtype=np.int32)[places] - 1
 
 
 def _preview(content: Content, n_words: int) -> bytes:

@@ -1,42 +1,45 @@
 """The model class: Doc2Vec's surface, and search. `GloVe` trains the words; the documents are pooled from them."""
 
 import logging
+import threading
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from numbers import Integral
 from typing import Any
 
 import numpy as np
+import Stemmer
 from gensim.models import Doc2Vec, KeyedVectors
 from gensim.models.callbacks import CallbackAny2Vec
-from scipy import sparse
+from gensim.utils import RULE_DISCARD
 
 from gensim_glove._base import checks
 from gensim_glove._base.arrays import Floats
 from gensim_glove._base.files import PathLike
-from gensim_glove._documents import ranking, sources
-from gensim_glove._documents.bags import Bags, bags_of, in_blocks
+from gensim_glove._documents import sources, vectors
+from gensim_glove._documents.bags import bags_of
 from gensim_glove._documents.collection import Collection
+from gensim_glove._documents.duplicates import duplicates_in
+from gensim_glove._documents.index import Index
 from gensim_glove._documents.pooling import Pooling
+from gensim_glove._migrations.documents import documents_attributes
 from gensim_glove._model.backends import resources_of
 from gensim_glove._model.glove import GloVe
 from gensim_glove._model.transaction import Transaction
 from gensim_glove._settings import Settings
-from gensim_glove._tables.values import Content, content_of
+from gensim_glove._tables.values import Content, content_of, refuse_texts_as_tokens
 from gensim_glove._text import analysis
 from gensim_glove._text.corpus import Corpus, FileCorpus, IterableCorpus, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.reading import Analyzer, learn_phrases_of
 from gensim_glove._text.vocabulary import TrimRule
-from gensim_glove._vectors.item_vectors import with_exact_keys
-from gensim_glove._vectors.keyed import has_key, has_subwords
 
 logger = logging.getLogger(__name__)
 
-_VERSION = 1
+THRESHOLD = 0.95  # Of duplicates.
+_VERSION = 2
 _WINDOW, _EPOCHS, _MIN_COUNT = 100, 3, 3
 _WORDS_IN_A_SMALL_TEXT = 10_000  # Below this, min_count is 1 unless it is given.
-_DERIVED = "dv", "_pooling", "_analyzer"  # Made on first use, so that epochs which nobody looks at cost nothing.
 
 
 class DocGloVe(Doc2Vec, GloVe):
@@ -59,6 +62,8 @@ class DocGloVe(Doc2Vec, GloVe):
         Or 1 for a text of under 10,000 words. A rarer word is not in `wv`, but counts in documents and in searches.
     preview_words : int, default=0
         Keep so many first words of each document, for `preview`.
+    language : str or None, default="english"
+        Of the Snowball stemmer by which `search` finds other inflections of a word. None is for no stems.
     dm_mean, dm, dbow_words, dm_concat, dm_tag_count, dv, dv_mapfile, shrink_windows
         Accepted, without effect.
     **kwargs
@@ -72,6 +77,8 @@ class DocGloVe(Doc2Vec, GloVe):
     """
 
     _collection: Collection
+    _pooled: Index | None = None  # Made on first use, so that epochs which nobody looks at cost nothing.
+    _lock = threading.RLock()
 
     def __init__(
         self,
@@ -93,11 +100,13 @@ class DocGloVe(Doc2Vec, GloVe):
         shrink_windows: bool = True,
         *,
         preview_words: int = 0,
+        language: str | None = "english",
         **kwargs: Any,
     ) -> None:
         if unusable := kwargs.keys() & {"sentences", "cooccurrence"}:
             raise TypeError(f"DocGloVe takes documents or corpus_file, not {unusable.pop()}.")
         self.preview_words = checks.integer("preview_words", preview_words, low=0)
+        self.language = _checked_language(language)
         kwargs |= {} if vector_size is None else {"vector_size": vector_size}
         GloVe.__init__(self, window=window, epochs=epochs, comment=comment, **kwargs)
         self.sg, self.dbow_words, self.dm_concat, self.dm_tag_count = int(not dm), dbow_words, dm_concat, dm_tag_count
@@ -105,9 +114,12 @@ class DocGloVe(Doc2Vec, GloVe):
         self._collection = Collection()
         if documents is not None or corpus_file is not None:
             documents = self._source(documents, corpus_file)
-            self._start_with(documents)
-            prepare = partial(self._prepare_first, self._open(documents, None), trim_rule)
-            self._train(prepare, _outdating(callbacks), is_new=True)
+            self._start_with(documents, trim_rule)
+            if self._collection.counts.sum(axis=1).A1.max(initial=0) == 1:  # Names alone have no pairs to train on.
+                GloVe.build_vocab(self, documents, trim_rule=trim_rule)
+            else:
+                prepare = partial(self._prepare_first, self._open(documents, None), trim_rule)
+                self._train(prepare, _outdating(callbacks), is_new=True)
             self._pool()
 
     # ---- Training ----
@@ -117,20 +129,26 @@ class DocGloVe(Doc2Vec, GloVe):
         corpus_iterable: Iterable[Any] | None = None,
         corpus_file: CorpusFiles | None = None,
         update: bool = False,
-        *args: Any,
+        progress_per: int = 10000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
         **kwargs: Any,
     ) -> None:
         """Choose the words, and take in the documents.
 
         With `update`, new words are appended, and so are the documents that have a new tag or none.
         """
-        documents = self._source(corpus_iterable, corpus_file)
-        with Transaction(self, self._weights):
+        documents = self._source(_rereadable(corpus_iterable), corpus_file)
+        with self._lock, Transaction(self, self._weights):
             if update and len(self._collection):
-                self._extend(self._unknown_in(sources.tagged(documents)))
+                tagged = sources.tagged(documents)
+                self._extend(
+                    documents, (pair for pair in tagged if pair[1] is None or self._has_new(pair[1])), trim_rule
+                )
             else:
-                self._start_with(documents)
-            GloVe.build_vocab(self, documents, None, update, *args, **kwargs)
+                self._start_with(documents, trim_rule)
+            GloVe.build_vocab(self, documents, None, update, progress_per, keep_raw_vocab, trim_rule, **kwargs)
+            self._pooled = None
 
     def train(  # type: ignore[override]
         self,
@@ -149,50 +167,58 @@ class DocGloVe(Doc2Vec, GloVe):
     ) -> None:
         """Train the words on these documents, as `GloVe.train` does, and then compute all of `dv` anew.
 
-        A document that has a new tag is added. Here, documents without tags count as 0, 1, ...
+        A document that has a new tag is added. Documents without tags only train the words.
         """
-        documents, n_epochs = self._source(corpus_iterable, corpus_file), len(self.loss_history)
-        before = {name: self.__dict__[name] for name in self.__dict__.keys() & {"_collection", *_DERIVED}}
+        documents = self._source(_rereadable(corpus_iterable), corpus_file)
         totals, rates = (total_examples, total_words, epochs), (start_alpha, end_alpha)
-        try:
-            if len(self._collection):
-                self._extend(self._unknown_in(sources.numbered(documents)))
-            else:
-                self._start_with(documents)
-            GloVe.train(self, documents, None, *totals, *rates, callbacks=_outdating(callbacks), **kwargs)
-        except BaseException:
-            self._outdate()
-            if len(self.loss_history) == n_epochs:  # No epoch was kept.
-                self.__dict__.update(before)
-            raise
-        self._pool()
+        with self._lock:
+            before, n_epochs = (self._collection, self._pooled), len(self.loss_history)
+            try:
+                if len(self._collection):
+                    self._extend(
+                        documents, (pair for pair in sources.tagged(documents) if self._has_new(pair[1] or []))
+                    )
+                else:
+                    self._start_with(documents)
+                GloVe.train(self, documents, None, *totals, *rates, callbacks=_outdating(callbacks), **kwargs)
+            except BaseException:
+                is_untouched = len(self.loss_history) == n_epochs  # No epoch was kept.
+                self._collection, self._pooled = before if is_untouched else (self._collection, None)
+                raise
+            self._pool()
+
+    # ---- Changes without training ----
 
     def add_documents(self, documents: Iterable[Any]) -> list[Hashable]:
-        """Make more documents searchable, without training. The vectors of other tags stay as they are.
+        """Make more documents searchable, without training. Earlier tags keep their rows and their vectors.
 
-        Those without tags go on from the highest number. Under a tag that the model has, a document joins the others.
+        Those without tags go on from the highest number. A tag that the model has is a ValueError.
 
         Returns
         -------
         list
             The tags of these documents.
         """
-        self._require_words()
-        with Transaction(self, self._weights):
-            earlier, vectors, pooling = self._collection, self.dv, self._pooling
-            counts, collection = self._extend(sources.tagged(sources.checked(documents))), self._collection
-            keys = list(collection.key_to_index)
-            pooled = (pooling.pool(Bags(keys, block), self.wv) for block in in_blocks(counts))
-            self._pooling, self.dv = pooling, collection.vectors(pooled, earlier, vectors)
-        return [collection.tags[row] for row in collection.rows[len(earlier.rows) :].tolist()]
+        return self._put(documents, may_replace=False)
+
+    def update_documents(self, documents: Iterable[Any]) -> list[Hashable]:
+        """As `add_documents`, but a tag that the model has keeps its row, and stands for its new documents alone."""
+        return self._put(documents, may_replace=True)
+
+    def remove_documents(self, tags: Iterable[Hashable]) -> None:
+        """Forget these tags, the documents that have no other, and the untrained words that only those had.
+
+        A tag that is a row's number leaves a zero row. An unknown tag is a KeyError, and then nothing is removed.
+        """
+        with self._lock:
+            self._swap(self._index.without(self._collection.rows_of(sources.listed(tags))))
 
     # ---- Results ----
 
-    @cached_property
+    @property
     def dv(self) -> KeyedVectors:
-        """The vector of each tag."""
-        pooled = self._pooling.pool_fitted(self._collection.counts)
-        return self._collection.vectors(pooled, Collection(), KeyedVectors(self.vector_size))
+        """The vector of each tag. `search` ignores any that you add."""
+        return self._index.dv
 
     def infer_vector(
         self, doc_words: Content, alpha: float | None = None, min_alpha: float | None = None, epochs: int | None = None
@@ -206,44 +232,61 @@ class DocGloVe(Doc2Vec, GloVe):
     def infer_vectors(self, documents: Iterable[Any]) -> Floats:
         """The same for many documents, and much faster: an array of shape (n_documents, vector_size)."""
         self._require_words()
-        return self._pooling.pool_all(bags_of(sources.contents_in(sources.checked(documents)), self._analyzer), self.wv)
+        index, contents = self._index, sources.contents_in(sources.checked(documents))
+        return index.pooling.pool_all(bags_of(contents, index.analyzer), index.words)
 
-    def search(self, query: Content, topn: int = 10) -> list[tuple[Hashable, float]]:
+    def search(
+        self, query: Content, topn: int = 10, *, among: Iterable[Hashable] | None = None
+    ) -> list[tuple[Hashable, float]]:
         """The best tags for a text or a list of tokens, by their vectors and by BM25, with their scores.
+
+        In a query of up to 100 words, a word that only one document has brings that document into the results, and
+        words that two or three have do so for up to three places. The first place always goes to the best score.
 
         A score is in standard deviations, and compares only with those of the same query. A query has no results if
         it is empty, or if none of its words is known or is close in spelling to one that is.
+
+        With `among`, only those tags are results. Any that the model does not have are passed over.
         """
         self._require_words()
-        topn, collection = checks.integer("topn", topn, low=0), self._collection
-        bags = next(bags_of([content_of(query, "The query", 1)], self._analyzer))
-        if not collection.index.has_any(bags.keys) and not any(key in self.wv.key_to_index for key in bags.keys):
-            return []
-        matches = collection.best_by_tag(collection.index.bm25(bags.keys))
-        rows, scores = ranking.rank(self.dv, self._pooling.pool(bags, self.wv)[0], matches, topn)
-        return [(collection.tags[row], score) for row, score in zip(rows.tolist(), scores.tolist())]
+        index, topn, rows = self._index, checks.integer("topn", topn, low=0), None
+        if among is not None:
+            tags, collection = sources.listed(among), index.collection
+            collection.refuse_other_types(tags)
+            rows = np.unique(collection.rows_of([tag for tag in tags if tag in collection]))
+        return index.search(content_of(query, "The query", 1), _checked_language(self.language), topn, rows)
 
-    def near_duplicates(self, threshold: float = 0.98) -> Iterator[tuple[Hashable, Hashable, float]]:
-        """Yield each pair of tags whose cosine is at least `threshold`, with that cosine.
+    def near_duplicates(self, threshold: float = THRESHOLD) -> Iterator[tuple[Hashable, Hashable, float]]:
+        """Yield each pair of tags whose words have a similarity of at least `threshold`, with that similarity.
 
-        All pairs are compared, a block at a time, so time grows with the square of their number, and memory does not.
+        It is the weight of the words that both have, over that of the words that either has, and rare words weigh the
+        most. Copies are always found. A pair just at the threshold is missed once in 10,000 times.
         """
-        pairs = ranking.close_pairs(self.dv, checks.number("threshold", threshold, zero=False, high=1))
-        return ((self.dv.index_to_key[first], self.dv.index_to_key[second], cosine) for first, second, cosine in pairs)
+        tags, found = self._duplicates(threshold, once=False)
+        return (
+            (tags[row], tags[other], value) for row, others, values in found for other, value in zip(others, values)
+        )
+
+    def duplicate_groups(self, threshold: float = THRESHOLD) -> list[list[Hashable]]:
+        """Lists of tags, each of which is a near-duplicate of its list's first, the earliest. No tag comes twice."""
+        tags, found = self._duplicates(threshold, once=True)
+        return [[tags[row] for row in (first, *others)] for first, others, _ in found]
 
     def preview(self, tag: Hashable) -> str:
         """The first words of the first document with this tag, as far as `preview_words` has kept them."""
-        if not has_key(self.dv, tag):
-            raise KeyError(f"No document has the tag {tag!r}.")
-        return self._collection.preview(self.dv.get_index(tag))
+        collection = self._collection
+        return collection.preview(collection.rows_of(sources.listed([tag]))[0])
 
     @property
     def term_vectors(self) -> KeyedVectors:
-        """A vector for each word of the training documents. Their sum over a document points to that document's vector.
+        """A copy of the vectors that documents are summed from, in which a word used n times counts 1 + ln n times.
 
-        A word that occurs n times counts 1 + ln n times. Save these as ``.model2vec`` to embed text elsewhere.
+        Save them as ``.model2vec`` to embed text elsewhere. Words below `min_count` are left out, since their vectors
+        would show the few documents that have them.
         """
-        return self._pooling.terms
+        least = self.effective_min_count if self.keep_pretrained else 0  # `wv` then has rarer words too.
+        counts = self.wv.expandos["count"].tolist()
+        return self._index.pooling.terms_of({word for word, n in zip(self.wv.index_to_key, counts) if n >= least})
 
     def __getitem__(self, key: Any) -> Floats:
         """The vector of a word or else of a tag, or those of a list of them."""
@@ -254,7 +297,7 @@ class DocGloVe(Doc2Vec, GloVe):
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
         """Bytes that the model takes, by part and in ``total``."""
         arrays = [part for part in self._collection.stored().values() if isinstance(part, np.ndarray)]
-        own = {"index": sum(array.nbytes for array in arrays), "term_vectors": self.term_vectors.vectors.nbytes}
+        own = {"index": sum(array.nbytes for array in arrays), "term_vectors": self._index.pooling.terms.vectors.nbytes}
         return Doc2Vec.estimate_memory(self, vocab_size, (report or {}) | own)
 
     # Doc2Vec's versions of these would come first.
@@ -265,69 +308,100 @@ class DocGloVe(Doc2Vec, GloVe):
 
     def __getstate__(self) -> dict[str, Any]:
         """Arrays and `KeyedVectors` stand at the top, where `save` looks for large ones."""
-        stored = GloVe.__getstate__(self)
-        stored = {name: value for name, value in stored.items() if name not in (*_DERIVED, "_collection")}
-        stored |= {f"_collection_{name}": part for name, part in self._collection.stored().items()}
-        stored |= {f"_pooling_{name}": part for name, part in vars(self._pooling).items()}
-        return stored | {"dv": self.dv, "documents_version": _VERSION}
+        with self._lock:
+            index, stored = self._index, GloVe.__getstate__(self)
+        stored = {name: value for name, value in stored.items() if name not in ("_pooled", "_collection")}
+        stored |= {f"_collection_{name}": part for name, part in index.collection.stored().items()}
+        stored |= {f"_pooling_{name}": part for name, part in vars(index.pooling).items()}
+        return stored | {"dv": index.dv, "documents_version": _VERSION}
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         GloVe.__setstate__(self, stored)
-        checks.version("This model's index of documents", self.__dict__.pop("documents_version"), _VERSION)
+        checks.version("This model's index of documents", self.__dict__["documents_version"], _VERSION)
         if "_weights" in self.__dict__:  # Otherwise arrays are still to be read.
             self._assemble()
 
     def _load_specials(self, fname: str, mmap: str | None, *args: Any) -> None:
         super()._load_specials(fname, mmap, *args)
-        if "_pooling" not in self.__dict__:
+        if self._pooled is None:
             self._assemble()
 
     def _assemble(self) -> None:
-        def parts(prefix: str) -> dict[str, Any]:
-            return {
-                name[len(prefix) :]: self.__dict__.pop(name) for name in list(self.__dict__) if name.startswith(prefix)
-            }
+        stored = self.__dict__
 
-        self._pooling, self._collection = Pooling(**parts("_pooling_")), Collection.restored(**parts("_collection_"))
-        ranking.fill_norms(with_exact_keys(self.dv))
+        def parts(prefix: str) -> dict[str, Any]:
+            return {name[len(prefix) :]: stored.pop(name) for name in list(stored) if name.startswith(prefix)}
+
+        stored |= documents_attributes(stored, stored.pop("documents_version"))
+        collection, dv = Collection.restored(**parts("_collection_")), stored.pop("dv")
+        dv.__class__ = vectors.class_for(collection)
+        self._swap(Index(collection, self.wv, Pooling(**parts("_pooling_")), dv))
 
     # ---- Steps of the public methods ----
 
-    @cached_property
-    def _pooling(self) -> Pooling:
-        return Pooling.fit(self._collection.counts, self._collection.key_to_index, self.wv)
+    @property
+    def _index(self) -> Index:
+        """Read it once in a call, since another thread may swap it."""
+        if (index := self._pooled) is None:
+            with self._lock:
+                index = self._pooled = self._pooled or Index.fit(self._collection, self.wv)
+        return index
 
-    @cached_property
-    def _analyzer(self) -> Analyzer:
-        """Where the documents came as tokens, raw text is split into the words that they have."""
-        return analysis.analyzer_for(self.wv, keys=self._collection.key_to_index)
-
-    def _outdate(self) -> None:
-        for name in _DERIVED:
-            self.__dict__.pop(name, None)
+    def _swap(self, index: Index) -> None:
+        self.__dict__.update(_collection=index.collection, _pooled=index)
 
     def _pool(self) -> None:
-        self._outdate()
+        self._swap(Index.fit(self._collection, self.wv))
         logger.info("pooled %i documents under %i tags", len(self._collection), len(self.dv))
 
-    def _start_with(self, documents: Iterable[Any]) -> None:
+    def _put(self, documents: Iterable[Any], may_replace: bool) -> list[Hashable]:
+        self._require_words()
+        documents = sources.checked(documents)
+        with self._lock:
+            index, old = self._index, self._collection
+            tagged = sources.tagged(documents)
+            longer = old.with_more(tagged, sources.have_ids(documents), index.analyzer, self.preview_words)
+            spaced = [key for key in list(longer.key_to_index)[len(old.key_to_index) :] if " " in str(key)]
+            if spaced and not any(" " in str(key) for key in old.key_to_index):  # Such as pairs of an id and a text.
+                refuse_texts_as_tokens([spaced], may_be_names=False)
+            tags = [longer.tags[row] for row in longer.rows[len(old.rows) :].tolist()]
+            if not may_replace and (known := [tag for tag in tags if tag in old]):
+                cure = "To replace its text, use update_documents, or in the shell --replace."
+                raise ValueError(f"The model has the tag {known[0]!r} already. {cure}")
+            self._swap(index.updated(longer))
+        return tags
+
+    def _duplicates(self, threshold: float, once: bool) -> tuple[list[Hashable], Iterator[tuple[int, list[int], Any]]]:
+        collection, threshold = self._collection, checks.number("threshold", threshold, zero=False, high=1)
+        return collection.tags, duplicates_in(collection.counts_by_tag(), threshold, once=once)
+
+    def _start_with(self, documents: Iterable[Any], trim_rule: TrimRule | None = None) -> None:
         learn_phrases_of(IterableCorpus(documents), resources_of(Settings.of(self)))
         sources.refuse_rows_of_text(documents)
         analysis.record(self.wv, sources.analyzer_in(documents))
         self._collection = Collection()
-        self._outdate()
-        is_small = self._extend(sources.tagged(documents)).data.sum() < _WORDS_IN_A_SMALL_TEXT
-        self._weights.defaults = self._weights.defaults | {"min_count": 1 if is_small else _MIN_COUNT}
+        self._extend(documents, sources.tagged(documents), trim_rule)
+        counts = self._collection.counts
+        has_pairs = (counts @ (counts.sum(axis=0).A1 >= _MIN_COUNT) > 1).any()
+        is_large = has_pairs and counts.data.sum() >= _WORDS_IN_A_SMALL_TEXT
+        self._weights.defaults = self._weights.defaults | {"min_count": _MIN_COUNT if is_large else 1}
 
-    def _extend(self, tagged: Iterable[tuple[Content, sources.Tags]]) -> sparse.csc_matrix:
-        """Return the counts of the new documents."""
-        self._collection, counts = self._collection.with_more(tagged, self._analyzer, self.preview_words)
-        self._outdate()
-        return counts
+    def _extend(self, documents: Iterable[Any], chosen: sources.Tagged, trim_rule: TrimRule | None = None) -> None:
+        """With those of the documents that are `chosen`, and without the words that the rule discards."""
+        collection = self._collection.with_more(
+            chosen, sources.have_ids(documents), self._analyzer(), self.preview_words
+        )
+        if trim_rule is not None:
+            totals = zip(collection.key_to_index, collection.counts.sum(axis=0, dtype=np.int64).A1.tolist())
+            is_kept = [trim_rule(word, total, self.min_count) != RULE_DISCARD for word, total in totals]
+            collection = collection.with_words(np.array(is_kept, bool))
+        self._collection, self._pooled = collection, None
 
-    def _unknown_in(self, tagged: Iterable[tuple[Content, sources.Tags]]) -> Iterator[tuple[Content, sources.Tags]]:
-        known = set(self._collection.tags_in_order())
-        return ((content, tags) for content, tags in tagged if tags is None or not known.issuperset(tags))
+    def _has_new(self, tags: list[Hashable]) -> bool:
+        return any(tag not in self._collection for tag in tags)
+
+    def _analyzer(self) -> Analyzer:
+        return analysis.analyzer_for(self.wv, keys=self._collection.key_to_index)
 
     def _require_words(self) -> None:
         if not len(self.wv):
@@ -345,12 +419,12 @@ class DocGloVe(Doc2Vec, GloVe):
         documents = self._source(sentences, corpus_file)
         if isinstance(documents, FileCorpus):
             return documents
-        return IterableCorpus(sources.Sentences(documents, self._analyzer))
+        return IterableCorpus(sources.Sentences(documents, self._analyzer()))
 
 
 class _Outdate(CallbackAny2Vec):
     def on_epoch_end(self, model: DocGloVe) -> None:
-        model._outdate()
+        model._pooled = None
 
 
 def _outdating(callbacks: Sequence[CallbackAny2Vec]) -> list[CallbackAny2Vec]:
@@ -358,9 +432,9 @@ def _outdating(callbacks: Sequence[CallbackAny2Vec]) -> list[CallbackAny2Vec]:
     return [_Outdate(), *callbacks] if callbacks else []
 
 
-def words_by_spelling(model: DocGloVe, query: Content) -> list[Hashable]:
-    """The words of a query that no document has, but that count by their stem or their subwords."""
-    index, words = model._collection.index, model.wv
-    keys = dict.fromkeys(model._analyzer(query))
-    unseen = [key for key in keys if key not in index.words and key not in words.key_to_index]
-    return [key for key in unseen if has_subwords(words) or index.has_stem_of(key)]
+def _rereadable(documents: Iterable[Any] | None) -> Iterable[Any] | None:
+    return list(documents) if isinstance(documents, Iterator) else documents
+
+
+def _checked_language(language: str | None) -> str | None:
+    return None if language is None else checks.choice("language", language, Stemmer.algorithms())

@@ -4,8 +4,8 @@ T holds (1 + ln tf) x idf, with rows of length 1, and X the whitened word vector
 word where the documents that use it are, also a word that is too rare to have a vector. Y is rotated onto X and added.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -13,7 +13,7 @@ from gensim.models.fasttext import ft_ngram_hashes
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gensim_glove._base.arrays import Floats
+from gensim_glove._base.arrays import Floats, slices, unit_rows
 from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._documents.bags import Bags, in_blocks
 from gensim_glove._subwords import lean
@@ -36,22 +36,33 @@ class Pooling:
     def fit(cls, counts: sparse.csc_matrix, key_to_index: dict[Hashable, int], words: KeyedVectors) -> "Pooling":
         """`counts` has a row for each document and a column for each key."""
         n_documents, keys = counts.shape[0], list(key_to_index)
-        idf, highest_idf = _idf(np.diff(counts.indptr), n_documents), _idf(np.array(0), n_documents)
+        idf, highest_idf = idf_of(np.diff(counts.indptr), n_documents), idf_of(np.array(0), n_documents)
         with one_blas_thread():
             centre, whitening = _whitening_of(words.vectors[:_WORDS_TO_WHITEN_BY])
             if has_subwords(words):  # Whitening would blow up how much further an unseen word leans.
                 lean.clear_axis(whitening.T, lean.found_axis(words.vectors))
             table = np.zeros((len(keys), words.vector_size), np.float32)
-            for rows in _slices(len(keys)):
+            for rows in slices(len(keys), _ROWS_AT_ONCE):
                 known, vectors = vectors_of(keys[rows], words)
                 table[rows][known] = (vectors - centre) @ whitening
             mean = _move_towards_documents(table, counts, idf)
-        table -= mean  # Taken from each word, not from each document, it leaves a plain sum.
+        # Taken from each word, not from each document, the mean leaves a plain sum. Words that nothing has placed stay
+        # at zero, or they would all be the same.
+        np.subtract(table, mean, out=table, where=table.any(axis=1, keepdims=True))
         table *= idf[:, None]
         terms = keyed_vectors([], table)
         terms.index_to_key, terms.key_to_index = keys, key_to_index
         copy_preparation(words, terms)
         return cls(terms, whitening * highest_idf, -(np.einsum("i,ij", centre, whitening) + mean) * highest_idf)
+
+    def terms_of(self, words: Container[Hashable]) -> KeyedVectors:
+        """A copy of those terms that are among the words."""
+        rows = {key: row for key, row in self.terms.key_to_index.items() if key in words}
+        copy_preparation(self.terms, terms := keyed_vectors(rows, self.terms.vectors[list(rows.values())]))
+        return terms
+
+    def without(self, words: set[Hashable]) -> "Pooling":
+        return replace(self, terms=self.terms_of(self.terms.key_to_index.keys() - words)) if words else self
 
     def pool(self, bags: Bags, words: KeyedVectors) -> Floats:
         """A document's row does not depend on the other documents, down to its last bit."""
@@ -65,16 +76,11 @@ class Pooling:
             others[unseen] = range(len(unseen))
             vectors = vectors_of([bags.keys[at] for at in unseen], words)[1]
             sums += _damped(bags.among(others, len(unseen))) @ (np.einsum("ij,jk", vectors, self.matrix) + self.offset)
-        return _unit(sums)
+        return unit_rows(sums)
 
     def pool_all(self, batches: Iterable[Bags], words: KeyedVectors) -> Floats:
         none = np.zeros((0, words.vector_size), np.float32)
         return np.concatenate([none, *(self.pool(bags, words) for bags in batches)])
-
-    def pool_fitted(self, counts: sparse.csc_matrix) -> Iterator[Floats]:
-        """The same, for the documents that it was fitted to."""
-        for block in map(_damped, in_blocks(counts)):
-            yield from (_unit(block[rows] @ self.terms.vectors) for rows in _slices(block.shape[0]))
 
 
 def _move_towards_documents(table: Floats, counts: sparse.csc_matrix, idf: Floats) -> Floats:
@@ -85,7 +91,7 @@ def _move_towards_documents(table: Floats, counts: sparse.csc_matrix, idf: Float
         gram += _gram(documents := weights @ table)
         totals += np.bincount(weights.indices, weights.data, len(table))
         by_word = weights.T.tocsr()
-        for rows in _slices(len(table)):
+        for rows in slices(len(table), _ROWS_AT_ONCE):
             moved[rows] += by_word[rows] @ documents
     # Only small matrices are multiplied until the end: Y is `moved` times `turn`.
     turn = _inverse_root(gram)
@@ -95,7 +101,7 @@ def _move_towards_documents(table: Floats, counts: sparse.csc_matrix, idf: Float
     gram_of_moved = sum(_gram(weights @ moved) for weights in _weights_in(counts, idf))
     if (size := np.sum(turn * np.dot(gram_of_moved, turn))) > 0:
         turn *= _WEIGHT_OF_DOCUMENTS * np.sqrt(np.trace(gram) / size)
-        for rows in _slices(len(table)):
+        for rows in slices(len(table), _ROWS_AT_ONCE):
             table[rows] += moved[rows] @ turn.astype(np.float32)
     # As if there were one more document at the origin, or a lone document would be nothing but rounding.
     return totals @ table / np.float32(max(totals.sum() * (1 + 1 / max(counts.shape[0], 1)), 1))
@@ -114,7 +120,7 @@ def _damped(counts: sparse.csr_matrix) -> sparse.csr_matrix:
     return counts
 
 
-def _idf(n_having: NDArray[np.integer], n_documents: int) -> Floats:
+def idf_of(n_having: NDArray[np.integer], n_documents: int) -> Floats:
     return np.log((n_documents + 1) / (n_having + 0.5)).astype(np.float32)
 
 
@@ -135,7 +141,9 @@ def vectors_of(keys: list[Hashable], words: KeyedVectors) -> tuple[list[int], Fl
 
 def _whitening_of(vectors: Floats) -> tuple[Floats, Floats]:
     centre = vectors.sum(axis=0, dtype=np.float64) / (len(vectors) + 1)
-    gram = np.zeros((len(centre),) * 2) + sum(_gram(vectors[rows] - centre) for rows in _slices(len(vectors)))
+    gram = np.zeros((len(centre),) * 2) + sum(
+        _gram(vectors[rows] - centre) for rows in slices(len(vectors), _ROWS_AT_ONCE)
+    )
     return centre.astype(np.float32), _inverse_root(gram).astype(np.float32)
 
 
@@ -147,12 +155,3 @@ def _inverse_root(gram: NDArray[np.float64]) -> NDArray[np.float64]:
     strengths, axes = np.linalg.eigh(gram)
     strengths = strengths.clip(0)  # Rounding can leave a direction that the rows lack below zero.
     return (axes / np.sqrt(strengths + (_RIDGE * strengths.mean() or 1))) @ axes.T
-
-
-def _unit(rows: Floats) -> Floats:
-    lengths = np.sqrt(np.square(rows).sum(axis=1, keepdims=True))
-    return np.divide(rows, lengths, out=rows, where=lengths > 0)
-
-
-def _slices(n_rows: int) -> Iterator[slice]:
-    return (slice(start, start + _ROWS_AT_ONCE) for start in range(0, n_rows, _ROWS_AT_ONCE))

@@ -12,15 +12,24 @@ from scipy import sparse
 from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._base.streams import streams_in
 from gensim_glove._tables.kinds import plain_text
-from gensim_glove._tables.values import Content, content_of, is_frame, refuse_texts_as_tokens
+from gensim_glove._tables.values import Content, content_of, is_frame, refuse_texts_as_tokens, values_of
 from gensim_glove._text.corpus import FileCorpus, IterableCorpus, RawText
 from gensim_glove._text.documents import Documents
 from gensim_glove._text.reading import Analyzer, analyzer_of
 from gensim_glove._text.words import tokenize
 
 Tags = list[Hashable] | None  # None if the document came without any, and is to be numbered.
+Tagged = Iterable[tuple[Content, Tags]]
 
 FIRST_DOCUMENTS = 512  # They show whether the documents are texts or tokens.
+
+
+class _Joined(list[Any]):
+    """Tokens whose phrases are joined already."""
+
+
+def tokens_in(content: Content, analyzer: Analyzer) -> list[Any]:
+    return list(content) if isinstance(content, _Joined) else analyzer(content)
 
 
 def checked(documents: Any) -> Iterable[Any]:
@@ -43,9 +52,12 @@ def contents_in(documents: Iterable[Any]) -> Iterator[Content]:
     """Raw text stays raw, for the analyzer of the vectors, unless `Documents` were given a tokenizer or phrases."""
     if isinstance(documents, FileCorpus):
         return _lines_in(documents)
-    if isinstance(documents, Documents) and _is_raw(documents):
-        return starmap(documents._joined_text, documents._entries(None))
-    return (content for content, _ in _unpacked(documents))
+    if not isinstance(documents, Documents):
+        return (content for content, _ in _unpacked(documents))
+    if not documents._is_own_iteration or getattr(documents._phrased, "given", None) is not None:
+        return map(list if documents.phrases is None else _Joined, (content for content, _ in _unpacked(documents)))
+    is_raw = documents._is_text and documents._tokenizer is tokenize
+    return starmap(documents._joined_text if is_raw else documents._tokens, documents._entries(None))
 
 
 def tagged(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
@@ -59,9 +71,14 @@ def tagged(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
             yield content, _tags(label, number)
 
 
-def numbered(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
-    """A document without tags gets its place."""
-    return ((content, [at] if tags is None else tags) for at, (content, tags) in enumerate(tagged(documents)))
+def have_ids(documents: Iterable[Any]) -> bool:
+    return isinstance(documents, Documents) and hasattr(documents, "labels")
+
+
+def listed(tags: Any) -> list[Hashable]:
+    """Doc2Vec would take each letter of a lone string for a tag."""
+    is_lone = isinstance(tags, str | bytes) or not isinstance(tags, Iterable)
+    return list(map(plain_key, [tags] if is_lone else values_of(tags, "The tags")))
 
 
 def analyzer_in(documents: Iterable[Any]) -> Analyzer:
@@ -94,17 +111,12 @@ class Sentences(RawText):
     analyzer: Analyzer
 
     def __iter__(self) -> Iterator[list[Any]]:
-        return map(self.analyzer, contents_in(self.documents))
+        return (tokens_in(content, self.analyzer) for content in contents_in(self.documents))
 
     def _raw_texts(self) -> Iterator[str] | None:
         if self.analyzer != Analyzer(tokenize) or analyzer_in(self.documents).tokenizer is not tokenize:
             return None
         return starmap(_as_text, enumerate(contents_in(self.documents)))
-
-
-def _is_raw(documents: Documents) -> bool:
-    has_own_words = documents._tokenizer is not tokenize or getattr(documents._phrased, "given", None) is not None
-    return documents._is_text and documents._is_own_iteration and not has_own_words
 
 
 def _as_text(number: int, content: Content) -> str:
@@ -122,9 +134,7 @@ def _unpacked(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
 
 
 def _tags(given: Any, number: int) -> list[Hashable]:
-    """Doc2Vec would take each letter of a lone string for a tag."""
-    is_lone = isinstance(given, str | bytes) or not isinstance(given, Iterable)
-    tags = list(map(plain_key, [given] if is_lone else given))
+    tags = listed(given)
     for tag in tags:
         if not isinstance(tag, str | int | tuple) or tag == "":
             cure = "Give it a string or an integer."
@@ -133,8 +143,9 @@ def _tags(given: Any, number: int) -> list[Hashable]:
 
 
 def _lines_in(corpus: FileCorpus) -> Iterator[Content]:
-    """An empty line is a document too, as in `TaggedLineDocument`."""
+    """As in `TaggedLineDocument`, only a line feed ends a line, and an empty line is a document too."""
     for part in corpus.parts:
         for stream in streams_in(part.pipe or part.path):
             with plain_text(stream, part.encoding) as lines:
+                lines.reconfigure(newline="\n")  # type: ignore[attr-defined]
                 yield from map(str.split, lines)

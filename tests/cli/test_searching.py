@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import sys
 from pathlib import Path
 
@@ -37,14 +38,55 @@ def test_search_prints_ids_scores_and_first_words(cli):
     assert cli("search t.model quokka -n 1").out.split("\t")[::2] == ["a\\tb", "Quokka\\x1b[2J seen\n"]
 
 
-def test_unknown_words_are_named(cli):
-    out, err = cli("search t.model zzzz")
-    assert not out and "No document has a word of 'zzzz'" in err
-    assert "'quokkas'. Such words count by their spelling alone" in cli("search t.model quokkas").err
+def rows_in(printed):
+    return list(csv.reader(io.StringIO(printed.out), delimiter="\t"))
+
+
+def test_a_query_without_results_is_named(cli):
+    out, err = cli("search t.model -n 3 zzzz")
+    assert not out and "No document fits 'zzzz'" in err
+
+
+def test_many_queries_among_some_ids_as_json(cli):
+    Path("queries.txt").write_bytes(b"\xef\xbb\xbfBush fires\r\n\r\npolice\r\n")
+    Path("open.txt").write_text("T-1\nT-8 \nT-9\nT-99\n")
+    out, err = cli("search t.model --queries queries.txt --among open.txt -n 2 --json")
+    model = DocGloVe.load("t.model")
+    assert list(map(json.loads, out.splitlines())) == [
+        {"query": query, "id": tag, "score": score, "text": model.preview(tag)}
+        for query in ("Bush fires", "police")
+        for tag, score in model.search(query, 2, among=["T-1", "T-8", "T-9"])
+    ]
+    assert "lacks 1 of the ids in open.txt, such as 'T-99'" in err
+
+
+def test_documents_like_a_given_one(cli):
+    expected = [tag for tag, _ in DocGloVe.load("t.model").dv.most_similar("T-3", topn=3)]
+    assert [row[0] for row in rows_in(cli("search t.model --like T-3 -n 3"))] == expected and expected[0] == "copy"
+    cli(f"index t.csv --text-column body {SMALL}")
+    Path("open.txt").write_text("3\n5\n40\n")
+    assert [row[0] for row in rows_in(cli("search t.model --like 3 --among open.txt"))] == ["40", "5"]
+    assert "tag '99'" in cli("search t.model --like 99", 1).err
 
 
 def test_duplicates(cli):
     assert cli("duplicates t.model --threshold 1").out == "T-3\tcopy\t1.0000\n"
+    text = " ".join(TEXTS[3].split()[:12])
+    assert rows_in(cli("duplicates t.model --groups")) == [["T-3", "T-3", text], ["T-3", "copy", text]]
+    assert json.loads(cli("duplicates t.model --json").out) == {"first": "T-3", "second": "copy", "similarity": 1}
+
+
+def test_tables_stay_text(cli):
+    Path("lines.txt").write_text('"my card is lost\n=HYPERLINK("x") card fee\nthe card has not come\n')
+    cli(f"index lines.txt {SMALL}")
+    texts = sorted(row[2] for row in rows_in(cli("search t.model card")))
+    assert texts == ["'\"my card is lost", '\'=HYPERLINK("x") card fee', "the card has not come"]
+
+
+def test_the_language_is_stored(cli):
+    for name, language in ("German", "german"), ("none", None):
+        cli(f"index t.csv --text-column body --language {name} {SMALL}")
+        assert DocGloVe.load("t.model").language == language
 
 
 def test_lines_files_and_standard_input_are_documents(cli, monkeypatch):
@@ -67,6 +109,8 @@ def test_model2vec_gives_the_documents_vectors(cli):
 
 
 def test_mistakes(cli):
+    assert "t.model is a model" in cli("index t.model t.csv -o new.model", 1).err
+    assert "just one of" in cli("search t.model", 1).err and "just one of" in cli("search t.model a --like b", 1).err
     GloVe().save("words.model")
     assert "gensim-glove index" in cli("search words.model fire", 1).err
     assert "no column 'key'" in cli(f"index t.csv --text-column body --id-column key {SMALL}", 1).err

@@ -14,6 +14,7 @@ EXPECTED = {
     "fine_tuning": r"^arafat:.* yasser\b",
     "plots": r"wrote plots\.png",
     "sweep": r"^ +10 +100 +[5-9]\d\.\d$",
+    "tickets": r"T-3, .* E4021 .*\n.*: T-8, .*\nDuplicates: \[\['T-1', 'T-7'\]\]$",
 }
 
 

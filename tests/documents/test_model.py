@@ -4,6 +4,7 @@ import collections
 import copy
 import itertools
 import pickle
+import re
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,8 @@ import numpy as np
 import pytest
 from gensim.models import Doc2Vec, KeyedVectors
 from gensim.models.doc2vec import TaggedDocument, TaggedLineDocument
-from gensim.utils import simple_preprocess
+from gensim.models.phrases import Phrases
+from gensim.utils import RULE_DEFAULT, RULE_DISCARD, simple_preprocess
 from numpy.testing import assert_allclose, assert_array_equal
 from support import DATA, LEE, AfterEpoch, fifo, write_corpus
 
@@ -162,15 +164,15 @@ def test_inference_is_exact_alone_or_in_any_batch(options, monkeypatch):
 def test_added_documents_are_found_and_change_no_others(model):
     grown = copy.deepcopy(model)
     assert grown.add_documents(iter(["A quokka started the fire", "zzz"])) == [40, 41]
-    assert grown.add_documents([TaggedDocument(TOKENS[0], ["new", 3])]) == ["new", 3]
+    assert grown.add_documents([TaggedDocument(TOKENS[0], ["new", "other"])]) == ["new", "other"]
     assert grown.add_documents([]) == []
-    assert_array_equal(np.delete(grown.dv.vectors[:40], 3, 0), np.delete(model.dv.vectors, 3, 0))
+    assert_array_equal(grown.dv.vectors[:40], model.dv.vectors)
     assert_array_equal(grown.dv[40], model.infer_vector("A quokka started the fire"))
-    assert_allclose(grown.dv[3], (model.dv[0] + model.dv[3]) / 2, atol=1e-6)
+    assert_array_equal(grown.dv[["new", "other"]], model.dv[[0, 0]])
     assert [grown.search(word)[0][0] for word in ("Quokka", "zzz")] == [40, 41]
     with pytest.raises(TypeError, match="holds a dict"):
         grown.add_documents(["fine", {"text": "not"}])
-    assert len(grown.dv) == 43 and len(model.dv) == 40
+    assert len(grown.dv) == 44 and len(model.dv) == 40
 
 
 def test_further_training_keeps_all_documents_in_step():
@@ -213,9 +215,9 @@ def test_a_model_keeps_no_text_unless_asked(model):
 
 def test_a_newer_format_is_refused(model, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("gensim_glove._documents.model._VERSION", 2)
+        patch.setattr("gensim_glove._documents.model._VERSION", 3)
         pickled = pickle.dumps(model)
-    with pytest.raises(ValueError, match="format version 2.*Upgrade"):
+    with pytest.raises(ValueError, match="format version 3.*Upgrade"):
         pickle.loads(pickled)
 
 
@@ -227,6 +229,81 @@ def test_the_first_format_opens():
     assert_allclose(model.infer_vector(str(expected["query"])), expected["inferred"], atol=1e-6)
     assert model.search("quokka", 1)[0][0] == "late" and model.preview("late") == "A quokka"
     assert model.add_documents(["More"]) == [0]
+
+
+def test_the_second_format_opens():
+    model, expected = DocGloVe.load(DATA / "formats/v4/documents.model"), np.load(DATA / "formats/v4/documents.npz")
+    assert model.dv.index_to_key == expected["tags"].tolist() and model.language == "spanish"
+    assert_array_equal(model.dv.vectors, expected["vectors"])
+    assert_allclose(model.infer_vector(str(expected["query"])), expected["inferred"], atol=1e-6)
+    assert model.search("factura", 1)[0][0] == "late" and model.preview("late") == "Dos facturas" and 0 not in model.dv
+    model.remove_documents("late")
+    assert model.dv.index_to_key[-1] == "mine" and "mine" not in dict(model.search(str(expected["query"]), 100))
+
+
+def test_a_stored_model_names_no_class_of_its_index(model):
+    assert re.findall(rb"gensim_glove\._documents\.(\w+)", pickle.dumps(model, 0)) == [b"model"]
+
+
+def test_build_vocab_and_train_take_generators(model):
+    (stepwise := small()).build_vocab(text for text in TEXTS)
+    stepwise.train((text for text in TEXTS), total_examples=stepwise.corpus_count, epochs=1)
+    assert_same(stepwise, model)
+
+
+def test_only_a_line_feed_ends_a_document(tmp_path):
+    (path := tmp_path / "lines.txt").write_bytes("\r".join(TOKENS[0]).encode() + b"\r\n")
+    with open(path, "a", encoding="utf-8") as file:
+        file.writelines(" ".join(words) + "\n" for words in TOKENS[1:])
+    read = small(corpus_file=path)
+    assert_array_equal(read.dv.vectors, read.infer_vectors(TOKENS))
+
+
+@pytest.mark.parametrize("is_stepwise", [False, True])
+def test_a_word_that_the_trim_rule_discards_has_no_effect(is_stepwise):
+    def rule(word, count, min_count):
+        return RULE_DISCARD if word.startswith("__label__") else RULE_DEFAULT
+
+    labelled = [[f"__label__{n % 2}", *words] for n, words in enumerate(TOKENS)]
+    if is_stepwise:
+        (model := small()).build_vocab(labelled, trim_rule=rule)
+        model.train(labelled, total_examples=40, epochs=1)
+    else:
+        model = small(labelled, trim_rule=rule)
+    assert not model.infer_vector(["__label__0"]).any() and b"__label__" not in pickle.dumps(model)
+    assert_array_equal(model.dv.vectors, model.infer_vectors(TOKENS))
+
+
+def test_given_phrases_are_joined_once():
+    tokens = [words for words, _ in NEWS[:100]]
+    phrases = Phrases(tokens)
+    phrases.add_vocab(list(phrases[tokens]))  # It now also knows pairs of a phrase and a word.
+    lines = list(map(" ".join, tokens))
+    model = small(documents := Documents(lines, phrases=phrases.freeze()), min_count=1)
+    assert set(model.wv.index_to_key) == {word for words in documents for word in words}
+    assert_array_equal(model.infer_vectors(lines), model.dv.vectors)
+    assert_array_equal(model.infer_vectors(documents), model.dv.vectors)
+
+
+@pytest.mark.parametrize("first", [0, 1, 1000])
+def test_train_adds_no_document_without_a_tag(first):
+    model, more = small(tagged([first + n] for n in range(10))), TOKENS[10:]
+    model.train(more, total_examples=30, epochs=1)
+    assert model.dv.vectors.any(axis=1).sum() == 10
+    model.build_vocab(more, update=True)
+    model.train(more, total_examples=30, epochs=1)
+    assert model.dv.vectors.any(axis=1).sum() == 40
+
+
+@pytest.mark.parametrize("options", [{}, {"keep_pretrained": True}])
+def test_term_vectors_leave_out_the_words_below_min_count(options):
+    if options:
+        (given := KeyedVectors(8)).add_vectors(["name0x", "fire"], np.eye(2, 8))
+        options = options | {"pretrained": given}
+    texts = [f"{text} name{n}x account{n}x" for n, text in enumerate(TEXTS)]
+    model, counts = small(texts, min_count=3, **options), collections.Counter(tokenize(" ".join(texts)))
+    assert set(model.term_vectors.index_to_key) == {word for word, count in counts.items() if count >= 3}
+    assert model.search("name7x", 1)[0][0] == 7
 
 
 def test_word2vecs_format_holds_words_and_documents(model, tmp_path):
@@ -245,6 +322,7 @@ def test_word2vecs_format_holds_words_and_documents(model, tmp_path):
         (lambda: small("tickets.csv"), ValueError, r"Documents\(path\)"),
         (lambda: small(TEXTS, LEE), TypeError, "exactly one"),
         (lambda: small([[text] for text in STORIES[:5]]), ValueError, "lists of texts"),
+        (lambda: small(language="en"), ValueError, "language must be one of .*'english'"),
         (lambda: small().search("fire"), RuntimeError, "no vocabulary"),
         (lambda: small().train(TEXTS, total_examples=40, epochs=1), RuntimeError, "build vocabulary"),
         (lambda: small(TEXTS).preview(40), KeyError, "tag 40"),

@@ -1,6 +1,5 @@
 """The pooling and the ranking, against their definitions."""
 
-import itertools
 import math
 from collections import Counter
 from pathlib import Path
@@ -8,9 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import sparse
+from Stemmer import Stemmer
 from support import LEE
 
-from gensim_glove import DocGloVe, tokenize
+from gensim_glove import DocGloVe, Documents, tokenize
+from gensim_glove._documents.matching import Matcher
 
 STORIES = Path(LEE).read_text(encoding="utf-8").splitlines()
 TEXTS = [*STORIES, "The fire alarm showed ERR40412.", "The fire alarm showed ERR40419.", "Mr Quillfeather came."]
@@ -30,7 +32,7 @@ def white(matrix):
 
 
 def test_the_pooling_follows_its_formula(model):
-    words, wv, n = model.term_vectors.index_to_key, model.wv, len(TEXTS)
+    words, wv, n = sorted(set().union(*BAGS)), model.wv, len(TEXTS)
     counts = np.array([[bag[word] for word in words] for bag in BAGS], float)
     weights = np.log(counts, where=counts > 0, out=np.full_like(counts, -1)) + 1
     weights *= np.log((n + 1) / ((counts > 0).sum(axis=0) + 0.5))
@@ -46,7 +48,7 @@ def test_the_pooling_follows_its_formula(model):
     assert_allclose(model.dv.vectors, documents / np.linalg.norm(documents, axis=1, keepdims=True), atol=1e-4)
 
 
-def test_bm25_follows_its_formula(model):
+def test_bm25_follows_its_formula():
     def bm25(query, bags):
         lengths, scores = np.array([bag.total() for bag in bags]), 0
         for term in query:
@@ -56,9 +58,10 @@ def test_bm25_follows_its_formula(model):
         return scores
 
     query = "the australian fire firefighting unheardof".split()
-    stems = [Counter(word[:5] if word.isalpha() else word for word in bag.elements()) for bag in BAGS]
-    expected = bm25([word[:5] for word in query], stems) + 0.3 * bm25(query, BAGS)
-    assert_allclose(model._collection.index.bm25(query), expected, rtol=1e-4)
+    stems_of, keys = Stemmer("english").stemWords, sorted(set().union(*BAGS))
+    expected = bm25(stems_of(query), [Counter(stems_of(bag.elements())) for bag in BAGS]) + 0.3 * bm25(query, BAGS)
+    matcher = Matcher(sparse.csr_matrix([[bag[key] for bag in BAGS] for key in keys], dtype="f4"), keys, "english", "_")
+    assert_allclose(matcher.bm25(matcher.find(query)), expected, rtol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -98,12 +101,82 @@ def test_a_tiny_collection(texts):
     assert model.search("Card")[0][0] == 0 and np.linalg.norm(model.dv[0]) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("threshold", [0.8, 1])
-def test_near_duplicates_are_all_the_close_pairs(model, threshold, monkeypatch):
-    monkeypatch.setattr("gensim_glove._documents.ranking._BLOCK", 70)
-    cosines = model.dv.vectors.astype(float) @ model.dv.vectors.T
-    pairs = itertools.combinations(range(len(TEXTS)), 2)
-    expected = {pair: cosines[pair] for pair in pairs if cosines[pair] > threshold - 1e-6}
-    found = list(model.near_duplicates(threshold))
-    assert {(first, second): cosine for first, second, cosine in found} == pytest.approx(expected, abs=1e-5)
-    assert len(found) == len(expected) >= len(TEXTS) - len(set(TEXTS)) > 0
+SENTENCES = list(dict.fromkeys(part.strip() for story in STORIES for part in story.split(". ") if part.count(" ") > 5))
+CODES = {row: f"E{40000 + row}" for row in range(0, len(SENTENCES), 50)}
+WORDY = (
+    "Hello, since my holiday the printer keeps blinking {} and then freezes, which is a nuisance. Kindly advise, thanks"
+)
+
+
+@pytest.fixture(scope="module")
+def tickets():
+    texts = [f"{text}. Error {CODES[row]}." if row in CODES else text for row, text in enumerate(SENTENCES)]
+    return DocGloVe([*texts, *(f"{text} X77" for text in SENTENCES[1:4])], vector_size=16, epochs=1)
+
+
+@pytest.mark.parametrize("question", ["{}", "I get error {}", WORDY, " ".join(STORIES[0].split()[:80]) + " {}"])
+def test_the_only_document_with_a_word_is_always_found(tickets, question):
+    for row, code in CODES.items():
+        results = tickets.search(question.format(code))
+        assert row in dict(results) and len(results) == 10
+        assert results == sorted(results, key=lambda result: -result[1])
+        assert results[:1] == tickets.search(question.format(code), 1)
+
+
+def test_all_three_documents_with_a_word_are_found(tickets):
+    assert set(dict(tickets.search("what did the government say of x77"))) >= {len(SENTENCES) + n for n in range(3)}
+
+
+def test_a_long_query_gives_no_places_to_its_rare_words(tickets):
+    query = " ".join([STORIES[0], *list(CODES.values())[20:29]])
+    assert tickets.search(query) == tickets.search(query, 1000)[:10]
+
+
+def test_among_gives_the_best_of_those_tags(tickets):
+    everything = tickets.search("the police said", 10_000)
+    for tags in range(0, 3000, 7), {tag for tag, _ in everything[-5:]}, []:  # Some are unknown, some far down.
+        assert (
+            tickets.search("the police said", among=iter(tags)) == [each for each in everything if each[0] in tags][:10]
+        )
+    assert 50 in dict(tickets.search(WORDY.format(CODES[50]), among=np.arange(500)))
+    assert 50 not in dict(tickets.search(CODES[50], among=range(51, 500)))
+    with pytest.raises(KeyError, match="'7', but one has 7"):
+        tickets.search("police", among=["7"])
+
+
+def test_a_word_is_found_inside_a_phrase():
+    texts = [
+        f"{text} Item {row}: Port Zelmar, gate {row}." if row % 9 == 0 else text
+        for row, text in enumerate(STORIES[:90])
+    ]
+    model = DocGloVe(Documents(texts, phrases=True), vector_size=8, epochs=1, window=5)
+    assert "port_zelmar" in model.wv and "zelmar" not in model.wv
+    assert set(dict(model.search("zelmar"))) == set(range(0, 90, 9))
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "queries"),
+    [
+        ("english", "Why was I charged a fee", "fees charging"),
+        ("english", "Mon écran à Zürich et Łódź", "ecran zurich lodz"),
+        ("english", "The cafe", "café cafés"),
+        ("spanish", "La señora pidió una devolución", "senoras devoluciones devolucion"),
+        ("german", "Die Häuser am Fluss", "haus hauser flüsse"),
+        ("russian", "Потерял карту", "карта потеряла"),
+        (None, "El artículo", "articulo"),
+    ],
+)
+def test_other_forms_of_a_word_are_found(language, text, queries):
+    model = DocGloVe(["My new key has not arrived", text, "Please block it"], language=language)
+    assert {model.search(query)[0][0] for query in queries.split()} == {1}
+
+
+def test_the_language_can_be_changed():
+    model = DocGloVe(["she was running", "he is walking"], language=None)
+    assert model.search("runs") == []
+    model.language = "english"
+    assert model.search("runs")[0][0] == 0
+
+
+def test_a_misspelt_query_finds_the_nearest_spelling(model):
+    assert "palestinian" in BAGS[model.search("palstinian")[0][0]]

@@ -1,0 +1,105 @@
+"""All that a search reads. It never changes, so a thread that holds one is safe while the model gets another."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from gensim.models import KeyedVectors
+from scipy import sparse
+
+from gensim_glove._base.arrays import Floats
+from gensim_glove._counting import release_free_memory
+from gensim_glove._documents import ranking
+from gensim_glove._documents.bags import Bags, bags_of, in_blocks
+from gensim_glove._documents.collection import Collection, Integers
+from gensim_glove._documents.matching import Matcher
+from gensim_glove._documents.pooling import Pooling
+from gensim_glove._documents.vectors import TagVectors, tag_vectors
+from gensim_glove._tables.values import Content
+from gensim_glove._text import analysis
+from gensim_glove._text.reading import Analyzer
+
+# A longer query is a document, whose rare words are mostly incidental. Places for them cost 4.7 points of nDCG@10.
+_LONGEST_QUESTION = 100
+
+
+@dataclass(frozen=True)
+class Index:
+    """`dv` has a row for each of the collection's tags, and after those any that the user has added to it."""
+
+    collection: Collection
+    words: KeyedVectors
+    pooling: Pooling
+    dv: TagVectors
+    _matchers: dict[str | None, Matcher] = field(default_factory=dict, init=False)  # By language, once it is needed.
+
+    @classmethod
+    def fit(cls, collection: Collection, words: KeyedVectors) -> "Index":
+        pooling = Pooling.fit(collection.counts, collection.key_to_index, words)
+        release_free_memory()  # What reading and fitting have freed would add to the peak, which is here.
+        means = np.zeros((len(collection.tags), words.vector_size), np.float32)
+        _add_means(means, collection, pooling, words, 0)
+        return cls(collection, words, pooling, tag_vectors(collection, means))
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        """Where the documents came as tokens, raw text is split into the words that they have."""
+        return analysis.analyzer_for(self.words, keys=self.collection.key_to_index)
+
+    def updated(self, longer: Collection) -> "Index":
+        """`longer` is the collection with more documents, which replace any earlier ones of their tags."""
+        n_uses, n_tags = len(self.collection.rows), len(self.collection.tags)
+        rows, n_new = longer.rows[n_uses:], len(longer) - len(self.collection)
+        collection = longer.untagged(rows, n_uses) if (rows < n_tags).any() else longer
+        means = np.zeros((len(collection.tags), self.dv.vector_size), np.float32)
+        means[:n_tags] = self.dv.vectors[:n_tags]
+        means[rows] = 0
+        _add_means(means, collection, self.pooling, self.words, len(collection) - n_new)
+        return self._with(collection, means)
+
+    def without(self, rows: Integers) -> "Index":
+        collection, n_numbered = self.collection.untagged(rows, len(self.collection.rows)), self.collection.n_numbered
+        means = np.delete(np.asarray(self.dv.vectors[: len(self.collection.tags)]), rows[rows >= n_numbered], axis=0)
+        means[rows[rows < n_numbered]] = 0
+        return self._with(collection, means)
+
+    def search(
+        self, query: Content, language: str | None, topn: int, among: Integers | None
+    ) -> list[tuple[Hashable, float]]:
+        collection, n_tags = self.collection, len(self.collection.tags)
+        if (matcher := self._matchers.get(language)) is None:
+            delimiter = getattr(self.analyzer.phrases, "delimiter", None) or "_"
+            matcher = Matcher(collection.counts.T, list(collection.key_to_index), language, delimiter)
+            self._matchers[language] = matcher
+        bags = next(bags_of([query], self.analyzer))
+        is_trained, matches = any(key in self.words.key_to_index for key in bags.keys), matcher.find(bags.keys)
+        if not is_trained and not (matches := matches or matcher.find(matcher.respelled(bags.keys))):
+            return []  # Though any gibberish has subwords.
+        rare = matcher.rare(matches) if bags.counts.nnz <= _LONGEST_QUESTION else []
+        rarity = {row: len(group) for group in sorted(rare, key=len)[::-1] for row in collection.rows_for(group)}
+        vector, bm25 = self.pooling.pool(bags, self.words)[0], collection.best_by_tag(matcher.bm25(matches))
+        self.dv.fill_norms()
+        rows, scores = ranking.rank(self.dv.vectors[:n_tags], self.dv.norms[:n_tags], vector, bm25, rarity, topn, among)
+        return [(collection.tags[row], score) for row, score in zip(rows.tolist(), scores.tolist())]
+
+    def _with(self, collection: Collection, means: Floats) -> "Index":
+        gone = self.collection.key_to_index.keys() - collection.key_to_index.keys()
+        pooling = self.pooling.without({word for word in gone if word not in self.words.key_to_index})
+        dv, n_tags = tag_vectors(collection, means), len(self.collection.tags)
+        if users := [row for row in range(n_tags, len(self.dv)) if self.dv.index_to_key[row] not in collection]:
+            dv.add_vectors([self.dv.index_to_key[row] for row in users], self.dv.vectors[users])
+            dv.allocate_vecattrs()
+        return replace(self, collection=collection, pooling=pooling, dv=dv)
+
+
+def _add_means(means: Floats, collection: Collection, pooling: Pooling, words: KeyedVectors, start: int) -> None:
+    """Add to each tag's row its share of the vectors of the documents from `start` on."""
+    keys = list(collection.key_to_index)
+    for block in (pooling.pool(Bags(keys, counts), words) for counts in in_blocks(collection.counts, start)):
+        uses = slice(*np.searchsorted(collection.documents, [start, start + len(block)]))
+        rows, places = np.unique(collection.rows[uses], return_inverse=True)
+        shares = (1 / collection.n_documents[collection.rows[uses]]).astype(np.float32)
+        weights = sparse.csr_matrix((shares, (places, collection.documents[uses] - start)), (len(rows), len(block)))
+        means[rows] += weights @ block
+        start += len(block)
