@@ -40,7 +40,8 @@ def analyzer_of(corpus: Corpus) -> Analyzer:
     """Ask once the corpus has been read, or its phrases are learnt in a pass of their own."""
     source = corpus if isinstance(corpus, FileCorpus) else corpus.sentences
     if isinstance(source, Documents):
-        return Analyzer(source._tokenizer if source._is_text and source._is_own_iteration else None, source.phrases)
+        applies = source._is_own_iteration and (source._is_text or source._tokenizer is not tokenize)
+        return Analyzer(source._tokenizer if applies else None, source.phrases)
     source, phrases = (source.sentences, source.model) if isinstance(source, Phrased) else (source, None)
     if not isinstance(source, FileCorpus):
         return Analyzer(None, phrases)

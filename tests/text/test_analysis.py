@@ -113,6 +113,13 @@ def upper_case(text):
     return text.upper().split()
 
 
+@pytest.mark.parametrize("first", ["", None, [], ["W1", "W2"]])
+def test_a_tokenizer_is_kept_whatever_the_first_rows_hold(first):
+    model = DocGloVe(Documents([first] * 600 + TEXTS, tokenizer=upper_case), **SMALL)
+    assert_array_equal(model.infer_vector(TEXTS[0]), model.dv[600])
+    assert analyzer_for(model.wv)("hong kong,") == ["HONG", "KONG,"]
+
+
 def test_a_tokenizer_without_a_name_is_reported_by_save_and_missed_only_for_raw_text():
     model = DocGloVe(Documents(TEXTS, tokenizer=lambda text: text.upper().split()), **SMALL)
     with pytest.warns(UserWarning, match="tokenizer.*top level of a module"):
