@@ -1,43 +1,56 @@
-# Each target sets up the virtual environment that it needs.
-PYTHON ?= python3
+# Each target sets up the virtual environment that it needs. PYTHON=... names the interpreter, and TESTS=... the tests.
+
+# gensim has wheels for these, and its source does not compile for 3.14.
+VERSIONS := 3.13 3.12 3.11 3.10
 SOURCES := pyproject.toml setup.py $(wildcard cython_ext/*)
+# Between them, these use every dependency and every extra.
+LOWEST_TESTS := base migrations tables text graphs test_sklearn.py test_plot.py evaluate/test_ner.py cluster/test_cluster.py \
+	formats/test_vector_files.py $(addprefix model/test_,drop_in.py storage.py word2vec_surface.py)
 
-# Each "name>=version" among the dependencies, as name==version.
-LOWEST := $(shell sed -n '/^dependencies/,/^]/s/^ *"\([^">]*\)>=\([0-9.]*\).*/"\1==\2"/p' pyproject.toml)
-QUICK_TESTS := base migrations formats/test_vector_files.py $(addprefix model/test_,drop_in.py storage.py word2vec_surface.py)
-
-.PHONY: demo test test-lowest lint clean
+.PHONY: demo test test-lowest lint cross-compile clean always
+.PRECIOUS: %/pyvenv.cfg
 
 demo: .venv-demo/installed
 	.venv-demo/bin/python examples/swap.py
 
-# The tests of the page share one browser, and so one process. Without Chromium they are skipped.
-test: .venv/installed
-	.venv/bin/python -m pytest -q --numprocesses 2 --dist loadgroup
+# The tests of the page share one browser, and so one process. Without a browser they are skipped.
+PYTEST := -m pytest -q --numprocesses 2 --dist loadgroup
 
-# It uses the extensions that were built for .venv. The oldest dependencies need Python 3.10 or 3.11.
-test-lowest: .venv/installed .venv-lowest/installed
-	PYTHONPATH="$(CURDIR)" .venv-lowest/bin/python -m pytest -q $(QUICK_TESTS:%=tests/%)
+test: .venv/installed
+	.venv/bin/python $(PYTEST) $(TESTS)
+
+# Old libraries warn about the newer ones that they use, so here a warning is no error.
+test-lowest: .venv-lowest/installed
+	.venv-lowest/bin/python $(PYTEST) -W default $(or $(TESTS),$(LOWEST_TESTS:%=tests/%))
 
 lint: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 
-.venv-demo/installed: $(SOURCES)
-	$(PYTHON) -m venv .venv-demo
-	.venv-demo/bin/python -m pip install --quiet --editable .
-	touch $@
-
-.venv/installed: $(SOURCES)
-	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --editable ".[test,lint]"
-	touch $@
-
-.venv-lowest/installed: pyproject.toml
-	$(PYTHON) -m venv .venv-lowest
-	.venv-lowest/bin/python -m pip install --quiet $(LOWEST) pytest hypothesis
-	touch $@
+cross-compile: .venv-demo/installed
+	.ci/cross-compile
 
 clean:
-	rm -rf .venv .venv-demo .venv-lowest build dist *.egg-info gensim_glove/*.so
+	rm -rf .venv .venv-demo .venv-lowest .pythons build dist *.egg-info gensim_glove/*.so
+
+# Byte-compiling all of NumPy and SciPy would take longer than the demo does.
+.venv-demo/installed: INSTALL := --no-compile --editable .
+.venv/installed: INSTALL := --editable ".[test,lint]"
+.venv-lowest/installed: INSTALL := --constraint .venv-lowest/floors.txt --editable ".[test]"
+.venv-lowest/installed: .venv-lowest/floors.txt
+.venv-lowest/pyvenv.cfg: VERSIONS := $(lastword $(VERSIONS))
+.venv-lowest/pyvenv.cfg: override PYTHON :=
+
+%/installed: %/pyvenv.cfg $(SOURCES)
+	@echo "Installing the dependencies, and compiling the native code. That is done once, and again when it changes."
+	$*/bin/python -m pip install $(INSTALL)
+	@touch $@
+
+# The file changes only if the environment has to be made anew.
+%/pyvenv.cfg: always
+	@PYTHON="$(PYTHON)" .ci/make-venv $* $(VERSIONS)
+
+# Each "name>=version" among the dependencies and the extras, as name==version.
+.venv-lowest/floors.txt: pyproject.toml .venv-lowest/pyvenv.cfg
+	sed -n '/^dependencies/,/^\[project.scripts/p' $< | grep -o '"[^"]*>=[0-9.]*' | sed 's/"//; s/\[.*\]//; s/>=/==/' >$@
