@@ -87,3 +87,11 @@ def test_the_first_version_of_the_checksum_opens_and_a_newer_one_is_refused(tmp_
     (tmp_path / "v.kv").write_bytes(newer + struct.pack("<I", zlib.crc32(newer)) + b"GloVeCRC")
     with pytest.raises(ValueError, match="version 2.*Upgrade"):
         load_vectors(tmp_path / "v.kv")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links")
+@pytest.mark.parametrize("saved_as", ["link.kv", "real.kv"])
+def test_gensims_side_files_are_found_beside_a_link_or_its_file(saved_as, tmp_path):
+    (tmp_path / "link.kv").symlink_to(tmp_path / "real.kv")
+    filled_with(1).save(str(tmp_path / saved_as), sep_limit=0)
+    assert load_vectors(tmp_path / "link.kv")["1_0"].tolist() == [1] * 4
