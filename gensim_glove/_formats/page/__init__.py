@@ -27,9 +27,9 @@ logger = logging.getLogger(__name__)
 key_fault = None  # A page is not read back, and can show any key.
 
 _MAX_BYTES = 5_000_000
-_BYTES_BESIDE_WORDS = 50_000 + 14 * WORDS_ON_MAP  # The files of this folder, and each point's place and cluster.
+_BYTES_BESIDE_WORDS = 60_000 + 14 * WORDS_ON_MAP  # The files of this folder, and each point's place and cluster.
 _MAX_WORDS = 50_000  # Of short vectors more would fit, but the search for near spellings would be slow.
-_SCRIPTS = "vectors.js", "spelling.js", "query.js", "labels.js", "map.js", "page.js"
+_SCRIPTS = "vectors spelling query address elements labels map drawing steering search page".split()
 
 # A value is two characters of six bits each, from "?" up. At eight bits, cosines would be off in the second decimal.
 _LARGEST_VALUE, _FIRST_DIGIT, _BYTES_A_VALUE = 2047, ord("?"), 2
@@ -79,7 +79,7 @@ def _json(value: Any) -> bytes:
 
 
 def _document(data: bytes, values: bytes) -> bytes:
-    parts = {b"style": _file("page.css"), b"script": b"\n".join(map(_file, _SCRIPTS))}
+    parts = {b"style": _file("page.css"), b"script": b"\n".join(_file(f"{name}.js") for name in _SCRIPTS)}
     hashes = {name + b"_hash": b64encode(hashlib.sha256(text).digest()) for name, text in parts.items()}
     parts |= hashes | {b"data": data, b"values": values}
     return re.sub(rb"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _file("page.html"))

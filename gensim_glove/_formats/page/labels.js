@@ -1,24 +1,62 @@
-// Finding room on the map for labels, so that no two overlap.
+// The map's labels: their sizes, which the style sheet decides, and room for them, so that no two overlap.
 
-const FONT = "system-ui, sans-serif",
-  MAX_LABEL_WIDTH = 200;
-const STYLES = {
-  asked: { font: `700 16px/26px ${FONT}`, height: 26, padding: 8 },
-  near: { font: `600 13px/21px ${FONT}`, height: 21, padding: 6 },
-  plain: { font: `13px/17px ${FONT}`, height: 17, padding: 3 },
-  other: { font: `12px/16px ${FONT}`, height: 16, padding: 3 },
-};
-const ruler = document.createElement("canvas").getContext("2d");
-const widths = new Map();
+const GAP = 2;
+const labelSizes = new Map();
 
-function sizeOf(word, kind) {
-  const { font, height, padding } = STYLES[kind],
-    key = `${kind} ${word}`;
-  if (!widths.has(key)) {
-    ruler.font = font;
-    widths.set(key, Math.min(Math.ceil(ruler.measureText(labels[word]).width) + 2 * padding, MAX_LABEL_WIDTH));
+function sizeOf({ word, kind }) {
+  const key = `${kind} ${word}`;
+  if (!labelSizes.has(key)) {
+    const label = element("span", { className: kind }, labels[word]);
+    byId("ruler").replaceChildren(label);
+    const { width, height } = label.getBoundingClientRect();
+    labelSizes.set(key, { width, height });
   }
-  return { width: widths.get(key), height };
+  return labelSizes.get(key);
+}
+
+/** The points that get a label, each with its `box`. The marked words choose first, then the others by frequency. */
+function placeLabels(marks, others, width, height) {
+  const room = new Room(width, height);
+  room.taken = marks.map(({ x, y }) => ({ left: x - 4, top: y - 4, width: 8, height: 8 }));
+  const placed = marks.map((point) => ({ ...point, box: room.around(point, sizeOf(point)) }));
+  if (placed.some(({ box }) => !box)) return inRows(marks, width, height);
+
+  const gap = others.length < 100 ? GAP : marks.length ? 14 : 7,
+    hasRoomForAll = marks.length + others.length <= 30;
+  for (const point of others) {
+    // Measuring text is slow, and most points have no room even for one letter.
+    if (!hasRoomForAll && !room.isFree({ left: point.x, top: point.y - 15, width: 1, height: 10 }, gap)) continue;
+    const box = room.above(point, sizeOf(point), gap) ?? (hasRoomForAll && room.around(point, sizeOf(point)));
+    if (box) placed.push({ ...point, box });
+  }
+  return placed;
+}
+
+/** Labels that do not fit beside their points are packed in rows, at the top and the bottom of the map. */
+function inRows(points, width, height) {
+  const length = (some, side) => some.reduce((sum, point) => sum + sizeOf(point)[side] + GAP, -GAP);
+  const heightOf = (rows) =>
+    length(
+      rows.map(([first]) => first),
+      "height",
+    );
+  const rows = [];
+  for (const point of points) {
+    const fits = (row) => sizeOf(point).height <= sizeOf(row[0]).height && length([...row, point], "width") <= width;
+    if (rows.some(fits)) rows.find(fits).push(point);
+    else if (heightOf([...rows, [point]]) <= height) rows.push([point]);
+  }
+  rows.sort(([one], [other]) => one.y - other.y);
+  return rows.flatMap((row, at) => {
+    const top = at < rows.length / 2 ? heightOf(rows.slice(0, at)) + GAP : height - heightOf(rows.slice(at));
+    const margin = (width - length(row, "width")) / 2;
+    return row
+      .toSorted((one, other) => one.x - other.x)
+      .map((point, column, sorted) => ({
+        ...point,
+        box: { left: margin + length(sorted.slice(0, column), "width") + GAP, top, ...sizeOf(point) },
+      }));
+  });
 }
 
 /** A rectangle that hands out boxes, first come, first served. */
@@ -54,8 +92,8 @@ class Room {
           down = -Math.cos((turn * Math.PI) / 12);
         const left = x + across * (radius + width / 2) - width / 2,
           top = y + down * (radius + height / 2) - height / 2;
-        const box = { left, top, width, height };
-        if (!this.isFree(box, 2)) continue;
+        const box = { left: clamp(left, 0, this.width - width), top, width, height };
+        if (!this.isFree(box, GAP)) continue;
         this.taken.push(box);
         return box;
       }

@@ -1,36 +1,10 @@
-// The search box and the answers. The address holds the query, and all that is shown follows from it.
+// The start and the answers, and setting the page going.
 
 const N_NEIGHBOURS = 10,
-  MAX_NEIGHBOURS = 50,
-  N_SUGGESTIONS = 8;
-const byId = (id) => document.getElementById(id);
-const input = byId("query"),
-  completions = byId("completions");
-const hasTouchScreen = matchMedia("(pointer: coarse)").matches;
+  MAX_NEIGHBOURS = 50;
+const panel = document.querySelector("main");
 const counted = (number) => number.toLocaleString("en");
 const which = (count) => (data.hasCounts ? `${counted(count)} most frequent` : `first ${counted(count)}`);
-const addressOf = (query) => `#${new URLSearchParams(query ? { q: query } : {})}`;
-const queryInAddress = () => (new URLSearchParams(location.hash.slice(1)).get("q") ?? "").slice(0, MAX_QUERY);
-
-// The title is taken from the file's name as it is opened, so renaming the file renames the page.
-const fileName = new URLSearchParams(`name=${location.pathname.replace(/[+&]/g, encodeURIComponent)}`).get("name");
-const title = fileName.match(/([^/]+)\.html?$/i)?.[1].replaceAll("_", " ") ?? "Words";
-
-/** Strings among the children become text, never markup. */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-const wordElement = (text) => element("span", { className: "word" }, text);
-const linkTo = (query, ...children) => element("a", { href: addressOf(query) }, ...children);
-const dotElement = () => element("span", { className: "dot" });
-
-function coloured(made, point) {
-  made.style.setProperty("--colour", colourOf(point));
-  return made;
-}
 
 function ask(query) {
   if (query === queryInAddress()) show();
@@ -45,7 +19,7 @@ function describePage() {
   byId("clusters").append(
     ...data.examples.map((words, cluster) => {
       const links = words.flatMap((word) => [" · ", linkTo(labels[word], wordElement(labels[word]))]).slice(1);
-      return coloured(element("li", { dir: "auto" }, dotElement(), element("span", {}, ...links)), { cluster });
+      return coloured(element("li", {}, dotElement(), element("span", {}, ...links)), { cluster });
     }),
   );
   const classic = ["king", "man", "woman"].map(wordFor);
@@ -53,36 +27,30 @@ function describePage() {
     (word) => labels[word],
   );
   const example = `${first} - ${second} + ${third}`;
-  Object.assign(byId("example"), { href: addressOf(example), textContent: example, dir: "auto" });
+  byId("example").replaceChildren(linkTo(example, sumElement(example)));
   byId("sums").hidden = third === undefined || labels.length < 4;
 }
 
 // Answers
 
-function show(count = N_NEIGHBOURS) {
+function show(count = N_NEIGHBOURS, earlierView) {
   const query = queryInAddress(),
     terms = termsOf(query);
   const { found = [], message = "", suggestions = [] } = terms.length ? answerTo(query, terms, count) : {};
   const marks = markOnMap(
     found.length ? terms.map(({ word }) => word) : [],
     found.map(({ word }) => word),
+    earlierView,
   );
-  input.value = query;
+  putInBox(query);
   offerCompletions([]);
   document.title = terms.length ? `${query} · ${title}` : title;
   byId("caption").textContent = captionFor(marks);
   byId("start").hidden = terms.length > 0;
   byId("answer").hidden = !terms.length;
-  byId("asked").replaceChildren(
-    ...terms.flatMap(({ sign, text, word }, at) => [
-      sign < 0 ? " − " : at ? " + " : "",
-      wordElement(labels[word] ?? text),
-    ]),
-  );
+  byId("asked").replaceChildren(sumElement(query));
   byId("message").textContent = message;
-  byId("suggestions").replaceChildren(
-    ...suggestions.map(({ text, query }) => element("li", {}, linkTo(query, wordElement(text)))),
-  );
+  byId("suggestions").replaceChildren(...suggestions.map(suggestionItem));
   byId("found").hidden = !found.length;
   byId("neighbours").replaceChildren(
     ...found.map(({ word, score }) =>
@@ -101,21 +69,31 @@ function show(count = N_NEIGHBOURS) {
     : message;
 }
 
-function followAddress() {
-  const hadFocus = document.activeElement.closest("main");
-  show();
-  document.querySelector("main").scrollTop = 0;
+function describeVisit() {
+  const count = Math.max(byId("neighbours").children.length, N_NEIGHBOURS);
+  return { count, view: settledView(), panelTop: panel.scrollTop, pageTop: scrollY };
+}
+
+function followAddress(earlier) {
+  const hadFocus = panel.contains(document.activeElement);
+  show(earlier?.count, earlier?.view);
   if (hadFocus) byId("asked").focus(); // The link that had it is gone.
+  panel.scrollTop = earlier?.panelTop ?? 0;
+  if (earlier) scrollTo(0, earlier.pageTop);
 }
 
 function answerTo(query, terms, count) {
   const quoted = ({ text }) => `“\u2068${text}\u2069”`;
   const unknown = terms.find(({ word }) => word === undefined);
   if (unknown) {
-    const suggestions = mendedQueries(query, unknown, N_SUGGESTIONS);
+    const suggestions = mendedQueries(query, terms, unknown, N_SUGGESTIONS),
+      typed = quoted(suggestions[0]?.span ?? unknown);
+    if (wordKeyed(unknown.text) !== undefined) {
+      return { suggestions, message: `${quoted(unknown)} is both a key and a part of a name. Did you mean:` };
+    }
     const where =
       labels.length < data.total ? `among the ${counted(labels.length)} words of this page` : "on this page";
-    return { suggestions, message: `${quoted(unknown)} is not ${where}.${suggestions.length ? " Did you mean:" : ""}` };
+    return { suggestions, message: `${typed} is not ${where}.${suggestions.length ? " Did you mean:" : ""}` };
   }
   const blank = terms.find(({ word }) => !vectorOf(word).some(Boolean));
   if (blank)
@@ -135,6 +113,11 @@ function captionFor(marks) {
   return `${shown}Drag to move, ${hasTouchScreen ? "pinch" : "scroll"} to zoom.`;
 }
 
+function suggestionItem({ query, span, word, sum }) {
+  const parts = sum ? [sumElement(sum)] : [wordElement(labels[word]), keyElement(word, span.text)];
+  return element("li", {}, linkTo(query, ...parts));
+}
+
 function neighbourRow(point, cosine) {
   const bar = element("span", { className: "bar" }),
     label = labels[point.word];
@@ -149,64 +132,22 @@ function showMore() {
   byId("neighbours").children[shown]?.firstChild.focus();
 }
 
-// Completion
-
-function offerCompletions(queries) {
-  completions.replaceChildren(
-    ...queries.map((query, at) => element("li", { id: `completion-${at}`, role: "option", dir: "auto" }, query)),
-  );
-  completions.hidden = !queries.length;
-  input.setAttribute("aria-expanded", queries.length > 0);
-  input.removeAttribute("aria-activedescendant");
+/** After the first click of a double click, another word has come under the pointer. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("a, #map, #more")) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
-const selectedCompletion = () => completions.querySelector('[aria-selected="true"]');
-
-/** One step past either end leads back to the text as it was typed. */
-function stepThroughCompletions(step) {
-  const choices = [null, ...completions.children];
-  const next = choices.at((choices.indexOf(selectedCompletion()) + step) % choices.length);
-  for (const option of completions.children) option.setAttribute("aria-selected", option === next);
-  input.setAttribute("aria-activedescendant", next?.id ?? "");
-}
-
-function listenToSearch() {
-  const complete = () => offerCompletions(completedQueries(input.value, N_SUGGESTIONS));
-  input.maxLength = MAX_QUERY;
-  input.addEventListener("input", complete);
-  input.addEventListener("blur", () => offerCompletions([]));
-  input.addEventListener("keydown", (event) => {
-    if (event.isComposing) return;
-    if (event.key === "Escape") offerCompletions([]);
-    if (event.key !== "ArrowDown" && event.key !== "ArrowUp") return;
-    event.preventDefault();
-    if (completions.hidden) complete();
-    stepThroughCompletions(event.key === "ArrowDown" ? 1 : -1);
-  });
-  completions.addEventListener("mousedown", (event) => event.preventDefault()); // It would close the list.
-  completions.addEventListener("click", ({ target }) => target.matches("li") && submit(target.textContent));
-  byId("search").addEventListener("submit", (event) => {
-    event.preventDefault();
-    submit(selectedCompletion()?.textContent ?? input.value.trim());
-  });
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === input) return;
-    event.preventDefault();
-    input.select();
-    input.focus();
-  });
-}
-
-function submit(query) {
-  if (hasTouchScreen) input.blur(); // Its keyboard would cover the answer.
-  ask(query);
-}
-
+const askFor = (word) => ask(labels[word]);
 describePage();
-listenToSearch();
-listenToMap((word) => ask(labels[word]));
+listenToAddress(describeVisit, followAddress);
+listenToSearch(ask);
+listenToPointers(askFor);
+listenToKeys(askFor);
+redrawOnChanges();
 byId("more").addEventListener("click", showMore);
-addEventListener("hashchange", followAddress);
+addEventListener("click", ignoreSecondClick, { capture: true });
 moveTo(wholeView());
 show();
 if (!hasTouchScreen) input.focus();
