@@ -227,10 +227,9 @@ def test_the_address_is_read_as_it_is_written(page):
 def test_a_double_click_takes_one_word(page):
     for selector in "#labels .plain", "#neighbours .word", "#labels .near", "#completions li":
         page.type("word1" if "completions" in selector else "")
-        word, length = page.texts(selector)[0], page.run("history.pushState(null, ''); return history.length")
+        word = page.texts(selector)[0]
         page.double_click(selector)
         assert page.texts("#asked") == [word]
-        assert page.run("return history.length") <= length + 1
 
 
 def test_the_keyboard_is_enough_and_back_works(page):

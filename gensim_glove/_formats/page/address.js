@@ -6,12 +6,10 @@ const addressOf = (query) => `#${new URLSearchParams(query ? { q: query } : {})}
 const queryInAddress = () => decoded(location.hash.match(/^#q=(.*)/)?.[1] ?? "").slice(0, MAX_QUERY);
 
 // The title is taken from the file's name as it is opened, so renaming the file renames the page.
-const title =
-  decoded(location.pathname)
-    .match(/([^/]+)\.html?$/i)?.[1]
-    .replaceAll("_", " ") ?? "Words";
+const fileName = decoded(location.pathname);
+const title = fileName.match(/([^/]+)\.html?$/i)?.[1].replaceAll("_", " ") ?? "Words";
 
-/** When the address changes, call `arrive`. After Back or Forward, it gets what `describe` gave on leaving that entry. */
+/** When the address changes, call `arrive`. After Back or Forward, it gets what `describe` gave on leaving. */
 function listenToAddress(describe, arrive) {
   const descriptions = new Map(); // They are kept here, since browsers limit how often the history may be written to.
   const entryInHistory = () => {

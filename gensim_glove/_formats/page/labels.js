@@ -34,27 +34,23 @@ function placeLabels(marks, others, width, height) {
 
 /** Labels that do not fit beside their points are packed in rows, at the top and the bottom of the map. */
 function inRows(points, width, height) {
-  const length = (some, side) => some.reduce((sum, point) => sum + sizeOf(point)[side] + GAP, -GAP);
-  const heightOf = (rows) =>
-    length(
-      rows.map(([first]) => first),
-      "height",
-    );
+  const widthOf = (row) => row.reduce((sum, point) => sum + sizeOf(point).width + GAP, -GAP);
+  const heightOf = (rows) => rows.reduce((sum, [first]) => sum + sizeOf(first).height + GAP, -GAP);
   const rows = [];
   for (const point of points) {
-    const fits = (row) => sizeOf(point).height <= sizeOf(row[0]).height && length([...row, point], "width") <= width;
+    const fits = (row) => sizeOf(point).height <= sizeOf(row[0]).height && widthOf([...row, point]) <= width;
     if (rows.some(fits)) rows.find(fits).push(point);
     else if (heightOf([...rows, [point]]) <= height) rows.push([point]);
   }
   rows.sort(([one], [other]) => one.y - other.y);
   return rows.flatMap((row, at) => {
     const top = at < rows.length / 2 ? heightOf(rows.slice(0, at)) + GAP : height - heightOf(rows.slice(at));
-    const margin = (width - length(row, "width")) / 2;
+    const margin = (width - widthOf(row)) / 2;
     return row
       .toSorted((one, other) => one.x - other.x)
       .map((point, column, sorted) => ({
         ...point,
-        box: { left: margin + length(sorted.slice(0, column), "width") + GAP, top, ...sizeOf(point) },
+        box: { left: margin + widthOf(sorted.slice(0, column)) + GAP, top, ...sizeOf(point) },
       }));
   });
 }

@@ -41,8 +41,10 @@ function listenToPointers(choose) {
   for (const type of ["pointerup", "pointercancel"]) {
     mapElement.addEventListener(type, (event) => pointers.delete(event.pointerId));
   }
+  // Otherwise Chromium takes a quick drag for a fling, and the next tap only stops it.
+  mapElement.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
   mapElement.addEventListener("click", (event) => {
-    const word = pressedLabel ?? wordAt(placeOf(event));
+    const word = event.target.dataset.word ?? pressedLabel ?? wordAt(placeOf(event));
     if (word !== undefined && travelled <= MAX_SLIP) choose(Number(word));
   });
   mapElement.addEventListener(
