@@ -71,9 +71,7 @@ cdef extern from "kernel.h" nogil:
     glove_fit glove_find_variant(const char *name)
     glove_totals glove_run(glove_fit fit, const glove_block *block, const glove_settings *settings)
     float glove_lengthen(uint16_t shortened)
-    void glove_survey(
-        float *rows, glove_scalars *scalars, const float *shares, const float *shift, float *sum, int height, int width
-    )
+    void glove_survey(glove_slab slab, const float *shares, const float *shift, float *sum, int height, int width)
 
 
 cdef enum:
@@ -110,17 +108,18 @@ def variants():
 
 def survey(slab, const float[::1] shift):
     """See glove_survey. Return the sum."""
-    cdef float[:, ::1] rows = slab.rows, scalars = slab.scalars
     cdef const float[::1] shares = slab.shares
-    cdef float[::1] total = np.zeros(rows.shape[1], np.float32)
-    if not len(rows) == len(scalars) == len(shares) or (shift is not None and len(shift) != len(total)):
+    cdef int height = slab.rows.shape[0], width = slab.rows.shape[1]
+    cdef float[::1] total = np.zeros(width, np.float32)
+    others = [array for array in (slab.scalars, slab.controls, slab.shares) if array is not None]
+    if {len(array) for array in others} != {height} or (shift is not None and len(shift) != width):
         raise ValueError("The slab's arrays do not fit each other.")
     cdef const float *shift_or_null = NULL if shift is None else <float *>&shift[0]
+    cdef glove_slab view = glove_slab(
+        address(slab.rows), <glove_scalars *>address(slab.scalars), <glove_controls *>address(slab.controls), NULL
+    )
     with nogil:
-        glove_survey(
-            &rows[0, 0], <glove_scalars *>&scalars[0, 0], &shares[0], shift_or_null, &total[0], rows.shape[0],
-            rows.shape[1],
-        )
+        glove_survey(view, &shares[0], shift_or_null, &total[0], height, width)
     return np.asarray(total)
 
 

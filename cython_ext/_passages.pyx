@@ -13,7 +13,7 @@ cdef enum:
     FEWEST_DISTINCT = 8  # Or it may well recur by chance, as a walk among a few nodes does.
     CUT_BITS = 5  # One place in 32 is a cut.
 
-LOOK_AHEAD = LONGEST + SHORTEST
+LOOK_AHEAD, FEWEST_WORDS = LONGEST + SHORTEST, SHORTEST
 PASSAGE = np.dtype([("hash", "u8"), ("start", "i8"), ("length", "i4")])
 
 

@@ -334,22 +334,6 @@ def taken(list keys not None, const Py_ssize_t[:] places not None):
     return result
 
 
-def hash_keys(list keys not None, spell):
-    """64 bits for each; `spell` gives a string for a key that is none. Models store them, so they must never change."""
-    hashes = np.empty(len(keys), dtype=np.uint64)
-    cdef uint64_t[::1] out = hashes
-    cdef uint64_t state
-    cdef Py_UCS4 character
-    cdef Py_ssize_t i
-    for i in range(out.shape[0]):
-        key, state = keys[i], 0
-        spelling = key if PyUnicode_Check(key) else str(spell(key))
-        for character in <str>spelling:
-            state = mix(state ^ <uint32_t>character)
-        out[i] = state
-    return hashes
-
-
 def renumber(const int32_t[::1] ids not None, const int32_t[::1] new_ids not None):
     """Return a copy of the ids in which each is replaced by its entry in `new_ids`, and END by the last entry."""
     renumbered = np.empty(ids.shape[0], dtype=np.int32)

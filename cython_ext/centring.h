@@ -10,18 +10,19 @@ GLOVE_INLINE float glove_padded_dot(const float *a, const float *b, int width) {
 }
 
 /* Take `shift`, unless it is NULL, from every row, and let the biases make up for it: no prediction changes.
+ * A row with a lower rate moves less, and a locked one not at all.
  * Rows that have met no other stay, or they would all come to point the same way.
  * Then add the rows, each times its share, to `sum`. */
-static void glove_survey(float *rows, glove_scalars *scalars, const float *shares, const float *shift, float *sum,
-                         int height, int width) {
+static void glove_survey(glove_slab slab, const float *shares, const float *shift, float *sum, int height, int width) {
     const float half_shift2 = shift ? glove_padded_dot(shift, shift, width) / 2 : 0;
+    float *row = slab.rows;
     int i, d;
-    for (i = 0; i < height; i++, rows += width) {
-        const float share = shares[i];
-        if (shift && (share > 0 || scalars[i].bias_sum > 0)) {
-            for (d = 0; d < width; d++) rows[d] -= shift[d];
-            scalars[i].bias += glove_padded_dot(rows, shift, width) + half_shift2;
+    for (i = 0; i < height; i++, row += width) {
+        const float share = shares[i], rate = slab.controls ? fminf(slab.controls[i].rate, 1) : 1;
+        if (shift && (share > 0 || slab.scalars[i].bias_sum > 0)) {
+            for (d = 0; d < width; d++) row[d] -= rate * shift[d];
+            slab.scalars[i].bias += rate * (glove_padded_dot(row, shift, width) + rate * half_shift2);
         }
-        for (d = 0; d < width; d++) sum[d] += share * rows[d];
+        for (d = 0; d < width; d++) sum[d] += share * row[d];
     }
 }

@@ -1,6 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+FEWEST_WORDS: int
 LOOK_AHEAD: int
 PASSAGE: np.dtype[np.void]
 

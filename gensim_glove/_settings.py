@@ -134,6 +134,13 @@ class Settings:
     distance_weighting: str = _counting(
         "linear", ("linear", "harmonic", "uniform"), "Two words d apart count (window - d + 1) / window, 1 / d or 1."
     )
+    max_copies: int | None = _counting(
+        None,
+        int,
+        "A passage that the text repeats, such as a footer, counts this often, or more if its words are common "
+        "elsewhere. 0 counts every copy. By default 2, or 0 with sample=0.",
+        _optional(_whole, low=0),
+    )
     symmetric: bool = _counting(True, bool, "If false, only X[earlier word, later word] is counted.")
     adagrad: str = _objective(
         "row", ("row", "coordinate"), "One sum for each vector, or Stanford's update with one for each coordinate."

@@ -11,18 +11,6 @@ def log_level():
 
 
 @pytest.fixture
-def one_pass(monkeypatch):
-    """Train small counts as large ones are trained."""
-    monkeypatch.setattr("gensim_glove._training.plan._MAX_PASSES", 1)
-
-
-@pytest.fixture
-def short_start(monkeypatch):
-    """On a cluster, each step is a round of tasks."""
-    monkeypatch.setattr("gensim_glove._training.start._N_STEPS", 2)
-
-
-@pytest.fixture
 def shared_epochs(monkeypatch):
     """A cluster would leave such small epochs to one worker."""
     monkeypatch.setattr("gensim_glove._cluster.remote_trainer._SECONDS_A_BUNDLE", 0)

@@ -81,12 +81,3 @@ def test_mistakes_are_refused_before_the_corpus_is_read(tmp_path):
         compare(iter(unusable))
     with pytest.raises(TypeError, match="corpus_file="):
         compare("corpus.txt")
-
-
-def test_no_method_is_charged_for_counting_rare_words(monkeypatch):
-    calls = []
-    monkeypatch.setattr("gensim_glove._model.counting.rare_part", lambda *arguments: calls.append(arguments))
-    compare(SENTENCES, methods=["svd-l", "lsa"], **OPTIONS)
-    assert not calls
-    count()
-    assert len(calls) == 1

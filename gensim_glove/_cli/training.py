@@ -88,9 +88,20 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
 
 
 def add_count(parser: argparse.ArgumentParser) -> None:
-    add_basics(parser, "count wiki.txt.gz -o wiki.counts", "count 2025.counts 2026.counts -o both.counts")
+    add_basics(
+        parser,
+        "count wiki.txt.gz -o wiki.counts",
+        "count 2026.txt --partial -o 2026.counts",
+        "count 2025.counts 2026.counts -o both.counts",
+    )
     add_corpus(parser, "text files, folders of them, - for standard input, or saved counts to add up")
     add_output(parser, "the file of counts")
+    parser.add_argument(
+        "--partial",
+        action="store_true",
+        default=argparse.SUPPRESS,
+        help="the text is one part of a larger one: keep every word, and give --min-count when you train on the sum",
+    )
     add_model_options(parser, training=False)
 
 
@@ -98,10 +109,12 @@ def count(output: str, paper: bool, **arguments: Any) -> None:
     check_writable(output)
     text = inputs.NamedCorpus.take(arguments)
     with _connected(arguments):
-        counts = _saved_counts(text, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab"))
+        counts = _saved_counts(text, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab", "partial"))
         if counts is None:
+            if (partial := arguments.pop("partial", False)) and arguments.keys() & {"min_count", "max_final_vocab"}:
+                raise ValueError("--partial keeps every word. Give --min-count or --max-final-vocab to train instead.")
             model = (GloVe.paper if paper else GloVe)(**arguments)
-            counts = model.count(text.sentences(one_pass=True))
+            counts = model.count(text.sentences(one_pass=True), partial=partial)
         counts.save(output)
     logger.info("wrote %i pairs of %i words to %s", counts.nnz, len(counts), output)
 
@@ -168,7 +181,7 @@ def _saved_counts(
     if unusable := [name for name in text_only if name in arguments] + text.flags:
         flag = unusable[0].replace("_", "-")
         raise ValueError(f"--{flag} applies to text, but {saved[0]} is counted already. Leave it out, or count again.")
-    limits = {name: arguments.get(name) for name in ("memory", "temp_dir")}
+    limits: dict[str, Any] = {name: arguments.get(name) for name in ("memory", "temp_dir")}
     return reduce(operator.add, (Cooccurrence.load(path, **limits) for path in saved))
 
 

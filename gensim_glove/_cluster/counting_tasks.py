@@ -106,10 +106,13 @@ def deal(part: Indexed, first: int, n_buckets: int) -> list[repeats.Passages]:
     return [repeats.bucket_of(dealt, bucket) for bucket in range(n_buckets)]
 
 
-def blank(part: Indexed, spans: repeats.Spans) -> Indexed:
-    text = repeats.blanked(part.text, spans)
-    taken_out = (repeats.blanked_words(text, number) for number in range(len(text.pieces)))
-    return Indexed(text, repeats.less(part.frequencies, taken_out))
+def other_uses(part: Indexed, repeated: repeats.Repeated) -> NDArray[np.int64]:
+    return part.frequencies - repeats.uses_in(part.text, repeated.spans, len(part.frequencies))
+
+
+def blank(part: Indexed, repeated: repeats.Repeated, other_uses: NDArray[np.int64]) -> Indexed:
+    text, left_out = repeats.without_surplus(part.text, repeated, other_uses)
+    return Indexed(text, part.frequencies - left_out)
 
 
 def count(part: Indexed, summing: Summing, keep: NDArray[np.uint32], groups: list[range]) -> list[Runs]:

@@ -95,15 +95,17 @@ class RemoteIndexedText:
     def digest(self) -> int:
         return sum(future.result() for future in self._map(tasks.digest)) % 2**64
 
-    def without_repeats(self) -> "RemoteIndexedText":
+    def without_copies(self, max_copies: int) -> "RemoteIndexedText":
         workers, buckets = self._workers, range(self._workers.n_groups)
         places = list(accumulate((length.result() for length in self._map(tasks.count_ids)), initial=0))
         texts = list(enumerate(self._texts))
         dealt = [workers.submit(tasks.deal, text, places[at], len(buckets), group=at) for at, text in texts]
-        copies = [workers.submit(repeats.find_copies, *_items(workers, dealt, at), group=at) for at in buckets]
-        spans = repeats.surplus_of([bucket.result() for bucket in copies])
-        own = [repeats.spans_within(spans, first, stop) for first, stop in pairwise(places)]
-        blanked = [workers.submit(tasks.blank, text, own[at], group=at) for at, text in texts]
+        find_copies = partial(repeats.find_copies, max_copies)
+        copies = [workers.submit(find_copies, *_items(workers, dealt, at), group=at) for at in buckets]
+        repeated = repeats.repeated_in([bucket.result() for bucket in copies], max_copies)
+        own = [repeated.starting_in(first, stop) for first, stop in pairwise(places)]
+        other_uses = _total(workers, [workers.submit(tasks.other_uses, text, own[at], group=at) for at, text in texts])
+        blanked = [workers.submit(tasks.blank, text, own[at], other_uses, group=at) for at, text in texts]
         return replace(self, frequencies=_total_frequencies(workers, blanked), _texts=blanked)
 
     def among(self, words: NDArray[np.intp]) -> "RemoteIndexedText":
@@ -111,7 +113,7 @@ class RemoteIndexedText:
 
     def count(self, summing: Summing) -> list[Stripe]:
         workers = self._workers
-        keep = workers.submit(summing.settings.keep_thresholds, self.frequencies, group=0)
+        keep = workers.submit(summing.keep_thresholds, self.frequencies, group=0)
         n_stripes, n_groups = summing.shape.n_stripes, workers.n_groups_for(summing.shape.is_tied)
         groups = [range(first, n_stripes, n_groups) for first in range(min(n_groups, n_stripes))]
         counted, stripes = self._map(tasks.count, summing, keep, groups), {}
@@ -133,7 +135,11 @@ def _items(workers: Workers, lists: list[Future], index: int) -> list[Future]:
 
 
 def _total_frequencies(workers: Workers, texts: list[Future]) -> NDArray[np.int64]:
-    return workers.submit(tasks.add, *_merge_down(workers, tasks.add, _items(workers, texts, 1), 0), group=0).result()
+    return _total(workers, _items(workers, texts, 1)).result()
+
+
+def _total(workers: Workers, arrays: list[Future]) -> Future:
+    return workers.submit(tasks.add, *_merge_down(workers, tasks.add, arrays, 0), group=0)
 
 
 def _merge_down(workers: Workers, merge: Callable[..., Any], futures: list[Future], group: int) -> list[Future]:

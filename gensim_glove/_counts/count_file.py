@@ -8,44 +8,39 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove import _migrations
 from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.files import PathLike
 from gensim_glove._base.plain_keys import plain_key
 from gensim_glove._base.resources import Resources
 from gensim_glove._counts.record import Counts
 from gensim_glove._counts.stripes import Rows, Stripe
+from gensim_glove._migrations import stored_counts
 
 _PARTS = "starts", "columns", "counts"
-_HEADER = "settings", "n_tokens", "n_sentences", "n_neighbours", "factor", "min_count"
-_KIND, _VERSION = "counts", 3
-_BELOW = "below/"
+_HEADER = "settings", "n_tokens", "n_sentences", "n_neighbours", "factor"
+_KIND, _VERSION = "counts", 4
 
 
 def write_counts(path: PathLike, counts: Counts) -> None:
-    parts = {"": counts} if counts.below is None else {"": counts, _BELOW: counts.below}
-    spelled = {folder: spell_keys(part.keys) for folder, part in parts.items()}
+    spelled = spell_keys(counts.keys)
 
-    def arrays(folder: str) -> Iterator[tuple[str, NDArray[Any]]]:
-        yield "keys", spelled[folder]
-        yield "frequencies", parts[folder].frequencies
-        for number, stripe in enumerate(parts[folder].stripes):
+    def arrays() -> Iterator[tuple[str, NDArray[Any]]]:
+        yield "keys", spelled
+        yield "frequencies", counts.frequencies
+        for number, stripe in enumerate(counts.stripes):
             rows = stripe.load()
             for prefix, part in ("", rows), ("neighbour_", rows.neighbours):
                 yield from ((f"{prefix}{name}/{number}", getattr(part, name)) for name in _PARTS if part is not None)
 
-    named = ((folder + name, array) for folder in parts for name, array in arrays(folder))
-    write_archive(path, _KIND, _VERSION, _header_of(counts), named)
-
-
-def read_counts(path: PathLike, resources: Resources) -> Counts:
-    archive = Archive(path, _KIND, _VERSION)
-    return _read(archive, "", _migrations.counts_header(archive.header), resources)
-
-
-def _header_of(counts: Counts) -> dict[str, Any]:
     header = {"n_stripes": len(counts.stripes)} | {name: getattr(counts, name) for name in _HEADER}
-    return header if counts.below is None else header | {"below": _header_of(counts.below)}
+    write_archive(path, _KIND, _VERSION, header, arrays())
+
+
+def read_counts(path: PathLike, resources: Resources, rare_words: bool) -> Counts:
+    archive = Archive(path, _KIND, _VERSION)
+    counts = _read(archive, "", archive.header, resources)
+    rare = stored_counts.rare_words_in(archive.header) if rare_words else None
+    return counts if rare is None else counts.plus(_read(archive, *rare, resources))
 
 
 def _read(archive: Archive, folder: str, header: dict[str, Any], resources: Resources) -> Counts:
@@ -53,12 +48,11 @@ def _read(archive: Archive, folder: str, header: dict[str, Any], resources: Reso
         starts, columns, counts = (archive[f"{folder}{prefix}{name}/{number}"] for name in _PARTS)
         return Rows(starts[:], columns, counts, neighbours)
 
+    header = stored_counts.upgraded(header)
     stripes: list[Stripe] = [
         read_rows("", number, read_rows("neighbour_", number) if header["n_neighbours"] else None)
         for number in range(header.pop("n_stripes"))
     ]
-    if "below" in header:
-        header["below"] = _read(archive, _BELOW, dict(header["below"]), resources)
     return Counts(read_keys(archive, folder), archive[f"{folder}frequencies"][:], stripes, resources, **header)
 
 

@@ -22,7 +22,7 @@ class IndexedText(Protocol):
 
     def digest(self) -> int: ...
 
-    def without_repeats(self) -> "IndexedText":
+    def without_copies(self, max_copies: int) -> "IndexedText":
         """With unknown words in place of the surplus copies of passages. This may use the text up."""
 
     def among(self, words: NDArray[np.intp]) -> "IndexedText":

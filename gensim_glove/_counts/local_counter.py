@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 _MAX_RUNS = 24  # Each holds a file open.
 _TOKENS_A_BUCKET, _MAX_BUCKETS = 1 << 20, 1024
 
-Run = list[Stored]  # One array of bytes for each stripe.
+SummedText = list[Stored]  # A run: the compressed counts of some text, as one array of bytes for each stripe.
 
 
 @dataclass
@@ -77,7 +77,7 @@ class LocalIndexedText:
         digest = partial(self._text.digest, n_words=len(self.frequencies))
         return sum(self._threads.stream(digest, range(len(self._text.pieces)))) % 2**64
 
-    def without_repeats(self) -> "LocalIndexedText":
+    def without_copies(self, max_copies: int) -> "LocalIndexedText":
         text, threads, places = self._text, self._threads, repeats.first_places(self._text)
         scratch = Scratch(self._resources.temp_dir, self._resources.memory // 4)
         n_buckets, numbers = min(self.n_tokens // _TOKENS_A_BUCKET + 1, _MAX_BUCKETS), range(len(text.pieces))
@@ -87,13 +87,14 @@ class LocalIndexedText:
             return scratch.keep(passages), starts
 
         def compare(bucket: int) -> repeats.Copies:
-            return repeats.find_copies(repeats.bucket_of(dealt, bucket))
+            return repeats.find_copies(max_copies, repeats.bucket_of(dealt, bucket))
 
         dealt = list(threads.stream(deal, numbers))
-        text = repeats.blanked(text, repeats.surplus_of(list(threads.stream(compare, range(n_buckets)))))
+        repeated = repeats.repeated_in(list(threads.stream(compare, range(n_buckets))), max_copies)
+        other_uses = self.frequencies - repeats.uses_in(text, repeated.spans, len(self.frequencies))
+        text, left_out = repeats.without_surplus(text, repeated, other_uses)
         self._text.pieces.clear()
-        taken_out = threads.stream(partial(repeats.blanked_words, text), numbers)
-        return replace(self, frequencies=repeats.less(self.frequencies, taken_out), _text=text)
+        return replace(self, frequencies=self.frequencies - left_out, _text=text)
 
     def among(self, words: NDArray[np.intp]) -> "LocalIndexedText":
         text = replace(self._text, index_of=narrowed(self._text.index_of, words))
@@ -102,7 +103,7 @@ class LocalIndexedText:
     def count(self, summing: Summing) -> list[Stripe]:
         memory = self._resources.memory
         segments: list[Segment] = []
-        runs: list[Run] = []
+        runs: list[SummedText] = []
         for segment in self._segments(summing):
             segments.append(segment)
             if _size(segments) > memory // 2:
@@ -136,7 +137,7 @@ class LocalIndexedText:
         return stripes
 
     def _segments(self, summing: Summing) -> Iterator[Segment]:
-        keep, threads = summing.settings.keep_thresholds(self.frequencies), self._threads
+        keep, threads = summing.keep_thresholds(self.frequencies), self._threads
         # Up to one segment for each thread is in the making, outside the half of the budget that segments have.
         length = min(SEGMENT_TOKENS, self._resources.memory // (64 * (threads.workers + 1)))
         stretches = list(self._text.stretches(min(length, self.n_tokens // (2 * threads.workers)), summing))
@@ -145,7 +146,7 @@ class LocalIndexedText:
                 yield segment
                 stage.advance(1)
 
-    def _spill(self, summing: Summing, segments: list[Segment], runs: list[Run]) -> None:
+    def _spill(self, summing: Summing, segments: list[Segment], runs: list[SummedText]) -> None:
         """Replace the segments with a run; and the runs too, when there are many."""
         logger.info(
             "the text outgrows memory=%i; writing counts to %s", self._resources.memory, self._resources.temp_dir

@@ -2,9 +2,10 @@
 
 import math
 import zlib
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,9 +16,6 @@ from gensim_glove._counts import triples
 from gensim_glove._counts.shape import N_NEIGHBOURS, Shape, count_stripes
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._text.vocabulary import numbered
-
-SMALL_TEXT = 3_000_000  # Tokens. Up to here, the words below `min_count` are remembered, in case more text follows.
-_MOST_RARE_USES = 300_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +29,6 @@ class Counts:
     n_sentences: int = 0
     n_neighbours: int = 0  # So many first words were also counted as left and right neighbours.
     factor: float = 1.0  # By which they were multiplied; of a sum, the largest.
-    below: "Counts | None" = None  # The pairs of the words below `min_count`, for sums. Other words have no frequency.
-    min_count: float = 0  # Of `below`.
 
     @property
     def is_text(self) -> bool:
@@ -48,10 +44,8 @@ class Counts:
         # A factor above 1 stands for more text, as a sum does.
         return min(self.factor, 1.0) if self.is_text else triples.typical_count(self.stripes)
 
-    def rare_uses(self) -> dict[Hashable, int]:
-        """Of the words below `min_count`, less any weight above 1."""
-        totals = {} if self.below is None else _totals([self.below])
-        return {key: math.ceil(total / max(self.factor, 1)) for key, total in totals.items() if total}
+    def uses(self) -> dict[Hashable, int]:
+        return dict(zip(self.keys, self.frequencies.tolist()))
 
     def is_symmetric(self) -> bool:
         known = self.settings.get("symmetric")
@@ -75,19 +69,22 @@ class Counts:
         return self.stripes if is_alike and keys == self.keys else _renumbered([self], keys, shape, resources)
 
     def plus(self, other: "Counts") -> "Counts":
-        """A word whose uses add up to `min_count` joins the others, with its pairs."""
-        rare = [part.below for part in (other, self) if part.below is not None]
-        totals, min_count = _totals([self, other, *rare]), max(self.min_count, other.min_count)
-        listed, factor = {*self.keys, *other.keys}, max(self.factor, other.factor)
-        least = min_count * max(factor, 1)  # A heavy weight must not let in every word that was used once.
-        shown = {key: total for key, total in totals.items() if total >= least or key in listed}
+        """Cell by cell, among the words of both. The most frequent come first."""
+        totals = Counter(self.uses())
+        totals.update(other.uses())
+        keys = [key for key, _ in totals.most_common()]
+        # Neighbours from just one part would give a false picture of the words of the other.
+        n_neighbours = min(N_NEIGHBOURS, len(keys)) if self.n_neighbours and other.n_neighbours else 0
+        shape = Shape(len(keys), count_stripes(len(keys)), n_neighbours=n_neighbours)
         return replace(
-            _sum([self, other, *rare], dict(sorted(shown.items(), key=lambda item: -item[1]))),
+            self,
+            keys=keys,
+            frequencies=np.array([totals[key] for key in keys], np.int64),
+            stripes=_renumbered([self, other], keys, shape, self.resources),
             n_tokens=self.n_tokens + other.n_tokens,
             n_sentences=self.n_sentences + other.n_sentences,
-            factor=factor,
-            below=rare_part(rare, shown) if rare else None,
-            min_count=min_count,
+            n_neighbours=n_neighbours,
+            factor=max(self.factor, other.factor),
         )
 
     def times(self, factor: float) -> "Counts":
@@ -99,19 +96,7 @@ class Counts:
             n_tokens=factor * self.n_tokens,
             n_sentences=math.ceil(factor * self.n_sentences),
             factor=factor * self.factor,
-            below=self.below and self.below.times(factor),
         )
-
-
-def rare_part(parts: list[Counts], shown: Mapping[Hashable, int]) -> Counts | None:
-    """Of the sum of some counts, the words that are not shown. If those are too many, the first part's stay."""
-    totals = _totals(parts)
-    rare = {key: total for key, total in totals.items() if total and key not in shown}
-    n_staying = int(np.searchsorted(np.cumsum(list(rare.values())), _MOST_RARE_USES, "right"))
-    if not n_staying:
-        return None
-    contexts = dict.fromkeys((key for key in shown if key in totals), 0)
-    return _sum(parts, contexts | dict(islice(rare.items(), n_staying)), first_rare=len(contexts))
 
 
 def whole(frequencies: NDArray[Any]) -> NDArray[np.int64]:
@@ -126,32 +111,15 @@ def require_pairs(stripes: Sequence[Stripe]) -> None:
         )
 
 
-def _totals(parts: list[Counts]) -> dict[Hashable, int]:
-    totals: dict[Hashable, int] = {}
-    for part in parts:
-        for key, frequency in zip(part.keys, part.frequencies.tolist()):
-            totals[key] = totals.get(key, 0) + frequency
-    return totals
-
-
-def _sum(parts: list[Counts], frequencies: dict[Hashable, int], first_rare: int = 0) -> Counts:
-    keys, first = list(frequencies), parts[0]
-    # Neighbours from just one part would give a false picture of the words of the other.
-    n_neighbours = min(N_NEIGHBOURS, len(keys)) if all(part.n_neighbours for part in parts) else 0
-    shape = Shape(len(keys), count_stripes(len(keys)), n_neighbours=n_neighbours)
-    stripes, totals = _renumbered(parts, keys, shape, first.resources, 1, first_rare), list(frequencies.values())
-    return replace(first, keys=keys, frequencies=np.array(totals, np.int64), stripes=stripes, n_neighbours=n_neighbours)
-
-
 def _renumbered(
-    parts: list[Counts], keys: list[Hashable], shape: Shape, resources: Resources, factor: float = 1, first: int = 0
+    parts: list[Counts], keys: list[Hashable], shape: Shape, resources: Resources, factor: float = 1
 ) -> list[Stripe]:
-    """The sum of some counts times a factor, among these words. A pair needs a word from the index `first` on."""
+    """The sum of some counts times a factor, among these words."""
     key_to_index = numbered(keys)
     indices = [part.indices_in(key_to_index) for part in parts]
 
     def summed(n_neighbours: int | None) -> list[Any]:
-        chunks = (triples.renumbered(part.stripes, new, n_neighbours, first) for part, new in zip(parts, indices))
+        chunks = (triples.renumbered(part.stripes, new, n_neighbours) for part, new in zip(parts, indices))
         n_columns = n_neighbours and 2 * n_neighbours
         scaled = ((rows, columns, factor * counts) for rows, columns, counts in chain.from_iterable(chunks))
         return triples.to_stripes(scaled, len(keys), shape.n_stripes, resources, n_columns)

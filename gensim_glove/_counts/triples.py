@@ -49,11 +49,10 @@ def to_stripes(
 
 
 def renumbered(
-    stripes: Sequence[Stripe], new_index: NDArray[Any], n_neighbours: int | None = None, first: int = 0
+    stripes: Sequence[Stripe], new_index: NDArray[Any], n_neighbours: int | None = None
 ) -> Iterator[Triples]:
     """The triples of some `Rows` in another vocabulary. Words whose new index is -1 are left out.
 
-    So are the pairs of two words whose new indices are both below `first`.
     Given `n_neighbours`, they are those of the rows' neighbours, among so many first words.
     """
     new_column = new_index
@@ -64,8 +63,6 @@ def renumbered(
         rows = np.repeat(new_index[number :: len(stripes)], np.diff(loaded.starts))
         columns = new_column[loaded.columns]
         known = (rows >= 0) & (columns >= 0)
-        if first:
-            known &= (rows >= first) | (columns >= (first if n_neighbours is None else 2 * first))
         yield rows[known], columns[known], loaded.counts[known]
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._settings import Settings
-from gensim_glove._text.vocabulary import as_thresholds, keep_thresholds
 
 # 1/d is exact in units of 1/lcm(1..window). Beyond this window it is rounded, to leave room for sums of 7e10.
 _EXACT_WINDOW = 22
+_USUAL_COPIES = 2
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,13 @@ class CountSettings:
     distance_weighting: str
     symmetric: bool
     sample: float
+    max_copies: int
 
     @classmethod
     def of(cls, settings: Settings) -> "CountSettings":
-        return cls(settings.window, settings.distance_weighting, bool(settings.symmetric), settings.sample or 0.0)
+        sample = settings.sample or 0.0
+        max_copies = usual_copies(sample) if settings.max_copies is None else settings.max_copies
+        return cls(settings.window, settings.distance_weighting, bool(settings.symmetric), sample, max_copies)
 
     def increments(self) -> NDArray[np.uint64]:
         """What a pair adds at each distance from 1 up, in units in which the first is 1."""
@@ -33,15 +36,7 @@ class CountSettings:
             increments = distances[::-1] if self.distance_weighting == "linear" else np.ones(self.window)
         return increments.astype(np.uint64)
 
-    def keep_thresholds(self, frequencies: NDArray[np.int64]) -> NDArray[np.uint32]:
-        return keep_thresholds(frequencies, self.sample)
 
-
-@dataclass(frozen=True)
-class ThinnedAs(CountSettings):
-    """For part of a text, with each word's chance to stay in the whole."""
-
-    kept: NDArray[np.float64]
-
-    def keep_thresholds(self, frequencies: NDArray[np.int64]) -> NDArray[np.uint32]:
-        return as_thresholds(self.kept)
+def usual_copies(sample: float) -> int:
+    """The default of `max_copies`. Whoever turns subsampling off wants the text as it is."""
+    return _USUAL_COPIES if sample else 0

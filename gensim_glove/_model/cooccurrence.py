@@ -1,7 +1,6 @@
 """The public face of the counts."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -9,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from gensim_glove import _migrations
 from gensim_glove._base import checks
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.outputs import together
@@ -20,6 +18,7 @@ from gensim_glove._counts.count_file import read_counts, write_counts
 from gensim_glove._counts.record import Counts, whole
 from gensim_glove._counts.shape import count_stripes
 from gensim_glove._counts.stripes import Triples
+from gensim_glove._migrations import stored_counts
 from gensim_glove._model.counting import count_corpus
 from gensim_glove._settings import Settings
 from gensim_glove._stanford import count_files as stanford
@@ -44,7 +43,8 @@ class Cooccurrence:
         How often each word occurs. For `from_scipy`, the sum of its row, rounded up; for `from_interactions`, its
         number of users.
     settings : dict
-        The ``source`` of the counts and, for text, the `window`, `distance_weighting`, `symmetric` and `sample`.
+        The ``source`` of the counts and, for text, the `window`, `distance_weighting`, `symmetric`, `sample` and
+        `max_copies`.
     """
 
     index_to_key: list[Any]
@@ -67,6 +67,7 @@ class Cooccurrence:
         distance_weighting: str = "harmonic",
         symmetric: bool = True,
         sample: float | None = 0,
+        max_copies: int | None = None,
         max_final_vocab: int | None = None,
         trim_rule: TrimRule | None = None,
         workers: int | None = None,
@@ -87,6 +88,7 @@ class Cooccurrence:
             distance_weighting=distance_weighting,
             symmetric=symmetric,
             sample=sample,
+            max_copies=max_copies,
             max_final_vocab=max_final_vocab,
             workers=workers,
             memory=memory,
@@ -208,13 +210,19 @@ class Cooccurrence:
 
     @classmethod
     def load(
-        cls, path: PathLike, *, memory: int | str | None = None, temp_dir: PathLike | None = None
+        cls,
+        path: PathLike,
+        *,
+        rare_words: bool = False,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
     ) -> "Cooccurrence":
         """Open what `save` wrote. The counts stay in the file, and are read as they are needed.
 
-        `memory` and `temp_dir` apply when other counts are added to these.
+        `memory` and `temp_dir` apply when other counts are added to these. A file of format 3 may also hold the
+        words below its `min_count`; `rare_words` lists them with the others.
         """
-        return wrap(read_counts(path, Resources.check(None, memory, temp_dir)), cls)
+        return wrap(read_counts(path, Resources.check(None, memory, temp_dir), rare_words), cls)
 
     def save(self, path: PathLike) -> None:
         """Write one uncompressed file, at 12 bytes a pair. Keys may be strings, numbers, bytes or tuples of them."""
@@ -271,10 +279,7 @@ class Cooccurrence:
         return f"Cooccurrence<words={len(self)}, pairs={self.nnz}{settings}>"
 
     def __add__(self, other: "Cooccurrence") -> "Cooccurrence":
-        """Add counts that were made with the same settings. The result has the words of both, most frequent first.
-
-        It also has the words that were below `min_count` in small texts, once their uses add up to that.
-        """
+        """Add, pair by pair, counts that were made with the same settings. The result has the words of both."""
         if not isinstance(other, Cooccurrence):
             return NotImplemented
         if self.settings != other.settings:
@@ -299,12 +304,10 @@ class Cooccurrence:
 
     def __getstate__(self) -> dict[str, Any]:
         """Without the name of the private class, which is free to change."""
-        return vars(self._counts) | {"below": self._counts.below and vars(self._counts.below)}
+        return dict(vars(self._counts))
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        fields = _migrations.pickled_counts(stored)
-        below = fields.get("below") and Counts(**fields["below"])
-        vars(self).update(vars(wrap(replace(Counts(**fields), below=below))))
+        vars(self).update(vars(wrap(Counts(**stored_counts.upgraded(stored)))))
 
     def _index(self, word: Hashable) -> int:
         if word not in self.key_to_index:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gensim_glove._counts.counter import Counter, IndexedText, Text
-from gensim_glove._counts.record import SMALL_TEXT, Counts, rare_part, require_pairs
+from gensim_glove._counts.record import Counts, require_pairs
 from gensim_glove._counts.segments import Summing
 from gensim_glove._counts.shape import N_NEIGHBOURS, Shape, count_stripes
 from gensim_glove._counts.windows import CountSettings
@@ -38,7 +38,7 @@ def scan(
         learn_phrases_of(corpus, counter.resources)
         return Scan(*pruned_census(corpus, settings.max_vocab_size, trim_rule), None, 0)
     text = counter.read(corpus, keep_ids)
-    floor = 0 if trim_rule or settings.keep_pretrained or text.n_tokens <= SMALL_TEXT else floor
+    floor = 0 if trim_rule or settings.keep_pretrained else floor
     census = text.census(floor)
     logger.info(
         "collected %i word types from %i words in %i sentences", census.n_types, text.n_tokens, text.n_sentences
@@ -47,33 +47,50 @@ def scan(
 
 
 def count_corpus(
-    corpus: Corpus, settings: Settings, key_to_index: Mapping[Hashable, int], trim_rule: TrimRule | None = None
+    corpus: Corpus,
+    settings: Settings,
+    key_to_index: Mapping[Hashable, int],
+    trim_rule: TrimRule | None = None,
+    is_part: bool = False,
 ) -> Counts:
-    """Count among the words given or, if there are none, among those that the settings choose."""
-    counting, text, floor, everything = CountSettings.of(settings), None, 0.0, None
+    """Count among the words given or, if there are none, among those that the settings choose.
+
+    A part of a larger text keeps all its words, since only the whole can tell which are rare.
+    """
+    if is_part:
+        settings, key_to_index = replace(settings, min_count=0, max_vocab_size=None, max_final_vocab=None), {}
+    text, floor = None, 0.0
     with open_counter(settings) as counter:
         if not key_to_index:
             census, _, text, floor = scan(counter, corpus, settings, trim_rule, settings.min_count)
             limits = settings.min_count, settings.max_final_vocab, trim_rule
             key_to_index = numbered(frequent_words(census, *limits, sort=bool(settings.sorted_vocab)))
-            is_by_count = settings.max_final_vocab is None and trim_rule is None
-            if text and is_by_count and text.n_tokens <= SMALL_TEXT and len(key_to_index) < census.n_types:
-                keys = frequent_words(census, 0, None)
-                everything = count_text(text.indexed(numbered(keys)), keys, counting, counter)
             del census
         indexed = (text or counter.read(corpus)).indexed(key_to_index, floor)
         del text
-        counts = count_text(indexed, list(key_to_index), counting, counter)
+        counts = count_text(indexed, list(key_to_index), CountSettings.of(settings), counter, is_part)
     require_pairs(counts.stripes)
-    if everything is None:
-        return counts
-    return replace(counts, below=rare_part([everything], key_to_index), min_count=settings.min_count)
+    return counts
 
 
-def count_text(text: IndexedText, keys: list[Hashable], counting: CountSettings, counter: Counter) -> Counts:
+def count_text(
+    text: IndexedText, keys: list[Hashable], counting: CountSettings, counter: Counter, is_part: bool = False
+) -> Counts:
     n_neighbours = min(N_NEIGHBOURS, len(keys)) * counting.symmetric
     shape = Shape(len(keys), count_stripes(len(keys)), n_neighbours=n_neighbours)
-    kept = text.without_repeats() if counting.sample else text
-    stripes = kept.count(Summing(counting, shape, for_training=False))
+    stripes = without_copies(text, counting.max_copies).count(Summing(counting, shape, False, is_part))
     described, totals = {"source": "text", **vars(counting)}, (text.n_tokens, text.n_sentences, n_neighbours)
     return Counts(keys, text.frequencies, stripes, counter.resources, described, *totals)
+
+
+def without_copies(text: IndexedText, max_copies: int) -> IndexedText:
+    if not max_copies:
+        return text
+    kept = text.without_copies(max_copies)
+    if n_left_out := int(text.frequencies.sum() - kept.frequencies.sum()):
+        logger.info(
+            "leaving out %i tokens (%.2g%%) that are surplus copies of repeated passages; max_copies=0 counts them",
+            n_left_out,
+            100 * n_left_out / text.n_tokens,
+        )
+    return kept

@@ -3,14 +3,13 @@
 import inspect
 import logging
 import secrets
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import deepcopy
 from functools import partial
+from threading import RLock
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 
-import numpy as np
-from gensim.models import KeyedVectors, Word2Vec
+from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base import checks
@@ -21,25 +20,24 @@ from gensim_glove._base.pickles import load_saved
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._counts.counter import Counter
 from gensim_glove._counts.record import Counts
-from gensim_glove._model import defaults, growth, model_file, spelling, storage, words
+from gensim_glove._model import defaults, growth, model_file, spelling, storage
 from gensim_glove._model.backends import resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence, unwrap, wrap
 from gensim_glove._model.counting import count_corpus
 from gensim_glove._model.defaults import Default
 from gensim_glove._model.prediction import predict
-from gensim_glove._model.preparation import Prepared, prepare, prepare_more
+from gensim_glove._model.preparation import CountsEvidence, Evidence, Prepared, TextEvidence, prepare
 from gensim_glove._model.run import Run
-from gensim_glove._model.transaction import Transaction
-from gensim_glove._model.waiting import Waiting
 from gensim_glove._model.weights import Weights
+from gensim_glove._model.words import ModelWithWords
 from gensim_glove._settings import INPUTS, PAPER, SETTINGS, Group, Settings, names_in, parameters_section
 from gensim_glove._subwords.conversion import estimate_bytes
 from gensim_glove._text import analysis
-from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
+from gensim_glove._text.corpus import Corpus, Sentences
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.reading import analyzer_of
-from gensim_glove._text.vocabulary import Census, TrimRule, numbered
-from gensim_glove._training.checkpoint import as_read_for, prepare_folder
+from gensim_glove._text.vocabulary import TrimRule, numbered
+from gensim_glove._training.checkpoint import Origin, prepare_folder
 from gensim_glove._training.objective import check_weighting
 from gensim_glove._training.plan import may_tie
 from gensim_glove._training.slabs import estimate_sizes
@@ -70,7 +68,7 @@ def _with_arguments_of(
     return show
 
 
-class GloVe(Word2Vec):
+class GloVe(ModelWithWords):
     """GloVe word vectors, with the arguments and methods of gensim's ``Word2Vec``.
 
     Given a corpus or counts, it builds the vocabulary and trains. The defaults add to the published model what it
@@ -87,13 +85,8 @@ class GloVe(Word2Vec):
         For each epoch so far, the mean loss of an observed pair, as Stanford's trainer reports it.
     """
 
-    wv: KeyedVectors
     loss_history: list[float]
     running_training_loss: float
-    raw_vocab: Mapping[Hashable, int] | None
-    effective_min_count: float
-    corpus_count: int
-    corpus_total_words: int
     train_count: int
     total_train_time: float
     min_alpha_yet_reached: float
@@ -101,7 +94,8 @@ class GloVe(Word2Vec):
     min_alpha: float
     epochs: int
     compute_loss: bool
-    window, sample, distance_weighting, symmetric = Default(), Default(), Default(), Default()  # as counts were made
+    window, distance_weighting, symmetric = Default(), Default(), Default()  # as counts were made
+    sample, max_copies = Default(), Default()  # likewise
     x_max, zero_weight, zero_count, weight_decay = Default(), Default(), Default(), Default()  # by the size of a text
     min_count, zero_pairs, workers = Default(), Default(), Default(usable_cores)
     _run: Run | None  # The call to `train` that is under way.
@@ -111,6 +105,7 @@ class GloVe(Word2Vec):
         given = _completed(_SIGNATURE.bind(*args, **kwargs).arguments)
         settings = Settings(**given)
         _check_for_training(settings)
+        self._lock = RLock()
         self._weights = Weights(State.empty(settings), [], growth.own_copy(settings.pretrained))
         # Without a corpus, or Word2Vec would train at once.
         super().__init__(**{name: getattr(settings, name) for name in _OF_WORD2VEC if name != "workers"})
@@ -120,7 +115,7 @@ class GloVe(Word2Vec):
                 checked = getattr(settings, name)
                 setattr(self, name, checked if type(checked) is int else given.get(name, checked))
         self.loss_history, self._run = [], None
-        self._weights.follow(self)
+        self.wv = self._weights.follow(self.wv, settings)
 
         if settings.cooccurrence is not None:
             counts = _only_source(settings.cooccurrence, settings.sentences, settings.corpus_file)
@@ -149,114 +144,6 @@ class GloVe(Word2Vec):
         model = make(*args, **kwargs | {name: value for name, value in published.items() if name not in given})
         model._weights.defaults = model._weights.defaults | {name: model.__dict__.pop(name) for name in yielding}
         return model
-
-    # ---- Words ----
-
-    def build_vocab(
-        self,
-        corpus_iterable: Sentences | None = None,
-        corpus_file: CorpusFiles | None = None,
-        update: bool = False,
-        progress_per: int = 10000,
-        keep_raw_vocab: bool = False,
-        trim_rule: TrimRule | None = None,
-        **kwargs: Any,
-    ) -> None:
-        """Choose the words and give them their first vectors, in one pass, as ``Word2Vec.build_vocab`` does.
-
-        With `update`, new words are appended, and old ones keep their index, vectors and AdaGrad sums.
-        """
-        if update:
-            self._require_prior_vocabulary()
-        with Transaction(self, self._weights):
-            floor = 0 if update or keep_raw_vocab or kwargs else self.min_count
-            corpus = self._open(corpus_iterable, corpus_file, allow_strings=True)
-            census = words.take_census(self, corpus, trim_rule, floor)
-            analysis.record(self.wv, analyzer_of(corpus), update)
-            self.raw_vocab = census.as_dict() if keep_raw_vocab else defaultdict(int)
-            words.choose(self, self._weights, census, update, trim_rule, **kwargs)
-            words.warn_if_empty(self, census)
-            self.prepare_weights(update=update)
-            self.add_lifecycle_event("build_vocab", update=update, trim_rule=str(trim_rule))
-
-    def build_vocab_from_freq(
-        self,
-        word_freq: Mapping[Any, int],
-        keep_raw_vocab: bool = False,
-        corpus_count: int | None = None,
-        trim_rule: TrimRule | None = None,
-        update: bool = False,
-    ) -> None:
-        """Like `build_vocab`, from the number of times that each word occurs."""
-        with Transaction(self, self._weights):
-            super().build_vocab_from_freq(word_freq, keep_raw_vocab, corpus_count, trim_rule, update)
-
-    def scan_vocab(
-        self,
-        corpus_iterable: Sentences | None = None,
-        corpus_file: CorpusFiles | None = None,
-        progress_per: int = 10000,
-        workers: int | None = None,
-        trim_rule: TrimRule | None = None,
-    ) -> tuple[int, int]:
-        """Count the words into `raw_vocab`, and return the numbers of words and of sentences."""
-        with Transaction(self, self._weights):
-            corpus = self._open(corpus_iterable, corpus_file, allow_strings=True)
-            self.raw_vocab = words.take_census(self, corpus, trim_rule, 0).as_dict()
-            analysis.record(self.wv, analyzer_of(corpus), is_update=True)
-        return self.corpus_total_words, self.corpus_count
-
-    def prepare_vocab(
-        self,
-        update: bool = False,
-        keep_raw_vocab: bool = False,
-        trim_rule: TrimRule | None = None,
-        min_count: int | None = None,
-        sample: float | None = None,
-        dry_run: bool = False,
-    ) -> dict[str, int]:
-        """Choose the words from `raw_vocab`, and return Word2Vec's report on them."""
-        with Transaction(self, self._weights):
-            census = Census.of(self.raw_vocab or {})
-            report = words.choose(self, self._weights, census, update, trim_rule, min_count, sample, dry_run)
-            if not dry_run:
-                words.warn_if_empty(self, census)
-            if not dry_run and not keep_raw_vocab:
-                self.raw_vocab = defaultdict(int)
-        return report
-
-    def reset_from(self, other_model: Word2Vec) -> None:
-        """Copy another model's vocabulary, and start from new parameters."""
-        with Transaction(self, self._weights):
-            theirs, self.wv = other_model.wv, KeyedVectors(self.vector_size)
-            self.wv.index_to_key, self.wv.key_to_index = list(theirs.index_to_key), numbered(theirs.index_to_key)
-            self.wv.expandos, self.wv.vectors_lockf = deepcopy(theirs.expandos), np.ones(1, np.float32)
-            analysis.copy_preparation(theirs, self.wv)
-            self._weights.waiting = other_model._weights.waiting if isinstance(other_model, GloVe) else Waiting()
-            self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
-            self.init_weights()
-
-    def init_weights(self) -> None:
-        """Give every word a new vector, or its pretrained one, and forget all training."""
-        with Transaction(self, self._weights):
-            self._weights.forget(self)
-            self._weights.follow(self)
-            if self._weights.pretrained is not None and len(self.wv):
-                n_anchored = self._weights.state.anchors.any(axis=1).sum()
-                self.add_lifecycle_event("pretrained", msg=f"{n_anchored} of {len(self.wv)} words have a vector")
-
-    def update_weights(self) -> None:
-        """Give parameters to the words that were added to `wv`, and follow any change in the order of its words."""
-        self._require_prior_vocabulary()
-        with Transaction(self, self._weights):
-            self._weights.follow(self)
-            self._weights.show_subwords(self)
-
-    def make_cum_table(self, domain: int = 0) -> None:
-        """Do nothing: only Word2Vec's negative sampling needs this table."""
-
-    def create_binary_tree(self) -> None:
-        """Do nothing: only Word2Vec's hierarchical softmax needs this tree."""
 
     # ---- Training ----
 
@@ -305,24 +192,29 @@ class GloVe(Word2Vec):
             self.compute_loss = self.compute_loss or compute_loss
             self._set_alpha(start_alpha, end_alpha)
             _check_for_training(Settings.of(self))
-            self._weights.make_trainable(self)
+            self.wv = self._weights.make_trainable(self.wv, Settings.of(self))
             if counts is not None:
                 return self._prepare_counts(counts, None, counter)
             if epochs == 1 and self.train_count == 1:
                 logger.info("each train() counts its corpus; to count once, pass cooccurrence=model.count(corpus)")
             corpus = self._open(corpus_iterable, corpus_file, one_pass=epochs == 1)
-            return prepare_more(self, self._weights, corpus, counter)
+            return self._prepare_more(corpus, counter)
 
         return self._train(prepare_source, callbacks)
 
-    def count(self, sentences: Sentences | None = None, corpus_file: CorpusFiles | None = None) -> Cooccurrence:
+    def count(
+        self, sentences: Sentences | None = None, corpus_file: CorpusFiles | None = None, *, partial: bool = False
+    ) -> Cooccurrence:
         """Count a corpus in one pass as this model would, with its vocabulary if it has one. The model is not changed.
 
         ``GloVe(cooccurrence=GloVe().count(text))`` has the vectors of ``GloVe(text)``.
+
+        With `partial`, the corpus is one part of a larger text, and its counts are to be added to those of the other
+        parts. They then keep every word, however rare, so give `min_count` to the model that is trained on the sum.
         """
         self._require_known("window")
-        corpus = self._open(sentences, corpus_file, one_pass=bool(len(self.wv)) or not self.max_vocab_size)
-        return wrap(count_corpus(corpus, Settings.of(self), numbered(self.wv.index_to_key)))
+        corpus = self._open(sentences, corpus_file, one_pass=partial or bool(len(self.wv)) or not self.max_vocab_size)
+        return wrap(count_corpus(corpus, Settings.of(self), numbered(self.wv.index_to_key), is_part=partial))
 
     def stop_training(self) -> None:
         """End the current `train` after the epoch under way, and keep its epochs. For callbacks and other threads."""
@@ -394,9 +286,10 @@ class GloVe(Word2Vec):
 
         The arguments are those of ``Word2Vec.save``: `separately` or `sep_limit` puts arrays in files beside it.
         """
-        self.add_lifecycle_event("saving", fname_or_handle=str(getattr(fname_or_handle, "name", fname_or_handle)))
         options = model_file.Options(separately, sep_limit, set(ignore), pickle_protocol)
-        model_file.write(type(self), self.__getstate__(), fname_or_handle, options)
+        with self._lock:
+            self.add_lifecycle_event("saving", fname_or_handle=str(getattr(fname_or_handle, "name", fname_or_handle)))
+            model_file.write(type(self), self.__getstate__(), fname_or_handle, options)
 
     @classmethod
     def load(cls: type[Model], fname: PathLike, mmap: str | None = None, *, rethrow: bool = True) -> Model:
@@ -423,23 +316,16 @@ class GloVe(Word2Vec):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "GloVe":
         copy = memo[id(self)] = object.__new__(type(self))
-        copy.__dict__.update(
-            deepcopy(self.__dict__ | dict(client=None, checkpoint=None, _run=None), memo), client=self.client
-        )
+        with self._lock:
+            own = deepcopy(self.__dict__ | dict(client=None, checkpoint=None, _run=None, _lock=None), memo)
+        copy.__dict__.update(own, client=self.client, _lock=RLock())
         return copy
 
     # ---- Steps of the public methods ----
 
-    def _open(self, sentences: Sentences | None, corpus_file: CorpusFiles | None, **options: bool) -> Corpus:
-        return as_read_for(self.checkpoint, open_corpus(sentences, corpus_file, self.encoding, **options))
-
     def _require_known(self, *names: str) -> None:
         if unknown := " and ".join(name for name in names if getattr(self, name) is None):
             raise TypeError(f"The model has None for {unknown}, which Stanford's files do not record. Set it first.")
-
-    def _require_prior_vocabulary(self) -> None:
-        if not len(self.wv.vectors):
-            raise RuntimeError("The model has no vocabulary to update. Call build_vocab without update=True first.")
 
     def _set_alpha(self, start_alpha: float | None, end_alpha: float | None) -> None:
         self.alpha = start_alpha or self.alpha
@@ -454,34 +340,55 @@ class GloVe(Word2Vec):
         self.min_alpha_yet_reached = min(self.min_alpha_yet_reached, self.alpha)
 
     def _prepare_first(self, corpus: Corpus, trim_rule: TrimRule | None, counter: Counter) -> Prepared:
-        text = words.read(self, self._weights, corpus, trim_rule, counter)
-        analysis.record(self.wv, analyzer_of(corpus))
+        text = self._read_for_words(corpus, trim_rule, counter)
         # Either may be refused, which should be early. Otherwise the parameters take the memory that counting frees.
         if is_early := self.checkpoint is not None or self._weights.pretrained is not None:
-            words.give_parameters(self, trim_rule)
-        prepared = prepare(self, self._weights, text, counter)
+            self._give_parameters(trim_rule)
+        prepared = self._prepare(TextEvidence(text, self.wv, Settings.of(self), counter), counter)
         if not is_early:
-            words.give_parameters(self, trim_rule)
+            self._give_parameters(trim_rule)
         return prepared
 
+    def _prepare_more(self, corpus: Corpus, counter: Counter) -> Prepared:
+        if not (text := counter.read(corpus).indexed(self.wv.key_to_index)).n_tokens:
+            raise ValueError("The corpus is empty. If build_vocab has used it up, pass one that is re-iterable.")
+        analysis.record(self.wv, analyzer_of(corpus), is_update=True)
+        return self._prepare(TextEvidence(text, self.wv, Settings.of(self), counter), counter)
+
     def _prepare_counts(self, counts: Counts, trim_rule: TrimRule | None, counter: Counter) -> Prepared:
-        defaults.follow_counting(self, self._weights, counts)
+        theirs = defaults.of_counts(counts, vars(self))
+        if not self._weights.state.n_epochs:
+            self._weights.defaults = self._weights.defaults | theirs
         if not len(self.wv):
-            words.adopt(self, self._weights, counts, trim_rule)
-        return prepare(self, self._weights, counts, counter)
+            self._take_words_of(counts, trim_rule)
+        return self._prepare(CountsEvidence(counts, self.wv, counter), counter)
+
+    def _prepare(self, evidence: Evidence, counter: Counter) -> Prepared:
+        """The first training settles the defaults that follow the size. Every call brings them to its own unit."""
+        weights, left_alone = self._weights, defaults.left_alone(self)
+        if not weights.state.n_epochs:
+            weights.defaults, weights.unit = weights.defaults | defaults.for_size(evidence.size), 1.0
+        if left_alone & defaults.IN_COUNTS and (unit := evidence.find_unit()) != weights.unit:
+            factor, weights.unit = unit / weights.unit, unit
+            weights.defaults = defaults.rescaled(weights.defaults, factor)
+            if weights.state.n_epochs:
+                weights.state = weights.state.with_predictions_times(factor)
+        origin = Origin(self.train_count, weights.state, weights.bookmark, left_alone)
+        return prepare(evidence, self.wv, Settings.of(self), origin, counter)
 
     def _train(
         self, prepare_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
     ) -> tuple[int, int]:
-        try:
-            self._run = run = Run(self, self._weights, callbacks, is_new)
-            return run.train(prepare_source)
-        finally:
-            self._run = None
+        with self._lock:
+            try:
+                self._run = run = Run(self, self._weights, callbacks, is_new)
+                return run.train(prepare_source)
+            finally:
+                self._run = None
 
 
 def parameters_of(model: GloVe) -> Parameters:
-    return model._weights.parameters_for(model)
+    return model._weights.parameters_for(model.wv, Settings.of(model))
 
 
 def _completed(given: dict[str, Any]) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def start_from_contexts(state: State, grid: Grid, locks: Floats | None) -> State
     known, new = words[is_known[words]], words[~is_known[words]]
     if not grid.plan.shape.is_batched or not len(known):
         return state
-    is_free = (state.visible[new] == state.shown(*parameters.vectors[:, new])).all(axis=1)
+    is_free = ~state.edits(new).any(axis=1)
     new = new[is_free if locks is None else is_free & (locks[new] > 0)]
     if not len(new) or not np.isfinite(state.visible[known]).all():  # Packing explains the latter.
         return state

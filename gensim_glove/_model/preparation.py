@@ -1,29 +1,25 @@
-"""From a corpus or counts to the grid that one call to `train` works on."""
+"""From a text or counts to the grid that one call to `train` works on."""
 
 import math
-from dataclasses import replace
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
-from gensim.models import KeyedVectors, Word2Vec
+from gensim.models import KeyedVectors
+from numpy.typing import NDArray
 
-from gensim_glove._base.arrays import Floats
 from gensim_glove._counts import sides
 from gensim_glove._counts.counter import Counter, IndexedText
-from gensim_glove._counts.record import SMALL_TEXT, Counts
+from gensim_glove._counts.record import Counts
 from gensim_glove._counts.segments import Summing
+from gensim_glove._counts.shape import Shape
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._counts.windows import CountSettings
-from gensim_glove._model import defaults
-from gensim_glove._model.backlog import Backlog, Lesson, plan_lesson
-from gensim_glove._model.counting import count_text
-from gensim_glove._model.weights import Weights, locks_of
+from gensim_glove._model.counting import count_text, without_copies
+from gensim_glove._model.weights import locks_of
 from gensim_glove._settings import Settings
-from gensim_glove._text import analysis
-from gensim_glove._text.corpus import Corpus
-from gensim_glove._text.reading import analyzer_of
-from gensim_glove._training.checkpoint import Checkpoint, Origin, Resumption, identify, predates_backlogs
-from gensim_glove._training.plan import Grid, Plan, may_tie
+from gensim_glove._training.checkpoint import Checkpoint, Origin, Resumption, identify
+from gensim_glove._training.plan import Grid, Plan, shape_for
 from gensim_glove._training.slabs import estimate_sizes
 
 
@@ -33,74 +29,18 @@ class Prepared(NamedTuple):
     resumption: Resumption | None
     n_words: int  # Word2Vec's two totals: tokens in the vocabulary, and all tokens.
     n_raw_words: int
-    backlog: Backlog  # To keep once the call has finished.
-    word_shares: Floats | None  # Of an update: see `Lesson`.
 
 
-def prepare_more(model: Word2Vec, weights: Weights, corpus: Corpus, counter: Counter) -> Prepared:
-    """For a model that has its words."""
-    if not (text := counter.read(corpus)).n_tokens:
-        raise ValueError("The corpus is empty. If build_vocab has used it up, pass one that is re-iterable.")
-    analysis.record(model.wv, analyzer_of(corpus), is_update=True)
-    wv, settings, state = model.wv, Settings.of(model), weights.state
-    indexed = text.indexed(wv.key_to_index)
-    is_batch = weights.backlog.n_expected == text.n_tokens <= SMALL_TEXT and indexed.frequencies.any()
-    if not (is_batch and state.n_epochs and may_tie(settings, state)) or predates_backlogs(settings.checkpoint):
-        del text
-        return prepare(model, weights, indexed, counter)
-    is_new, counting = ~state.parameters.is_trained, CountSettings.of(settings)
-    lesson = plan_lesson(weights.backlog, weights.waiting, text, wv, is_new, counting, counter)
-    prepared = _prepare(model, weights, _FromLesson(lesson, wv, indexed), counter)
-    return prepared._replace(backlog=lesson.backlog, word_shares=lesson.word_shares)
-
-
-def prepare(model: Word2Vec, weights: Weights, source: IndexedText | Counts, counter: Counter) -> Prepared:
-    wv = model.wv
-    evidence = (
-        _FromCounts(source, wv) if isinstance(source, Counts) else _FromText(source, wv, Settings.of(model), counter)
-    )
-    return _prepare(model, weights, evidence, counter)
-
-
-def _prepare(model: Word2Vec, weights: Weights, evidence: "_FromText | _FromCounts", counter: Counter) -> Prepared:
-    wv = model.wv
-    defaults.follow_size(model, weights, evidence.size, evidence.find_unit)
-    state, settings, checkpoint, resumption = weights.state, Settings.of(model), None, None
-    if settings.checkpoint is not None:
-        described = evidence.describe() | {"size of text": [evidence.size, evidence.share]}
-        origin = Origin(model.train_count, state, weights.bookmark, defaults.left_alone(model))
-        checkpoint = Checkpoint(
-            settings.checkpoint, identify(settings, described, wv.index_to_key, locks_of(wv)), origin
-        )
-        resumption = checkpoint.resume(state, settings.epochs)
-    plan = Plan.of(settings, len(wv), resumption.state if resumption else state, evidence)
-
-    sizes = estimate_sizes(len(wv), settings, plan.shape.is_tied, bool(state.anchors.size))
-    # Parameters that exist have taken their memory, but for zeros, which take none until they are written.
-    to_come = ["training_copy", "adagrad_sums"] if len(state.parameters) else list(sizes)
-    counter.resources.leave_room(sum(sizes[part] for part in to_come))
-    stored = checkpoint.read_counts() if checkpoint else None
-    grid = Grid(plan, (stored and counter.reuse(stored)) or evidence.count(plan, counter))
-    if checkpoint is not None and grid.n_cells:
-        checkpoint.keep_counts(grid.stripes)
-    return Prepared(grid, checkpoint, resumption, *evidence.totals, replace(weights.backlog, n_expected=0), None)
-
-
-def _share_of(wv: KeyedVectors, n_tokens: int) -> float:
-    n_known = float(np.sum(wv.expandos.get("count", 0)))
-    return n_tokens / n_known if 0 < n_tokens < n_known else 1.0
-
-
-class _FromText:
-    has_neighbours, reviewed = True, 0.0
+class TextEvidence:
+    has_neighbours = True
 
     def __init__(self, text: IndexedText, wv: KeyedVectors, settings: Settings, counter: Counter) -> None:
         self._text, self._keys, self._counter = text, wv.index_to_key, counter
         self._counting = CountSettings.of(settings)
         self._counted: Counts | None = None
         self.present, self.totals = np.flatnonzero(text.frequencies), (int(text.frequencies.sum()), text.n_tokens)
+        self.frequencies: NDArray[np.int64] | None = text.frequencies
         self.size: float | None = text.n_tokens
-        self.share = _share_of(wv, self.totals[0])
 
     def is_symmetric(self) -> bool:
         return self._counting.symmetric
@@ -117,53 +57,69 @@ class _FromText:
     def describe(self) -> dict[str, Any]:
         return {"text or counts": [self._text.digest()], **vars(self._counting)}
 
-    def count(self, plan: Plan, counter: Counter) -> list[Stripe]:
+    def count(self, shape: Shape) -> list[Stripe]:
         if self._counted is not None:  # That has used the text up.
-            return _blocks_of(self._counted, self._keys, plan, counter)
-        text = self._text.without_repeats() if self._counting.sample else self._text
-        text = text if plan.words is None else text.among(plan.words)
-        return text.count(Summing(self._counting, plan.shape, for_training=True))
+            return _blocks_of(self._counted, self._keys, self.present, shape, self._counter)
+        text = without_copies(self._text, self._counting.max_copies)
+        text = text if shape.n_words == len(self._keys) else text.among(self.present)
+        return text.count(Summing(self._counting, shape, for_training=True))
 
 
-class _FromCounts:
-    reviewed = 0.0
-
-    def __init__(self, counts: Counts, wv: KeyedVectors) -> None:
-        self._counts, self._keys = counts, wv.index_to_key
-        indices = counts.indices_in(wv.key_to_index)
+class CountsEvidence:
+    def __init__(self, counts: Counts, wv: KeyedVectors, counter: Counter) -> None:
+        self._counts, self._keys, self._counter = counts, wv.index_to_key, counter
+        indices, uses = counts.indices_in(wv.key_to_index), np.zeros(len(wv), np.int64)
+        uses[indices[indices >= 0]] = counts.frequencies[indices >= 0]
         # In a user's matrix, a word whose row is empty may still have a column.
         is_present = (indices >= 0) & ((counts.frequencies > 0) | (counts.settings["source"] != "text"))
         self.present = np.sort(indices[is_present]).astype(np.intp)
-        self.totals = int(counts.frequencies[indices >= 0].sum()), math.ceil(counts.n_tokens)
-        self.size, self.share = counts.text_size, _share_of(wv, self.totals[0]) if counts.is_text else 1.0
+        self.totals = int(uses.sum()), math.ceil(counts.n_tokens)
+        self.frequencies, self.size = uses if counts.is_text else None, counts.text_size
         self.has_neighbours = counts.n_neighbours > 0
-
-    def is_symmetric(self) -> bool:
-        return self._counts.is_symmetric()
+        self.is_symmetric, self.find_unit = counts.is_symmetric, counts.find_unit
 
     def has_two_sides(self) -> bool:
         return sides.are_in(self._counts)
-
-    def find_unit(self) -> float:
-        return self._counts.find_unit()
 
     def describe(self) -> dict[str, Any]:
         cells, neighbours = self._counts.digests()
         return {"text or counts": [cells], "word order": [neighbours]}
 
-    def count(self, plan: Plan, counter: Counter) -> list[Stripe]:
-        return _blocks_of(self._counts, self._keys, plan, counter)
+    def count(self, shape: Shape) -> list[Stripe]:
+        return _blocks_of(self._counts, self._keys, self.present, shape, self._counter)
 
 
-class _FromLesson(_FromCounts):
-    def __init__(self, lesson: Lesson, wv: KeyedVectors, batch: IndexedText) -> None:
-        super().__init__(lesson.counts, wv)
-        self.totals, self.share = (int(batch.frequencies.sum()), batch.n_tokens), lesson.share
-        if lesson.is_review:
-            self.size = float(np.sum(lesson.word_shares * (uses := wv.expandos["count"])))
-            self.reviewed = round(self.size / uses.sum(), 2)
+Evidence = TextEvidence | CountsEvidence
 
 
-def _blocks_of(counts: Counts, vocabulary: list[Any], plan: Plan, counter: Counter) -> list[Stripe]:
-    keys = vocabulary if plan.words is None else [vocabulary[index] for index in plan.words.tolist()]
-    return counter.convert(plan.shape.blocks_of, counts.stripes_among(keys, plan.shape, counter.resources))
+def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Origin, counter: Counter) -> Prepared:
+    """Open any checkpoint, count, and make the plan."""
+    state, checkpoint, resumption = origin.state, None, None
+    if settings.checkpoint is not None:
+        described = evidence.describe() | {"size of text": [evidence.size]}
+        identity = identify(settings, described, wv.index_to_key, locks_of(wv))
+        checkpoint = Checkpoint(settings.checkpoint, identity, origin)
+        resumption = checkpoint.resume(state, settings.epochs)
+    state, n_resumed = (resumption.state, len(resumption.progress.losses)) if resumption else (state, 0)
+    shape = shape_for(evidence, settings, state, len(wv))
+
+    sizes = estimate_sizes(len(wv), settings, shape.is_tied, bool(state.anchors.size))
+    # Parameters that exist have taken their memory, but for zeros, which take none until they are written.
+    to_come = ["training_copy", "adagrad_sums"] if len(state.parameters) else list(sizes)
+    counter.resources.leave_room(sum(sizes[part] for part in to_come))
+    stored = checkpoint.read_counts() if checkpoint else None
+    stripes = (stored and counter.reuse(stored)) or (evidence.count(shape) if shape.n_words else [])
+    n_cells = sum(stripe.n_cells for stripe in stripes)
+    if checkpoint is not None and n_cells:
+        checkpoint.keep_counts(stripes)
+
+    all_uses = wv.expandos.get("count") if state.n_epochs > n_resumed else None
+    plan = Plan.of(evidence, shape, n_cells, settings, state, len(wv), all_uses)
+    return Prepared(Grid(plan, stripes), checkpoint, resumption, *evidence.totals)
+
+
+def _blocks_of(
+    counts: Counts, vocabulary: list[Hashable], words: NDArray[np.intp], shape: Shape, counter: Counter
+) -> list[Stripe]:
+    keys = [vocabulary[index] for index in words.tolist()]
+    return counter.convert(shape.blocks_of, counts.stripes_among(keys, shape, counter.resources))

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
-import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
@@ -25,14 +24,13 @@ from gensim_glove._training.checkpoint import Progress, alone_in
 from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt
 from gensim_glove._training.fitting import Fitted, fit
 from gensim_glove._training.packing import Packing
-from gensim_glove._training.profile import Profile
+from gensim_glove._training.row_statistics import RowStatistics
 from gensim_glove._training.state import State
 from gensim_glove._training.trainer import Trainer
 
 logger = logging.getLogger(__name__)
 
 _SET_BY_A_CALL = "alpha", "min_alpha", "min_alpha_yet_reached", "epochs"
-_LEAST_KEPT = 0.01  # Of AdaGrad's sums in a review. With none, a word would pass for untrained.
 
 
 class Run:
@@ -57,11 +55,11 @@ class Run:
                 n_epochs = self._count_and_fit(prepare)
         except BaseException:
             if self._transaction.is_committed and not self._is_new:
-                self._show_subwords()
+                self._finish_vectors()
             raise
         n_words, n_raw_words = self._prepared.n_words, self._prepared.n_raw_words
         del self._prepared  # Frees the counts.
-        self._show_subwords()
+        self._finish_vectors()
         if self._transaction.is_committed:
             self._notify("on_train_end")
         return n_epochs * n_words, n_epochs * n_raw_words
@@ -74,28 +72,24 @@ class Run:
         if weights.state.n_epochs and not grid.n_cells:
             # A stream of new documents must survive one batch of unknown words, as it does with Word2Vec.
             advise("Nothing was learnt: no two words of the vocabulary share a sentence of this corpus.")
-            weights.backlog = self._prepared.backlog
             return model.epochs
         require_pairs(grid.stripes)
-        state, shares = weights.state, self._prepared.word_shares
-        if shares is not None and grid.plan.reviewed and not self._prepared.resumption:
-            state = state.with_sums_times(np.maximum(1 - shares, _LEAST_KEPT))
-        weights.show(model.wv, start_from_contexts(state, grid, locks_of(model.wv)))
+        weights.take_over(start_from_contexts(weights.state, grid, locks_of(model.wv)), model.wv)
         self._keys, is_first, counted = weights.keys, not weights.state.n_epochs, time.perf_counter()
         with open_trainer(Settings.of(model)) as trainer:
-            profile = Profile.of(grid, Settings.of(model), trainer) if grid.plan.shape.is_batched else None
-            n_epochs = len(self._run_epochs(profile, trainer).losses)
+            statistics = RowStatistics.of(grid, Settings.of(model), trainer) if grid.plan.shape.is_batched else None
+            n_epochs = len(self._run_epochs(statistics, trainer).losses)
         seconds = time.perf_counter() - started
         totals = model.train_count + 1, model.total_train_time + seconds
 
-        def finish() -> None:
+        def count_the_call() -> None:
             (model.train_count, model.total_train_time), weights.bookmark = totals, None
-            weights.backlog = self._prepared.backlog
 
-        self._transaction.commit(finish)
+        self._transaction.commit(count_the_call)
         model.add_lifecycle_event(
             "train",
             msg=f"{n_epochs} epochs on {self._prepared.n_raw_words} raw words took {seconds:.1f}s",
+            plan=str(grid.plan),
             n_cells=grid.n_cells,
             n_stripes=grid.plan.shape.n_stripes,
             kernel=trainer.variant,
@@ -103,12 +97,12 @@ class Run:
             epoch_seconds=[round(seconds, 4) for seconds in self._epoch_seconds],
         )
         if self._epoch_seconds and not self._should_stop:
-            warn_if_nothing_was_learnt(weights.state, grid.plan, Settings.of(model), profile, weights.unit, is_first)
+            warn_if_nothing_was_learnt(weights.state, grid.plan, Settings.of(model), statistics, weights.unit, is_first)
         return n_epochs
 
-    def _run_epochs(self, profile: Profile | None, trainer: Trainer) -> Progress:
+    def _run_epochs(self, statistics: RowStatistics | None, trainer: Trainer) -> Progress:
         grid, checkpoint, resumption, *_ = self._prepared
-        logger.info("training on %i pairs of words", grid.n_cells)
+        logger.info("training on %i pairs of words; plan: %s", grid.n_cells, grid.plan)
         logger.debug("in %i stripes with the %s kernel", len(grid.stripes), trainer.variant)
         self._notify("on_train_begin")
         settings = Settings.of(self._model)
@@ -120,7 +114,7 @@ class Run:
         with Stage("training", total, "pairs", settings.progress, done) as stage:
             while not self._is_over(progress, settings):
                 self._notify("on_epoch_begin")
-                progress = self._run_until_seen(progress, profile, trainer, stage)
+                progress = self._run_until_seen(progress, statistics, trainer, stage)
                 self._notify("on_epoch_end")
                 state, settings = self._state(), Settings.of(self._model)
                 if checkpoint is not None:
@@ -128,7 +122,9 @@ class Run:
                     checkpoint.write_epoch(progress._replace(alpha=settings.alpha, stopped=stopped), state)
         return progress
 
-    def _run_until_seen(self, progress: Progress, profile: Profile | None, trainer: Trainer, stage: Stage) -> Progress:
+    def _run_until_seen(
+        self, progress: Progress, statistics: RowStatistics | None, trainer: Trainer, stage: Stage
+    ) -> Progress:
         """Run at least one epoch, and commit the last. After Ctrl-C that is the last to have finished."""
         grid, checkpoint, *_ = self._prepared
         state, settings, n_before = self._state(), Settings.of(self._model), len(progress.losses)
@@ -148,7 +144,7 @@ class Run:
         packing = Packing(grid.plan, settings, self._rates(), self._model.wv.expandos.get("count"))
         last, started = None, time.perf_counter()
         try:
-            for fitted in fit(state, grid, profile, packing, trainer, report, overwrite):
+            for fitted in fit(state, grid, statistics, packing, trainer, report, overwrite):
                 last = fitted, (progress := _after(progress, fitted.loss, grid.n_cells, settings))
                 self._epoch_seconds.append(time.perf_counter() - started)
                 status = f"epoch {len(progress.losses)}/{settings.epochs}, loss {fitted.loss:.6f}"
@@ -176,24 +172,22 @@ class Run:
         def apply() -> None:
             if write is not None:
                 write(state)
-            self._weights.show(model.wv, state)
+            self._weights.take_over(state, model.wv)
             self._weights.bookmark = checkpoint.bookmark(progress) if checkpoint else None
             model.loss_history, model.running_training_loss, model.alpha = history, progress.total_loss, progress.alpha
 
         self._transaction.commit(apply)
 
     def _rates(self) -> Floats | None:
-        """The user's locks. A small batch also moves a word the less, the more earlier text stands behind it."""
-        locks, shares = locks_of(self._model.wv), self._prepared.word_shares
-        if shares is None or self._prepared.grid.plan.reviewed:
-            return locks
-        return np.sqrt(shares) if locks is None else np.sqrt(shares) * locks
+        """Callbacks may change the locks between epochs."""
+        locks, rates = locks_of(self._model.wv), self._prepared.grid.plan.rates
+        return locks if rates is None else rates if locks is None else rates * locks
 
     def _state(self) -> State:
         """With the callbacks' edits."""
         if is_reordered(self._weights.state, self._keys, self._model.wv):
             raise RuntimeError("A callback has reordered the words of model.wv. Do that before or after training.")
-        return self._weights.edited(self._model.wv)
+        return self._weights.with_edits(self._model.wv)
 
     def _is_over(self, progress: Progress, settings: Settings) -> bool:
         return progress.stopped or len(progress.losses) >= settings.epochs or self._should_stop
@@ -201,12 +195,12 @@ class Run:
     def _notify(self, hook: str) -> None:
         for callback in self._callbacks:
             if _has(callback, hook):
-                self._show_subwords()
+                self._finish_vectors()
             getattr(callback, hook)(self._model)
 
-    def _show_subwords(self) -> None:
+    def _finish_vectors(self) -> None:
         with Transaction(self._model, self._weights):
-            self._weights.show_subwords(self._model)
+            self._model.wv = self._weights.finish(self._model.wv, Settings.of(self._model))
 
 
 def _has(callback: CallbackAny2Vec, hook: str) -> bool:

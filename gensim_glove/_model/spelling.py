@@ -67,17 +67,17 @@ def show_blend(wv: FastTextKeyedVectors, state: State, is_edited: NDArray[np.boo
     conversion.fit_into(wv, state.visible, counts, is_kept, hashing, workers, may_lean=not state.anchors.size)
 
 
-def marks_of(vectors: Floats) -> Floats:
+def fingerprints_of(vectors: Floats) -> Floats:
     """One number for each row, by which to notice an edit without keeping a copy."""
     return np.einsum("ij,j->i", vectors, np.cos(np.arange(vectors.shape[1], dtype=np.float32)))
 
 
 def plain_vectors(
-    wv: KeyedVectors, plain: Floats, marks: Floats, keys: list[Hashable]
+    wv: KeyedVectors, plain: Floats, fingerprints: Floats, keys: list[Hashable]
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """The plain vectors in the present order of `wv`, with the user's in their place; and which those are.
 
-    `plain` and `marks` are in the order of `keys`.
+    `plain` and `fingerprints` are in the order of `keys`.
     """
     shown, n_old = wv.vectors, len(plain)
     if len(shown) > len(wv) or shown.shape[1] != plain.shape[1]:  # They are replaced or about to be.
@@ -88,14 +88,14 @@ def plain_vectors(
         old_rows = numbered(keys[:n_old])
         rows = np.array([old_rows.get(key, -1) for key in wv.index_to_key[: len(shown)]], np.intp)
     tolerance = _ROUNDING * np.maximum(shown.max(axis=1), -shown.min(axis=1))
-    new_marks, is_locked = marks_of(shown), _locked(wv)
-    is_same = np.abs(new_marks - marks[rows]) <= tolerance
+    present, is_locked = fingerprints_of(shown), _locked(wv)
+    is_same = np.abs(present - fingerprints[rows]) <= tolerance
     if is_in_place and is_same.all() and not is_locked.any():
         return plain, ~is_same
     # A blend is as long as its plain vector. One that was only scaled must not replace that, or it would turn twice.
     plain = plain[rows]
     factors = np.where(is_same, 1, row_lengths(shown) / np.maximum(row_lengths(plain), 1e-30))
-    is_edited = (rows < 0) | ~(np.abs(new_marks - factors * marks[rows]) <= tolerance)
+    is_edited = (rows < 0) | ~(np.abs(present - factors * fingerprints[rows]) <= tolerance)
     plain *= factors[:, None]
     np.copyto(plain, shown, where=(is_edited | is_locked)[:, None])
     return plain, is_edited

@@ -9,7 +9,7 @@ from typing import Any
 
 
 class Transaction:
-    """`provisional` names attributes that a failure restores even after a commit."""
+    """`provisional` names attributes that a failure restores even after a commit. The caller holds the model's lock."""
 
     def __init__(self, model: Any, weights: Any, provisional: Collection[str] = ()) -> None:
         self._saved = [(vars(owner), dict(vars(owner))) for owner in (model, weights, model.wv)]

@@ -110,18 +110,18 @@ def empty_vocabulary_error(census: Census, min_count: float) -> RuntimeError:
     )
 
 
-def keep_probabilities(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.float64]:
-    """Word2Vec's chance of a word to survive subsampling. From 1 up, `sample` is the count where thinning starts."""
+def keep_probabilities(counts: NDArray[np.int64], sample: float | None, is_part: bool = False) -> NDArray[np.float64]:
+    """Word2Vec's chance of a word to survive subsampling. From 1 up, `sample` is the count where thinning starts.
+
+    A part of a larger text is thinned as that text would be, however small the part is.
+    """
     if not sample:
         return np.ones(len(counts))
-    threshold = max(sample * counts.sum(), _LEAST_THRESHOLD) if sample < 1 else sample * (3 + 5**0.5) // 2
+    least = 0 if is_part else _LEAST_THRESHOLD
+    threshold = max(sample * counts.sum(), least) if sample < 1 else sample * (3 + 5**0.5) // 2
     ratio = threshold / np.maximum(counts, 1)
     return np.minimum(np.sqrt(ratio) + ratio, 1)
 
 
-def keep_thresholds(counts: NDArray[np.int64], sample: float | None) -> NDArray[np.uint32]:
-    return as_thresholds(keep_probabilities(counts, sample))
-
-
-def as_thresholds(probabilities: NDArray[np.float64]) -> NDArray[np.uint32]:
-    return (probabilities * (2**32 - 1)).astype(np.uint32)
+def keep_thresholds(counts: NDArray[np.int64], sample: float | None, is_part: bool = False) -> NDArray[np.uint32]:
+    return (keep_probabilities(counts, sample, is_part) * (2**32 - 1)).astype(np.uint32)

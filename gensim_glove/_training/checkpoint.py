@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from gensim_glove import _migrations
 from gensim_glove._base.archive import Archive, write_archive
 from gensim_glove._base.arrays import Floats
 from gensim_glove._base.files import STAGING_PREFIX, PathLike, expand_home
 from gensim_glove._base.locks import CHECKPOINT_LOCK, holding
 from gensim_glove._counts.stripes import Blocks, Stripe
+from gensim_glove._migrations import stored_checkpoints
 from gensim_glove._settings import Group, Settings, names_in
 from gensim_glove._text.corpus import Corpus
 from gensim_glove._training.objective import probe_weighting
@@ -23,7 +23,7 @@ from gensim_glove._training.state import State
 
 logger = logging.getLogger(__name__)
 
-_VERSION = 3
+_VERSION = 4
 
 
 class Progress(NamedTuple):
@@ -66,14 +66,10 @@ def alone_in(folder: PathLike | None) -> AbstractContextManager[None]:
     return holding(prepare_folder(folder) / CHECKPOINT_LOCK, refusal)
 
 
-def as_read_for(folder: PathLike | None, corpus: Corpus) -> Corpus:
-    """The corpus in the words that the folder's earliest run found in it."""
-    return _migrations.corpus_of_checkpoint(header, corpus) if (header := _first_header(folder)) else corpus
-
-
-def predates_backlogs(folder: PathLike | None) -> bool:
-    """Whether the folder's earliest run took each update alone, so that going on must too."""
-    return (header := _first_header(folder)) is not None and _migrations.took_updates_alone(header)
+def split_as_before(folder: PathLike | None, corpus: Corpus) -> Corpus:
+    """The corpus, split into words as the folder's earliest run split it."""
+    paths = [] if folder is None else sorted(Path(expand_home(folder)).glob("train-*.counts"))
+    return stored_checkpoints.corpus_for(_open(paths[0]).header, corpus) if paths else corpus
 
 
 def identify(settings: Settings, source: dict[str, Any], keys: list[Hashable], locks: Floats | None) -> dict[str, Any]:
@@ -110,7 +106,7 @@ class Checkpoint:
             shutil.rmtree(abandoned)
 
     def read_counts(self) -> list[Stripe] | None:
-        if not self._counts.exists() or not _migrations.has_usable_cells((archive := _open(self._counts)).header):
+        if not self._counts.exists() or not stored_checkpoints.is_current((archive := _open(self._counts)).header):
             return None
         sizes = archive.header["n_cells"]
         return [Blocks(archive[f"cells/{n}"], archive[f"starts/{n}"][:], size) for n, size in enumerate(sizes)]
@@ -134,7 +130,7 @@ class Checkpoint:
         n_held = len(progress.losses) if progress else 0
         if self._epoch.exists():
             archive, arrays = _open(self._epoch), state.arrays()
-            stored, names = _migrations.checkpoint_epoch(archive.header, _trained_arrays(state))
+            stored, names = stored_checkpoints.epoch_of(archive.header, _trained_arrays(state))
             if len(stored["losses"]) >= n_held:
                 progress = Progress(**stored)
             if len(stored["losses"]) > n_held:
@@ -166,16 +162,11 @@ class Checkpoint:
     def _differences(self, headers: list[dict[str, Any]]) -> list[str]:
         found = (
             f"other {name}" if isinstance(value, list) else f"{name}={stored.get(name)!r}, not {value!r}"
-            for stored in (_migrations.checkpoint_identity(each, self._identity, self._defaulted) for each in headers)
+            for stored in (stored_checkpoints.identity_of(each, self._identity, self._defaulted) for each in headers)
             for name, value in self._identity.items()
             if stored.get(name) != value
         )
         return list(dict.fromkeys(found))
-
-
-def _first_header(folder: PathLike | None) -> dict[str, Any] | None:
-    paths = [] if folder is None else sorted(Path(expand_home(folder)).glob("train-*.counts"))
-    return _open(paths[0]).header if paths else None
 
 
 def _kind(path: Path) -> str:

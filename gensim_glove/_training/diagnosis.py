@@ -4,7 +4,7 @@ from gensim_glove._base.advice import advise
 from gensim_glove._settings import Settings
 from gensim_glove._training.by_size import BySize
 from gensim_glove._training.plan import Plan
-from gensim_glove._training.profile import Profile
+from gensim_glove._training.row_statistics import RowStatistics
 from gensim_glove._training.state import State
 
 _N_SAMPLED = 200
@@ -16,16 +16,16 @@ _LOW_WEIGHT = 0.05  # Of a cell; by default about 0.2, in any unit of the counts
 
 
 def warn_if_nothing_was_learnt(
-    state: State, plan: Plan, settings: Settings, profile: Profile | None, unit: float, is_first: bool
+    state: State, plan: Plan, settings: Settings, statistics: RowStatistics | None, unit: float, is_first: bool
 ) -> None:
     """In a model's first training, the computed start has an effect untrained."""
     if len(words := plan.indices) < _FEWEST_WORDS:
         return
     sampled = state.parameters.vectors[:, words[:: len(words) // _N_SAMPLED + 1]]
     word_vectors, context_vectors = sampled - sampled.mean(axis=1, keepdims=True)
-    is_still = is_first and profile is not None and settings.alpha * profile.mean_weight < _SMALLEST_PULL
+    is_still = is_first and statistics is not None and settings.alpha * statistics.mean_weight < _SMALLEST_PULL
     if is_still or (word_vectors @ context_vectors.T).std() < _SMALLEST_EFFECT:
-        are_light = profile.mean_weight < _LOW_WEIGHT if profile else settings.x_max > plan.sized.x_max * unit
+        are_light = statistics.mean_weight < _LOW_WEIGHT if statistics else settings.x_max > plan.sized.x_max * unit
         cures = _cures(settings, plan.sized, are_light)
         advise(
             f"Training has learnt next to nothing, so the vectors may be close to their start. {cures}", RuntimeWarning

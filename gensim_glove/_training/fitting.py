@@ -16,7 +16,7 @@ from gensim_glove._settings import Settings
 from gensim_glove._training.objective import Objective
 from gensim_glove._training.packing import Packing
 from gensim_glove._training.plan import Grid
-from gensim_glove._training.profile import Profile
+from gensim_glove._training.row_statistics import RowStatistics
 from gensim_glove._training.schedule import N_LAPS, list_tasks
 from gensim_glove._training.slabs import largest_norm2
 from gensim_glove._training.start import compute_start
@@ -51,37 +51,33 @@ class Fitted:
 def fit(
     state: State,
     grid: Grid,
-    profile: Profile | None,
+    statistics: RowStatistics | None,
     packing: Packing,
     trainer: Trainer,
     report: Callable[[float], None],
     overwrite: bool,
 ) -> Iterator[Fitted]:
     """Yield epoch after epoch. With `overwrite`, which saves a copy, starting an epoch spoils the one before."""
-    settings, each = packing.settings, trainer.threads.each
-    # A callback may lock, anchor or set words before any epoch.
-    plan = packing.plan_for(state)
-    is_new = plan.is_centred and state.is_random
-    start = compute_start(grid, profile, settings, trainer) if profile and is_new else []
+    settings, plan, each = packing.settings, grid.plan, trainer.threads.each
+    is_new = plan.has_computed_start and not state.n_epochs
+    start = compute_start(grid, statistics, settings, trainer) if statistics and is_new else []
     if start:
         release_free_memory()  # The start and the slabs together are the peak.
-    held = packing.pack(state, profile, each, start)
+    held = packing.pack(state, statistics, each, start)
     del start
     start_norm2 = largest_norm2(held, settings.vector_size, each)
     # Drawn pairs pull every prediction towards their own target.
     error2 = _START_ERROR2 + start_norm2**2 + (math.log(settings.zero_count) ** 2 if settings.zero_pairs else 0)
     if plan.is_centred:
         held, mean = _survey(trainer, held)
-        if plan.reviewed and not state.anchors.size:  # Small batches have let it drift from where it began.
-            mean = np.zeros_like(mean)
 
     for epoch in count(state.n_epochs):
-        effort = plan.effort_for(grid.n_cells, epoch)
+        effort = plan.effort_in(epoch)
         shuffles = random_for(settings.seed, 1, epoch).integers(2**62, size=effort.n_passes)
         tasks = list_tasks(plan.shape, shuffles.tolist(), N_LAPS)
-        if profile is not None:
-            tasks["n_drawn"] = profile.pairs_to_draw(tasks, settings.zero_pairs * effort.draw_share)
-        job = Job(grid.stripes, tasks, Objective.of(settings, plan, epoch, effort))
+        if statistics is not None:
+            tasks["n_drawn"] = statistics.pairs_to_draw(tasks, settings.zero_pairs * effort.draw_share)
+        job = Job(grid.stripes, tasks, Objective.of(settings, plan, epoch))
         held, totals = trainer.run(held, job, report, overwrite or epoch == state.n_epochs)
         # An exact sum does not depend on the order in which the blocks finished.
         n_cells, loss, null_loss, weight = map(math.fsum, totals.T.tolist())

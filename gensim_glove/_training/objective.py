@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from gensim_glove._kernel import CYCLE, FIT_BATCHES, FIT_CELLS
 from gensim_glove._settings import Group, Settings, names_in
-from gensim_glove._training.plan import WHOLE, Effort, Plan
+from gensim_glove._training.plan import Effort, Plan
 
 Weighting = Callable[[NDArray[np.float32]], ArrayLike]
 
@@ -27,9 +27,10 @@ class Objective(NamedTuple):
     weighting: Weighting | None  # None leaves the paper's function to the kernel.
 
     @classmethod
-    def of(cls, settings: Settings, plan: Plan, epoch: int = 0, effort: Effort = WHOLE) -> "Objective":
+    def of(cls, settings: Settings, plan: Plan, epoch: int | None = None) -> "Objective":
+        """Without an epoch, for a pass that visits every cell."""
+        epoch, effort = (0, Effort()) if epoch is None else (epoch, plan.effort_in(epoch))
         is_batched, factor = plan.shape.is_batched, _RATE_FACTORS[min(epoch, len(_RATE_FACTORS) - 1)]
-        factor *= 1 + plan.reviewed**4  # Larger steps forget more of whatever a review leaves out.
         numbers = {name: getattr(settings, name) for name in names_in(Group.OBJECTIVE) if name != "weighting"} | {
             "pass_kind": FIT_BATCHES if is_batched else FIT_CELLS,
             "first_neighbour": plan.shape.word_height,

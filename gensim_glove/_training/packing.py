@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gensim_glove._base.arrays import Floats
 from gensim_glove._settings import Settings
 from gensim_glove._training.plan import Plan
-from gensim_glove._training.profile import Profile
+from gensim_glove._training.row_statistics import RowStatistics
 from gensim_glove._training.slabs import ANCHOR, BIAS, BIAS_SUM, RATE, ROW_SUM, Map, Slab, allocate_slabs, padded
 from gensim_glove._training.state import CONTEXT, WORD, Parameters, State, is_as_drawn
 
@@ -32,31 +32,30 @@ class _Place(NamedTuple):
 class Packing:
     plan: Plan
     settings: Settings
-    locks: Floats | None
+    rates: Floats | None  # The plan's, times the user's locks.
     frequencies: NDArray[Any] | None = None  # Of each word, in all the text behind the vocabulary.
 
-    def plan_for(self, state: State) -> Plan:
-        if self.locks is not None:
-            return self.plan.among_fixed_words()
-        return self.plan.among_anchors() if self._is_anchored(state) else self.plan
-
-    def pack(self, state: State, profile: Profile | None, each: Map, start: Sequence[Floats] = ()) -> list[Slab]:
+    def pack(
+        self, state: State, statistics: RowStatistics | None, each: Map, start: Sequence[Floats] = ()
+    ) -> list[Slab]:
         """`start` is added to the vectors of each slab's words, unless they were given."""
         width, is_anchored = padded(self.settings.vector_size), self._is_anchored(state)
         widths = [
             width * (1 + self.settings.is_per_coordinate),
             4,
-            2 if self.locks is not None or is_anchored else None,
+            2 if self.rates is not None or is_anchored else None,
             width if is_anchored else None,
         ]
         slabs = allocate_slabs(self.plan.shape, widths)
         list(each(lambda stripe: self._pack_stripe(state, stripe, slabs), range(self.plan.shape.n_stripes)))
         list(each(_add_start, slabs, start))
-        if profile is None:
+        if statistics is None:
             return slabs
-        for slab, biases in zip(slabs, profile.start_biases):
+        for slab, biases in zip(slabs, statistics.start_biases):
             np.copyto(slab.scalars[:, BIAS], biases, where=(slab.scalars[:, BIAS_SUM] == 0) & ~np.isnan(biases))
-        return [slab._replace(draws=a, shares=b) for slab, a, b in zip(slabs, profile.draws, profile.centre_shares)]
+        return [
+            slab._replace(draws=a, shares=b) for slab, a, b in zip(slabs, statistics.draws, statistics.centre_shares)
+        ]
 
     def unpack(self, slabs: Sequence[Slab], state: State, each: Map) -> None:
         """Overwrite the state's arrays. Doing so twice does no harm."""
@@ -76,8 +75,8 @@ class Packing:
             order = slice(self.plan.order_size)
             state.parameters.vectors[WORD, words, order] = visible[:, order] / state.scale
             state.parameters.vectors[CONTEXT, words, order] = 0
-            if self.locks is not None:
-                np.copyto(visible, state.visible[words], where=self.locks[words, None] == 0)
+            if self.rates is not None:
+                np.copyto(visible, state.visible[words], where=self.rates[words, None] == 0)
             state.visible[words] = visible
 
         list(each(unpack_stripe, range(self.plan.shape.n_stripes)))
@@ -101,10 +100,10 @@ class Packing:
                 slab.controls[rows, RATE] = 1
             if place.parameters is not state.parameters:
                 continue
-            edits = _edits(state, words) if edits is None else edits
+            edits = _finite(state.edits(words)) if edits is None else edits
             slab.rows[rows, :size] += edits
-            if slab.controls is not None and self.locks is not None:
-                slab.controls[rows, RATE] = self.locks[words]
+            if slab.controls is not None and self.rates is not None:
+                slab.controls[rows, RATE] = self.rates[words]
             if slab.controls is not None and slab.anchors is not None:
                 slab.controls[rows, ANCHOR] = self._anchor_strengths(words) * state.anchors[words].any(axis=1)
                 slab.anchors[rows, :size] = state.anchors[words] / (2 * state.scale)
@@ -145,13 +144,11 @@ class Packing:
 
 def _add_start(slab: Slab, vectors: Floats) -> None:
     rows = slab.rows[: len(vectors), : vectors.shape[1]]
-    rows += vectors * is_as_drawn(rows)[:, None]
+    rates = 1 if slab.controls is None else slab.controls[: len(vectors), RATE].clip(max=1)
+    rows += vectors * (rates * is_as_drawn(rows))[:, None]
 
 
-def _edits(state: State, words: Any) -> Floats:
-    """Each side's half of whatever the user has changed in the visible vectors."""
-    vectors = state.parameters.vectors
-    edits = (state.visible[words] - state.shown(vectors[WORD, words], vectors[CONTEXT, words])) / (2 * state.scale)
+def _finite(edits: Floats) -> Floats:
     if not np.isfinite(edits).all():
         raise ValueError("model.wv holds NaN or infinite values. Replace them before training.")
     return edits

@@ -26,7 +26,7 @@ class Slab(NamedTuple):
     scalars: Floats
     controls: Floats | None
     anchors: Floats | None
-    # From a `Profile`. They never change.
+    # From a `RowStatistics`. They never change.
     draws: NDArray[np.uint16] | None = None
     shares: Floats | None = None
 

@@ -13,7 +13,7 @@ from gensim_glove._kernel import MULTIPLY_BATCHES
 from gensim_glove._settings import Settings
 from gensim_glove._training.objective import Objective
 from gensim_glove._training.plan import Grid
-from gensim_glove._training.profile import Profile
+from gensim_glove._training.row_statistics import RowStatistics
 from gensim_glove._training.schedule import list_tasks
 from gensim_glove._training.slabs import BIAS, Slab, aligned_zeros, padded
 from gensim_glove._training.trainer import Job, Trainer
@@ -26,9 +26,9 @@ _LENGTH = 1.8  # Below that of a trained vector, so that training can still resh
 _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction that the matrix lacks.
 
 
-def compute_start(grid: Grid, profile: Profile, settings: Settings, trainer: Trainer) -> list[Floats]:
+def compute_start(grid: Grid, statistics: RowStatistics, settings: Settings, trainer: Trainer) -> list[Floats]:
     """The vectors of each slab's words, with their mean at zero, where training then holds it."""
-    shape, total_counts, each = grid.plan.shape, profile.total_counts, trainer.threads.each
+    shape, total_counts, each = grid.plan.shape, statistics.total_counts, trainer.threads.each
     height = _count_leading_rows(total_counts, grid.n_cells)
     scales = math.sqrt(total_counts.sum()) / np.where(total_counts > 0, total_counts, np.inf)
     matrix = _Matrix(grid, scales, settings, trainer)
@@ -49,10 +49,10 @@ def compute_start(grid: Grid, profile: Profile, settings: Settings, trainer: Tra
         image = matrix.times(basis, shape.word_height)
         mixture = _leading(gram(basis, image), settings.vector_size, grid.plan.order_size)
         start = each(_mixed_to_one_length, image, repeat(mixture))
-        mean = np.sum(each(np.matmul, profile.centre_shares[:, : shape.word_height], start), axis=0)
+        mean = np.sum(each(np.matmul, statistics.centre_shares[:, : shape.word_height], start), axis=0)
     mean[: grid.plan.order_size] = 0
     # Words without cells keep their random vectors, or they would all be alike.
-    has_cells = ~np.isnan(profile.start_biases[:, : shape.word_height, None])
+    has_cells = ~np.isnan(statistics.start_biases[:, : shape.word_height, None])
     return each(lambda vectors, where: np.subtract(vectors, mean, vectors, where=where), start, has_cells)
 
 

@@ -1,9 +1,8 @@
 """All that training has made of a model, in the order of its vocabulary."""
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import dataclass, fields, replace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,21 +24,17 @@ def random_for(seed: int | None, *purpose: int) -> np.random.Generator:
 
 
 def _uniform(shape: tuple[int, ...], divisor: float, random: np.random.Generator, settings: Settings) -> Floats:
-    """What one call of `random` would give, between -0.5 and 0.5, over `divisor`. Two values take one of its steps."""
-    values, bits = np.empty(shape, np.float32), cast(np.random.PCG64, random.bit_generator)
+    """Between -0.5 and 0.5, over `divisor`. On one thread, this would be half of all that threads cannot share."""
+    values = np.empty(shape, np.float32)
+    parts = np.array_split(values.reshape(-1), values.size // _DRAWN_AT_ONCE + 1)
 
-    def fill(first: int) -> None:
-        part = values.reshape(-1)[first : first + _DRAWN_AT_ONCE]
-        np.random.Generator(copy(bits).advance(first // 2)).random(dtype=np.float32, out=part)
+    def fill(part: Floats, own_random: np.random.Generator) -> None:
+        own_random.random(dtype=np.float32, out=part)
         part -= 0.5
         part /= divisor
 
-    if values.size <= _DRAWN_AT_ONCE:
-        fill(0)
-    else:
-        with Threads(settings.workers or usable_cores()) as threads:
-            threads.each(fill, range(0, values.size, _DRAWN_AT_ONCE))
-    bits.advance(values.size // 2)
+    with Threads(min(settings.workers or usable_cores(), len(parts))) as threads:
+        threads.each(fill, parts, random.spawn(len(parts)))
     return values
 
 
@@ -108,28 +103,23 @@ class State:
     @property
     def is_random(self) -> bool:
         """Whether nothing has been learnt, and too few of the first vectors were given to place the others by."""
-        return not self.n_epochs and is_as_drawn(self.visible[:1000] / np.float32(2 * self.scale)).mean() > 0.9
+        first = self.visible[:1000] / np.float32(2 * self.scale)
+        return not self.n_epochs and (~is_as_drawn(first)).sum() <= len(first) / 10
 
     def shown(self, words: Floats, contexts: Floats) -> Floats:
+        """What users see of the two sides of some words."""
         total = words + contexts
         total *= np.float32(self.scale)
         return total
 
+    def edits(self, words: Any) -> Floats:
+        """What must be added to both sides of these words, for `shown` to give their visible vectors."""
+        sides = self.parameters.vectors
+        return (self.visible[words] - self.shown(sides[WORD, words], sides[CONTEXT, words])) / (2 * self.scale)
+
     def with_predictions_times(self, factor: float) -> "State":
         words, neighbours = (
             replace(kind, biases=kind.biases + np.float32(np.log(factor) / 2))
-            for kind in (self.parameters, self.neighbours)
-        )
-        return replace(self, parameters=words, neighbours=neighbours)
-
-    def with_sums_times(self, factors: Floats) -> "State":
-        """There is a factor for each word."""
-        words, neighbours = (
-            replace(
-                kind,
-                vector_sums=kind.vector_sums * factors[: len(kind), None],
-                bias_sums=kind.bias_sums * factors[: len(kind)],
-            )
             for kind in (self.parameters, self.neighbours)
         )
         return replace(self, parameters=words, neighbours=neighbours)

@@ -120,9 +120,13 @@ def test_counts_add_up(cli):
     cli("count corpus.txt --paper -o a.counts")
     cli("count a.counts a.counts -o b.counts")
     single = cells_of(Cooccurrence.from_corpus(corpus_file=CORPUS))
-    total = Cooccurrence.load("b.counts")
-    assert {pair: total[pair] for pair in single} == {pair: 2 * count for pair, count in single.items()}
-    assert set(total) == set(Cooccurrence.from_corpus(corpus_file=CORPUS, min_count=3))
+    assert cells_of(Cooccurrence.load("b.counts")) == {pair: 2 * count for pair, count in single.items()}
+
+
+def test_partial_counts_add_up_to_the_words_of_the_whole(cli):
+    cli("count corpus.txt --partial -o a.counts")
+    cli("train a.counts a.counts --min-count 6 --vector-size 4 --epochs 1 -o sum.kv")
+    assert set(load_vectors("sum.kv").key_to_index) == set(Cooccurrence.from_corpus(corpus_file=CORPUS, min_count=3))
 
 
 def test_similar(cli, expected):

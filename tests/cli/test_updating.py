@@ -12,8 +12,6 @@ from gensim_glove._text.analysis import recorded
 STORIES = Path(LEE).read_text(encoding="utf-8").splitlines()
 SMALL = {"vector_size": 8, "epochs": 2}
 
-pytestmark = pytest.mark.usefixtures("one_pass")
-
 
 @pytest.fixture
 def model(tmp_path, monkeypatch):

@@ -39,7 +39,7 @@ def test_a_cluster_that_will_never_have_workers_is_refused(monkeypatch):
 
 
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])
-def test_each_epoch_is_shared_among_the_workers_of_its_time(make, monkeypatch, one_pass, short_start, shared_epochs):
+def test_each_epoch_is_shared_among_the_workers_of_its_time(make, monkeypatch, shared_epochs):
     from gensim_glove._cluster import remote_trainer
 
     def run(*arguments, **options):

@@ -26,8 +26,6 @@ bags = pytest.importorskip("dask.bag")
 SENTENCES = zipf_sentences(1500, 1500)
 SMALL = {"vector_size": 12, "epochs": 3, "min_count": 2}
 
-pytestmark = pytest.mark.usefixtures("one_pass", "short_start")
-
 
 def start_cluster(n_workers):
     return distributed.LocalCluster(

@@ -6,7 +6,7 @@ from support import assert_same_model, cells_of
 
 from gensim_glove import GloVe
 
-NO_THINNING = {"sample": 0.99, "min_count": 1}  # No word is that frequent, so only copies are left out.
+NO_THINNING = {"sample": 0, "max_copies": 2, "min_count": 1}
 RANDOM = np.random.default_rng(0)
 
 
@@ -24,8 +24,28 @@ SPAM = [f"s{number}" for number in range(150)]
 
 def test_copies_of_a_line_count_twice_at_most_and_their_words_every_time():
     counts = counted(TEXT + [SPAM] * 50)
-    assert cells_of(counts) == cells_of(counted(TEXT + [SPAM] * 2, sample=0))
+    assert cells_of(counts) == cells_of(counted(TEXT + [SPAM] * 2, max_copies=0))
     assert counts.frequencies[counts.key_to_index["s7"]] == 50
+
+
+@pytest.mark.parametrize(
+    ("arguments", "expected"), [({}, 2), ({"max_copies": 7}, 7), ({"max_copies": 0}, 50), ({"sample": 0}, 50)]
+)
+def test_max_copies_sets_the_allowance(arguments, expected):
+    assert GloVe(**arguments).count(TEXT + [SPAM] * 50)["s0", "s1"] == expected
+
+
+def test_the_log_says_how_much_was_left_out(caplog):
+    with caplog.at_level("INFO", "gensim_glove"):
+        counted(TEXT + [SPAM] * 50)
+    assert f"leaving out {48 * len(SPAM)} tokens" in caplog.text
+
+
+@pytest.mark.parametrize(("other_uses", "expected"), [(5, 2), (100, 20), (1000, 50)])
+def test_a_passage_may_count_a_fifth_as_often_as_its_rarest_word_is_used_elsewhere(other_uses, expected):
+    album = [f"track{number}" for number in range(12)]
+    alone = [[track] for track in album[1:]] * 1000 + [album[:1]] * other_uses
+    assert counted(TEXT + alone + [album] * 50)["track0", "track1"] == expected
 
 
 def test_the_paper_counts_every_copy():
@@ -42,11 +62,11 @@ def test_a_passage_within_other_lines_is_found_and_the_rest_of_them_is_kept():
 @pytest.mark.parametrize("recurring", [list("abcdefghi"), list("abcabdeabcdedcbabababab")], ids=["basket", "walk"])
 def test_what_can_recur_by_chance_keeps_its_weight(recurring):
     text = TEXT + [recurring] * 50
-    assert cells_of(counted(text)) == cells_of(counted(text, sample=0))
+    assert cells_of(counted(text)) == cells_of(counted(text, max_copies=0))
 
 
 def test_a_text_that_is_repeated_as_a_whole_keeps_its_weight():
-    assert cells_of(counted(TEXT * 7)) == cells_of(counted(TEXT * 7, sample=0))
+    assert cells_of(counted(TEXT * 7)) == cells_of(counted(TEXT * 7, max_copies=0))
 
 
 def test_words_are_thinned_by_their_frequency_without_the_copies():
@@ -54,7 +74,6 @@ def test_words_are_thinned_by_their_frequency_without_the_copies():
     assert all(counts[pair] == 2 for pair in zip(SPAM, SPAM[1:]))
 
 
-@pytest.mark.usefixtures("one_pass")
 def test_the_result_does_not_depend_on_how_the_text_is_cut(tmp_path, monkeypatch):
     text = lines(60, 700)
     text += text[:5] * 8 + [[word for line in text[3:9] for word in line]] * 4 + [["a"] * 1000]

@@ -51,7 +51,7 @@ PRINTED = {
     "unseen-words": "'palestinian'",
     "vector-files": "'his'",
 }
-NEED_ALL_PASSES = {"method"}  # for what they print
+
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
@@ -84,9 +84,7 @@ def run_command(words):
 
 
 @each_page
-def test_code_runs(page, empty_folder, capsys, request):
-    if page.stem not in NEED_ALL_PASSES:
-        request.getfixturevalue("one_pass")
+def test_code_runs(page, empty_folder, capsys):
     names, variables = {"__name__": "__main__"}, {}
     for number, (language, code) in enumerate(blocks_of(page.read_text(encoding="utf-8"))):
         for sign, module in EXTRAS.items():
@@ -114,7 +112,7 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
-def test_users_do_not_meet_the_engines_words(empty_folder, caplog, one_pass):
+def test_users_do_not_meet_the_engines_words(empty_folder, caplog):
     provide_for("wiki.txt")
     run_shell("gensim-glove count wiki.txt -o wiki.counts\ngensim-glove train wiki.counts -o wiki.kv", {})
     assert "pairs" in caplog.text

@@ -318,16 +318,36 @@ def test_phrases_resume_without_connector_words(is_command, tmp_path, monkeypatc
     assert list(GloVe(min_count=25).count(Documents("raw", phrases=True))) != stored.wv.index_to_key
 
 
-def test_stored_rare_words_go_on_adding_up():
-    """Both files have seen "rare" three times beside "a", and the key 7 three times beside "b"."""
-    more = [["rare", "c"], [7, "c"]] * 2 + [["a", "b", "c"]] * 5
-    total = Cooccurrence.load(FORMATS / "v3/rare.counts") + Cooccurrence.from_corpus(more)
-    assert (total["rare", "a"], total[7, "b"], total["rare", "c"]) == (3, 3, 2)
+def test_an_update_whose_words_added_up_resumes_with_a_trim_rule_that_keeps_them(tmp_path):
+    """In version 3, "seldom" entered on its sixth use, of which three were in the update before."""
+    rare = [["seldom", FIRST[0][0], FIRST[0][1]]] * 3
+    model = GloVe(FIRST, checkpoint=copied("v3/rare_update", tmp_path), epochs=3, **SMALL)
+    for batch, epochs, least in (LATER[:50] + rare, 3, 5), (LATER[50:] + rare, 2, 3):
+        model.build_vocab(batch, update=True, trim_rule=lambda word, count, _, least=least: 2 * (count >= least))
+        model.train(batch, total_examples=len(batch), epochs=epochs)
+    assert_whole(model, "v3/rare_update.checkpoint")
+
+
+# ---- Rare words of version 3 ----
+
+
+def test_stored_rare_words_are_listed_on_request():
+    """The file has seen "rare" three times beside "a", and the key 7 three times beside "b"."""
+    listed, everything = (Cooccurrence.load(FORMATS / "v3/rare.counts", rare_words=wanted) for wanted in (False, True))
+    assert set(everything) - set(listed) == {"rare", 7}
+    rare_cells = {pair: 3 for one in [("rare", "a"), (7, "b")] for pair in (one, one[::-1])}
+    assert cells_of(everything) == cells_of(listed) | rare_cells
+    assert everything.frequencies[everything.key_to_index["rare"]] == 3
+
+
+def test_an_updated_model_trains_on_and_is_saved_without_its_hashes():
     model = GloVe.load(FORMATS / "v3/updated.model")
+    before, more = model.wv.vectors.copy(), [["rare", "c"]] * 2 + [["a", "b", "c"]] * 5
+    assert not {"_waiting", "_backlog"} & model.__getstate__().keys()
     model.build_vocab(more, update=True)
     model.train(more, total_examples=len(more), epochs=1)
-    assert [model.wv.get_vecattr(key, "count") for key in ("rare", 7)] == [5, 5]
-    assert model.lifecycle_events[-1]["n_cells"] == 14  # Each pair of a, b and c, and these four, both ways.
+    assert model.wv.vectors.shape == before.shape
+    assert (model.wv.vectors != before).any()
 
 
 # ---- Other pickles ----

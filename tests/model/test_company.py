@@ -1,10 +1,12 @@
 """Training beside other threads and processes."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import joblib
 import pytest
-from support import run_python
+from support import AfterEpoch, assert_same_model, run_python, zipf_sentences
 
 from gensim_glove import GloVe
 
@@ -60,3 +62,31 @@ models = GloVe(), GloVe(workers=7)
 print(models[0].workers, *joblib.Parallel(2)(joblib.delayed(getattr)(model, "workers") for model in models))
 """
     assert run_python(code).stdout == f"{joblib.cpu_count()} {joblib.cpu_count() // 2} 7\n"
+
+
+def test_a_save_waits_for_another_threads_training_but_not_for_its_own(tmp_path):
+    model, is_training = GloVe(text := zipf_sentences(), vector_size=8, epochs=1), Event()
+
+    def save_between_epochs(model):
+        is_training.set()
+        model.save(tmp_path / "between")
+
+    with ThreadPoolExecutor(1) as other:
+        saved = other.submit(lambda: is_training.wait() and model.save(tmp_path / "other"))
+        model.train(text, total_examples=1, epochs=4, callbacks=[AfterEpoch(save_between_epochs)])
+        saved.result()
+    assert GloVe.load(tmp_path / "other").train_count == 2
+    assert_same_model(GloVe.load(tmp_path / "between"), model)
+
+
+def test_two_threads_that_update_one_model_lose_no_word():
+    model = GloVe(zipf_sentences(), vector_size=8, epochs=1)
+
+    def update(word):
+        model.build_vocab(batch := [["w0", word, "w1"]] * 5, update=True)
+        model.train(batch, total_examples=5, epochs=1)
+
+    with ThreadPoolExecutor(2) as threads:
+        list(threads.map(update, words := [f"new{number}" for number in range(12)]))
+    assert set(words) <= set(model.wv.key_to_index)
+    assert len(model.word_vectors) == len(model.wv.vectors) == len(model.wv)

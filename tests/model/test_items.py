@@ -92,21 +92,14 @@ def test_counts_are_weighted_and_summed():
     old, new = (GloVe().count(zipf_sentences(seed=seed)) for seed in (0, 1))
     first, second = cells_of(old), cells_of(new)
     expected = {pair: 0.5 * first.get(pair, 0) + second.get(pair, 0) for pair in first | second}
-    # A word that was rare in one of the texts brings more pairs.
-    total, shared = cells_of(sum([0.5 * old, new])), set(old) & set(new)
-    assert {pair: total[pair] for pair in total if {*pair} <= shared} == {
-        pair: expected[pair] for pair in expected if {*pair} <= shared
-    }
-    assert all(total[pair] >= count for pair, count in expected.items())
+    assert cells_of(sum([0.5 * old, new])) == expected
     assert cells_of(np.float32(0.5) * old) == cells_of(old * 0.5)
     assert cells_of(old) == first
 
 
 def test_twice_the_counts_train_as_their_sum_does():
     counts = GloVe().count(zipf_sentences())
-    doubled = GloVe(cooccurrence=2 * counts, **SMALL)
-    # The sum also has the words whose uses add up to 5.
-    assert_same_model(doubled, GloVe(cooccurrence=counts + counts, min_count=10, **SMALL))
+    assert_same_model(GloVe(cooccurrence=2 * counts, **SMALL), GloVe(cooccurrence=counts + counts, **SMALL))
 
 
 def test_a_prediction_can_leave_out_what_was_given():

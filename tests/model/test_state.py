@@ -35,8 +35,6 @@ def picture(model):
     def plain(value):
         if isinstance(value, dict):
             return {name: plain(each) for name, each in value.items()}
-        if isinstance(value, tuple):
-            return tuple(map(plain, value))
         return (value.shape, value.tobytes()) if isinstance(value, np.ndarray) else copy.copy(value)
 
     unseen = "wv", "random", "total_train_time", "lifecycle_events", "_pretrained"
@@ -97,7 +95,7 @@ def test_ctrl_c_anywhere_in_a_change_of_words(call):
 OTHER = GloVe(LATER, **SMALL)
 
 
-def test_ctrl_c_anywhere_in_training_keeps_whole_epochs(model, one_pass):
+def test_ctrl_c_anywhere_in_training_keeps_whole_epochs(model):
     expected = [model, *(train(copy.deepcopy(model), epochs) for epochs in (1, 2, 3))]
     kept = []
     for victim in interrupted_copies(model, train, 7):
@@ -180,7 +178,6 @@ def by_word(model):
 
 
 def test_parameters_follow_gensims_sorting(model):
-    trained = model.wv.index_to_key
     model.build_vocab(LATER, update=True)
     before, order, prediction = by_word(model), model.wv.index_to_key, dict(model.predict_output_word(["w1"], 999))
     model.wv.sort_by_descending_frequency()
@@ -188,10 +185,8 @@ def test_parameters_follow_gensims_sorting(model):
     assert by_word(model) == before
     assert dict(model.predict_output_word(["w1"], 999)) == pytest.approx(prediction, rel=1e-4)
     model.alpha = 0  # Only Stanford's biases would move.
-    after = by_word(train(model))
-    # The other new words are in this text, and start from their contexts.
-    unmoved = [*trained, "neww3", "neww4"]
-    np.testing.assert_allclose([after[word][0] for word in unmoved], [before[word][0] for word in unmoved], atol=1e-5)
+    train(model)
+    np.testing.assert_allclose(model.word_vectors, [before[word][0] for word in model.wv.index_to_key], atol=1e-5)
 
 
 def test_parameters_follow_a_selection_and_added_words(model):

@@ -9,11 +9,9 @@ import numpy as np
 import pytest
 from gensim.models import Word2Vec
 from gensim.utils import RULE_DEFAULT, RULE_DISCARD
-from support import AfterEpoch, assert_same_model, cells_of, naive_counts, zipf_sentences
+from support import AfterEpoch, assert_same_model, zipf_sentences
 
 from gensim_glove import GloVe
-from gensim_glove._model import backlog, preparation, waiting
-from gensim_glove._model.cooccurrence import wrap
 
 BATCHES = [zipf_sentences(60, 400, seed=seed) for seed in range(8)]
 SMALL = {"vector_size": 8, "epochs": 2}
@@ -37,110 +35,69 @@ def frequencies(model):
     return {word: model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key}
 
 
-def on_topics(n_sentences, seed):
+def on_topics(n_sentences, seed, n_topics=N_TOPICS):
     random = np.random.default_rng(seed)
-    topics = random.integers(N_TOPICS, size=n_sentences)
+    topics = random.integers(n_topics, size=n_sentences)
     return [[f"{topic}_{word}" for word in random.choice(30, 6, replace=False)] for topic in topics]
-
-
-@pytest.fixture
-def lessons(monkeypatch):
-    seen = []
-
-    def spy(*arguments):
-        seen.append(backlog.plan_lesson(*arguments))
-        return seen[-1]
-
-    monkeypatch.setattr(preparation, "plan_lesson", spy)
-    return seen
 
 
 @pytest.mark.filterwarnings("ignore:Training has learnt")
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])
-def test_the_words_and_counts_are_those_of_the_whole_text(make):
-    whole = Word2Vec()
-    whole.build_vocab(list(chain(*BATCHES)))
-    assert frequencies(grown(BATCHES, make)) == frequencies(whole)
+@pytest.mark.parametrize("limit", [{}, {"max_final_vocab": 20}])
+def test_the_words_are_those_that_word2vec_chooses(make, limit):
+    expected = Word2Vec(**limit)
+    for number, batch in enumerate(BATCHES):
+        expected.build_vocab(batch, update=number > 0)
+    assert grown(BATCHES, make, **limit).wv.index_to_key == expected.wv.index_to_key
 
 
-def test_keys_of_any_kind_add_up():
-    model = GloVe(BATCHES[0], **SMALL)
-    for key in 7, np.int64(7), 7:
-        update(model, [["w0", key, ("a", 1), "w1"]] * 2 + [["w0", "7"]])
-    assert [key in model.wv.key_to_index for key in (7, ("a", 1), "7")] == [True, True, False]
-
-
-def test_a_dry_run_and_a_new_vocabulary_leave_nothing_waiting():
-    model, batch = GloVe(BATCHES[0], **SMALL), [["w0", "rare"]] * 3
-    model.scan_vocab(batch)
-    model.prepare_vocab(update=True, dry_run=True)
-    assert "rare" not in update(model, batch).wv
-    model.build_vocab(BATCHES[1])
-    model.build_vocab(batch, update=True)
-    assert "rare" not in model.wv
+def test_a_known_word_counts_every_use():
+    first, uses = GloVe(BATCHES[0], **SMALL).wv.index_to_key, Counter(chain(*chain(*BATCHES)))
+    assert {word: uses[word] for word in first}.items() <= frequencies(grown(BATCHES)).items()
 
 
 def test_a_trim_rule_still_decides():
-    model = GloVe(BATCHES[0], **SMALL)
-    for _ in range(3):
-        batch = [["w0", "wanted", "unwanted"]] * 2
-        model.build_vocab(batch, update=True, trim_rule=lambda w, *_: RULE_DISCARD if w == "unwanted" else RULE_DEFAULT)
+    model, batch = GloVe(BATCHES[0], **SMALL), [["w0", "wanted", "unwanted"]] * 5
+    model.build_vocab(batch, update=True, trim_rule=lambda w, *_: RULE_DISCARD if w == "unwanted" else RULE_DEFAULT)
     assert ("wanted" in model.wv, "unwanted" in model.wv) == (True, False)
 
 
-def test_a_review_trains_on_the_pairs_of_all_updates(lessons):
-    model = grown(BATCHES, sample=0)
-    later = list(chain(*BATCHES[1:]))
-    last = max(at for at, lesson in enumerate(lessons) if lesson.is_review)
-    counts = wrap(lessons[last].counts)
-    expected = naive_counts(chain(*BATCHES[1 : last + 2]), set(chain(*later)), model.window, "linear")
-    assert last > 3
-    assert cells_of(counts) == pytest.approx(
-        {(a, b): x for (a, b), x in expected.items() if a in counts and b in counts}
-    )
+def test_updates_on_one_subject_change_just_its_words_and_keep_them_alike():
+    model = GloVe(on_topics(3000, 0), vector_size=24)
+    own = np.array([word.startswith("0_") for word in model.wv.index_to_key])
+    before = model.wv.get_normed_vectors()
+    for day in range(1, 5):
+        update(model, on_topics(150, day, n_topics=1))
+    after = model.wv.get_normed_vectors()
+    np.testing.assert_array_equal(after[~own], before[~own])
+    assert (after[own] @ after[own].T).mean() > (before[own] @ before[own].T).mean() - 0.05
+    assert (after[own] @ after[~own].T).mean() == pytest.approx((before[own] @ before[~own].T).mean(), abs=0.05)
 
 
-def test_a_word_that_enters_is_trained_on_its_earlier_uses(lessons, monkeypatch):
-    monkeypatch.setattr(backlog, "SMALL_TEXT", 0)  # As in a large model.
-    model = GloVe(BATCHES[0], sample=0, **SMALL)
-    for number in range(5):
-        update(model, [["slow", f"w{number}"], ["w5", "w6"]])
-    expected = {pair: 1 for number in range(5) for pair in [("slow", f"w{number}"), (f"w{number}", "slow")]}
-    assert cells_of(wrap(lessons[-1].counts)) == expected | {("w5", "w6"): 1, ("w6", "w5"): 1}
-
-
-def test_batches_too_thin_to_learn_from_add_up_to_good_vectors():
-    wv = grown([on_topics(150, 0), *(on_topics(20, seed) for seed in range(1, 25))], vector_size=24, epochs=5).wv
-    nearest = {word: wv.most_similar(word, topn=1)[0][0] for word in wv.index_to_key}
-    assert len(wv) > 0.9 * 30 * N_TOPICS
-    assert np.mean([word.split("_")[0] == other.split("_")[0] for word, other in nearest.items()]) > 0.95
-
-
-def test_a_small_batch_moves_old_words_less_than_plain_training_does():
+def test_a_word_moves_the_less_the_more_earlier_text_stands_behind_it():
     model, batch = GloVe(on_topics(3000, 0), **SMALL), on_topics(10, 1)
-    plain = copy.deepcopy(model)
-    plain.train(batch, total_examples=len(batch), epochs=model.epochs)
+    with_no_past = copy.deepcopy(model)
+    with_no_past.wv.expandos["count"][:] = 0
     moves = [
-        np.linalg.norm(each.wv.vectors - model.wv.vectors) for each in (update(copy.deepcopy(model), batch), plain)
+        np.linalg.norm(update(each, batch).wv.vectors - model.wv.vectors)
+        for each in (copy.deepcopy(model), with_no_past)
     ]
     assert 0 < moves[0] < moves[1] / 3
 
 
-def test_locked_words_stay_through_reviews(lessons):
+def test_a_first_training_on_part_of_the_text_has_the_full_rate():
+    model = GloVe(**SMALL)
+    model.build_vocab(list(chain(*BATCHES)))
+    model.train(BATCHES[0], total_examples=1, epochs=1)
+    assert "mean rate of a word: 1;" in model.lifecycle_events[-1]["plan"]
+
+
+def test_locked_words_stay_through_updates():
     model = GloVe(BATCHES[0], **SMALL)
     model.wv.vectors_lockf, before = np.float32(np.arange(len(model.wv)) > 2), model.wv.vectors[:3].copy()
     for batch in BATCHES[1:4]:
         update(model, batch)
-    assert lessons[-1].is_review
     np.testing.assert_array_equal(model.wv.vectors[:3], before)
-
-
-def test_only_the_batch_that_the_vocabulary_has_seen_is_kept_and_only_once(lessons):
-    model = update(GloVe(BATCHES[0], **SMALL), BATCHES[1])
-    model.train(BATCHES[1], total_examples=1, epochs=1)
-    model.build_vocab(BATCHES[2], update=True)
-    model.train(list(chain(*BATCHES[:3])), total_examples=1, epochs=1)
-    assert len(lessons) == 1
 
 
 def test_train_returns_the_totals_of_its_batch():
@@ -162,7 +119,7 @@ def test_the_vectors_do_not_depend_on_the_resources():
     assert_same_model(grown(BATCHES, workers=1), grown(BATCHES, workers=3, memory="1MB"))
 
 
-def test_an_interrupted_review_goes_on_from_its_checkpoint(tmp_path):
+def test_an_interrupted_update_goes_on_from_its_checkpoint(tmp_path):
     def interrupt(model):
         raise KeyboardInterrupt
 
@@ -174,55 +131,15 @@ def test_an_interrupted_review_goes_on_from_its_checkpoint(tmp_path):
     assert_same_model(grown(BATCHES[:5], checkpoint=tmp_path), model)
 
 
-def test_a_saved_model_does_not_spell_the_words_that_wait():
-    secret = [["w0", "patient4711", "w1"]]
-    assert b"patient4711" not in pickle.dumps(grown([BATCHES[0] + secret, BATCHES[1] + secret]))
+def test_a_saved_model_knows_nothing_of_the_words_below_min_count():
+    def stored(secret):
+        model = grown([[*batch, ["w0", secret, "w1"]] for batch in BATCHES[:2]])
+        model.lifecycle_events, model.total_train_time = [], 0
+        return pickle.dumps(model)
 
-
-def test_memory_is_bounded_and_a_word_that_keeps_coming_still_enters(monkeypatch):
-    monkeypatch.setattr(waiting, "_MOST_WORDS", 200)
-    monkeypatch.setattr(backlog, "_MOST_CELLS", 2000)
-    monkeypatch.setattr(backlog, "_MOST_WAITING_CELLS", 1000)
-    model = GloVe(BATCHES[0], **SMALL)
-    for day in range(20):
-        noise = [["w0", f"{day}.{number}", "w1", "w2"] for number in range(60)] * 3
-        update(model, [*noise, ["w3", "steady"]] if day > 12 else noise)
-        assert len(model._weights.waiting.words) <= 200
-        assert model._weights.backlog.table.nnz <= 2000
-    assert "steady" in model.wv
-
-
-@pytest.mark.parametrize(("most_words", "text_at_once"), [(20, False), (10_000, True)])
-def test_rare_words_add_up_only_while_max_final_vocab_leaves_room(most_words, text_at_once):
-    first, *later = [list(chain(*BATCHES))] if text_at_once else [list(chain(*BATCHES[:4])), *BATCHES[4:]]
-    expected = Word2Vec(max_final_vocab=most_words)
-    expected.build_vocab(first)
-    for batch in later:
-        expected.build_vocab(batch, update=True)
-    model = grown([list(chain(*BATCHES[:4])), *BATCHES[4:]], max_final_vocab=most_words)
-    assert set(model.wv.key_to_index) == set(expected.wv.key_to_index)
-
-
-def test_reset_from_replaces_the_words_that_wait():
-    model, other = (GloVe(BATCHES[0] + [["w0", word]] * 3, **SMALL) for word in ("ours", "theirs"))
-    model.reset_from(other)
-    model.build_vocab([["ours", "theirs"]] * 2, update=True)
-    assert ("ours" in model.wv, "theirs" in model.wv) == (False, True)
+    assert stored("patient4711") == stored("patient0815")
 
 
 def test_a_model_from_counts_grows_like_one_from_their_text():
     model = GloVe(cooccurrence=GloVe().count(BATCHES[0]), **SMALL)
     assert_same_model(update(update(model, BATCHES[1]), BATCHES[2]), grown(BATCHES[:3]))
-
-
-def test_heavily_weighted_counts_bring_their_rare_words_no_nearer():
-    model = GloVe(cooccurrence=100 * GloVe().count(BATCHES[0] + [["w0", "rare"]] * 3), **SMALL)
-    assert ["rare" in update(model, [["w0", "rare"], *BATCHES[1]]).wv for _ in range(2)] == [False, True]
-
-
-def test_words_without_pairs_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr(backlog, "_MOST_CELLS", 500)
-    model = GloVe(BATCHES[0], sample=0, **SMALL)
-    for day in range(4):
-        update(model, [["w0", "w1"], *([f"{day}.{number}"] for number in range(200))])
-        assert len(model._weights.backlog.words) <= 500

@@ -28,7 +28,10 @@ def cosines(first, second):
 
 
 def centred(vectors):
-    """Without the axis that all words lean towards."""
+    """All words share a part along one axis, which keeps a guess from looking unrelated to everything.
+
+    It is no part of a word's meaning, and the true vectors lack it, so comparisons with those leave it out.
+    """
     return vectors - vectors.mean(axis=0)
 
 
@@ -85,6 +88,7 @@ def test_keep_known_changes_no_bit_and_places_unseen_words_among_them():
     source = keyed(WORDS[1:], NOISY[1:], 7)
     kept = with_subwords(source, keep_known=True)
     assert_array_equal(kept.vectors, source.vectors)
+    # Kept words get no part along the shared axis, so neither may a guess: it differs from one without keep_known.
     assert cosines(kept[WORDS[0]], TRUTH[0]) > 0.75
     kept.adjust_vectors()
     assert_allclose(kept.vectors, source.vectors, atol=1e-4)

@@ -15,8 +15,6 @@ from support import GOLDEN
 from gensim_glove import GloVe, load_vectors, save_vectors, with_subwords
 from gensim_glove._cli import main
 
-pytestmark = pytest.mark.usefixtures("one_pass")
-
 WORDS = [f"{stem}{ending}" for stem in ("walk", "größ", "книг", "two word") for ending in ("", "s", "ен", "語")]
 ASKED = [*WORDS, "walked", "книгами"]
 

@@ -12,8 +12,6 @@ from support import AfterEpoch, assert_same_model
 from gensim_glove import GloVe, with_subwords
 from gensim_glove._model import spelling
 
-pytestmark = pytest.mark.usefixtures("one_pass")
-
 
 def topical_text(n_topics, seed):
     """A sentence has the forms of one stem, so spelling says much."""

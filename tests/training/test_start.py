@@ -14,7 +14,7 @@ from gensim_glove._training.state import Parameters
 STILL = {"alpha": 1e-9, "epochs": 1}  # Leaves the start to be seen.
 SENTENCES = zipf_sentences(700, 3000)
 
-pytestmark = [pytest.mark.usefixtures("one_pass"), pytest.mark.filterwarnings("ignore:Training has learnt")]
+pytestmark = [pytest.mark.filterwarnings("ignore:Training has learnt")]
 
 
 def planted(n_words=600, n_topics=7):

@@ -17,7 +17,7 @@ from gensim_glove._training.trainer import Job, Trainer
 
 
 @dataclass(frozen=True)
-class Profile:
+class RowStatistics:
     """The first axis of each array is the slab. Those with a value for each of its rows have that as their second."""
 
     draws: list[NDArray[np.uint16]]  # of the slab's rows as words, and as contexts
@@ -29,7 +29,7 @@ class Profile:
     mean_weight: float  # Of a cell.
 
     @classmethod
-    def of(cls, grid: Grid, settings: Settings, trainer: Trainer) -> "Profile":
+    def of(cls, grid: Grid, settings: Settings, trainer: Trainer) -> "RowStatistics":
         shape, sized = grid.plan.shape, grid.plan.sized
         total_counts, n_cells, weights, weighted_targets = _tally(grid, settings, trainer)
         is_word = np.zeros(n_cells.shape, bool)

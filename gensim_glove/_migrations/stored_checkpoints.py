@@ -1,0 +1,79 @@
+"""Checkpoints. An earlier one gives its parameters and finished epochs, and its text is counted again."""
+
+import unicodedata
+from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from gensim.utils import tokenize
+
+from gensim_glove._text.corpus import Corpus, FileCorpus
+from gensim_glove._text.documents import Documents, with_other_defaults
+from gensim_glove._text.phrases import Phrased
+from gensim_glove._text.words import tokenize_by, words_in
+
+Stored = dict[str, Any]
+
+
+def is_current(header: Stored) -> bool:
+    return header["version"] > 3
+
+
+def identity_of(header: Stored, current: Stored, left_alone: Collection[str]) -> Stored:
+    """An earlier run is known by its words and by the settings that the user chose; and by its text, if it read one.
+
+    Its other checksums came from earlier ways of counting and training.
+    """
+    if is_current(header):
+        return header["identity"]
+    stored = header["identity"]
+    ignored = {"starting vectors", "size of text", "word order", *left_alone}
+    if "window" not in stored:
+        ignored.add("text or counts")
+    return current | {name: value for name, value in stored.items() if name not in ignored}
+
+
+def epoch_of(header: Stored, names: Collection[str]) -> tuple[Stored, list[str]]:
+    """Its progress, and which of these arrays it has."""
+    is_first_method = _is_first_method(header)
+    names = [name for name in names if not (is_first_method and name.startswith("neighbour_"))]
+    return upgraded_progress(header["progress"], is_first_method), names
+
+
+def corpus_for(header: Stored, corpus: Corpus) -> Corpus:
+    """Raw text in the words of the checkpoint's day, since only a checksum tells which those were.
+
+    Phrases had no connector words.
+    """
+    if header["version"] > 2:
+        return corpus
+    if isinstance(corpus, FileCorpus):
+        find_words = _runs_of_letters if _is_first_method(header) else _words_with_dots
+        return FileCorpus([replace(part, find_words=part.find_words and find_words) for part in corpus.parts])
+    if isinstance(corpus.sentences, Phrased) and isinstance(files := corpus.sentences.sentences, FileCorpus):
+        sentences: Any = corpus_for(header, files)
+        return replace(corpus, sentences=Phrased(sentences, connector_words=()))
+    if isinstance(corpus.sentences, Documents):
+        tokenizer = partial(tokenize_by, _words_with_dots)
+        return replace(corpus, sentences=with_other_defaults(corpus.sentences, tokenizer, connector_words=()))
+    return corpus
+
+
+def _runs_of_letters(text: bytes) -> bytes:
+    lines = text.decode().replace("\r", "\n").split("\n")
+    return "\n".join(" ".join(tokenize(line, lowercase=True)) + " " for line in lines).encode()
+
+
+def _words_with_dots(text: bytes) -> bytes:
+    """İ became an i and a second dot."""
+    return words_in(text, lambda word: unicodedata.normalize("NFC", word.decode().lower()).encode())
+
+
+def _is_first_method(header: Stored) -> bool:
+    return header["version"] <= 2 and header["identity"].get("recipe", 1) == 1
+
+
+def upgraded_progress(stored: Stored, is_first_method: bool) -> Stored:
+    """The first method's losses are on another scale, so `tol` must not compare the next with them."""
+    return {"last_loss": None if is_first_method else stored["losses"][-1]} | stored
