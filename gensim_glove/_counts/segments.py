@@ -30,10 +30,10 @@ class Summing:
     settings: CountSettings
     shape: Shape
     for_training: bool  # Whether to give `Blocks`, or else `Rows`.
-    is_part: bool = False  # Whether the text is a part of a larger one.
+    n_in_whole: float = 0  # Tokens of a larger text that this one is a part of.
 
     def keep_thresholds(self, frequencies: NDArray[np.int64]) -> NDArray[np.uint32]:
-        return keep_thresholds(frequencies, self.settings.sample, self.is_part)
+        return keep_thresholds(frequencies, self.settings.sample, self.n_in_whole)
 
     def stripe(self, number: int, segments: list[Segment], runs: Sequence[Stored], stop: bytearray) -> Rows | Blocks:
         counter = self._counter(number, segments, runs, stop)

@@ -1,6 +1,7 @@
 """Reading a corpus for its words, and counting it without a model."""
 
 import logging
+import math
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -51,14 +52,9 @@ def count_corpus(
     settings: Settings,
     key_to_index: Mapping[Hashable, int],
     trim_rule: TrimRule | None = None,
-    is_part: bool = False,
+    n_in_whole: float = 0,
 ) -> Counts:
-    """Count among the words given or, if there are none, among those that the settings choose.
-
-    A part of a larger text keeps all its words, since only the whole can tell which are rare.
-    """
-    if is_part:
-        settings, key_to_index = replace(settings, min_count=0, max_vocab_size=None, max_final_vocab=None), {}
+    """Count among the words given or, if there are none, among those that the settings choose."""
     text, floor = None, 0.0
     with open_counter(settings) as counter:
         if not key_to_index:
@@ -68,17 +64,23 @@ def count_corpus(
             del census
         indexed = (text or counter.read(corpus)).indexed(key_to_index, floor)
         del text
-        counts = count_text(indexed, list(key_to_index), CountSettings.of(settings), counter, is_part)
+        counts = count_text(indexed, list(key_to_index), CountSettings.of(settings), counter, n_in_whole)
     require_pairs(counts.stripes)
     return counts
 
 
+def count_part(corpus: Corpus, settings: Settings) -> Counts:
+    """For a sum of unknown size. It keeps every word, since only the whole can tell which are rare."""
+    unlimited = replace(settings, min_count=0, max_vocab_size=None, max_final_vocab=None)
+    return count_corpus(corpus, unlimited, {}, n_in_whole=math.inf)
+
+
 def count_text(
-    text: IndexedText, keys: list[Hashable], counting: CountSettings, counter: Counter, is_part: bool = False
+    text: IndexedText, keys: list[Hashable], counting: CountSettings, counter: Counter, n_in_whole: float = 0
 ) -> Counts:
     n_neighbours = min(N_NEIGHBOURS, len(keys)) * counting.symmetric
     shape = Shape(len(keys), count_stripes(len(keys)), n_neighbours=n_neighbours)
-    stripes = without_copies(text, counting.max_copies).count(Summing(counting, shape, False, is_part))
+    stripes = without_copies(text, counting.max_copies).count(Summing(counting, shape, False, n_in_whole))
     described, totals = {"source": "text", **vars(counting)}, (text.n_tokens, text.n_sentences, n_neighbours)
     return Counts(keys, text.frequencies, stripes, counter.resources, described, *totals)
 

@@ -9,6 +9,7 @@ from functools import partial
 from threading import RLock
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 
+import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
@@ -23,7 +24,7 @@ from gensim_glove._counts.record import Counts
 from gensim_glove._model import defaults, growth, model_file, spelling, storage
 from gensim_glove._model.backends import resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence, unwrap, wrap
-from gensim_glove._model.counting import count_corpus
+from gensim_glove._model.counting import count_corpus, count_part
 from gensim_glove._model.defaults import Default
 from gensim_glove._model.prediction import predict
 from gensim_glove._model.preparation import CountsEvidence, Evidence, Prepared, TextEvidence, prepare
@@ -214,7 +215,10 @@ class GloVe(ModelWithWords):
         """
         self._require_known("window")
         corpus = self._open(sentences, corpus_file, one_pass=partial or bool(len(self.wv)) or not self.max_vocab_size)
-        return wrap(count_corpus(corpus, Settings.of(self), numbered(self.wv.index_to_key), is_part=partial))
+        if partial:
+            return wrap(count_part(corpus, Settings.of(self)))
+        n_in_whole = np.sum(self.wv.expandos.get("count", 0)) if self._weights.state.n_epochs else 0
+        return wrap(count_corpus(corpus, Settings.of(self), numbered(self.wv.index_to_key), n_in_whole=n_in_whole))
 
     def stop_training(self) -> None:
         """End the current `train` after the epoch under way, and keep its epochs. For callbacks and other threads."""

@@ -57,12 +57,12 @@ class TextEvidence:
     def describe(self) -> dict[str, Any]:
         return {"text or counts": [self._text.digest()], **vars(self._counting)}
 
-    def count(self, shape: Shape) -> list[Stripe]:
+    def count(self, shape: Shape, n_in_whole: int) -> list[Stripe]:
         if self._counted is not None:  # That has used the text up.
             return _blocks_of(self._counted, self._keys, self.present, shape, self._counter)
         text = without_copies(self._text, self._counting.max_copies)
         text = text if shape.n_words == len(self._keys) else text.among(self.present)
-        return text.count(Summing(self._counting, shape, for_training=True))
+        return text.count(Summing(self._counting, shape, for_training=True, n_in_whole=n_in_whole))
 
 
 class CountsEvidence:
@@ -85,7 +85,7 @@ class CountsEvidence:
         cells, neighbours = self._counts.digests()
         return {"text or counts": [cells], "word order": [neighbours]}
 
-    def count(self, shape: Shape) -> list[Stripe]:
+    def count(self, shape: Shape, n_in_whole: int) -> list[Stripe]:
         return _blocks_of(self._counts, self._keys, self.present, shape, self._counter)
 
 
@@ -101,6 +101,8 @@ def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Or
         checkpoint = Checkpoint(settings.checkpoint, identity, origin)
         resumption = checkpoint.resume(state, settings.epochs)
     state, n_resumed = (resumption.state, len(resumption.progress.losses)) if resumption else (state, 0)
+    all_uses = wv.expandos.get("count") if state.n_epochs > n_resumed else None
+    n_in_whole = 0 if all_uses is None else int(all_uses.sum())
     shape = shape_for(evidence, settings, state, len(wv))
 
     sizes = estimate_sizes(len(wv), settings, shape.is_tied, bool(state.anchors.size))
@@ -108,12 +110,11 @@ def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Or
     to_come = ["training_copy", "adagrad_sums"] if len(state.parameters) else list(sizes)
     counter.resources.leave_room(sum(sizes[part] for part in to_come))
     stored = checkpoint.read_counts() if checkpoint else None
-    stripes = (stored and counter.reuse(stored)) or (evidence.count(shape) if shape.n_words else [])
+    stripes = (stored and counter.reuse(stored)) or (evidence.count(shape, n_in_whole) if shape.n_words else [])
     n_cells = sum(stripe.n_cells for stripe in stripes)
     if checkpoint is not None and n_cells:
         checkpoint.keep_counts(stripes)
 
-    all_uses = wv.expandos.get("count") if state.n_epochs > n_resumed else None
     plan = Plan.of(evidence, shape, n_cells, settings, state, len(wv), all_uses)
     return Prepared(Grid(plan, stripes), checkpoint, resumption, *evidence.totals)
 

@@ -20,6 +20,7 @@ from gensim_glove._training.state import State
 _MOST_ORDER_COORDINATES, _DIMENSIONS_FOR_EACH = 4, 8
 _FEW_CELLS = 4_000_000  # With fewer, an epoch makes several passes. With more, it skips some of the light cells.
 _MAX_PASSES = 64
+_RATE_EXPONENT = 0.25  # AdaGrad's sums already slow down a word that has been trained on much text.
 _ANCHORED_PASSES = 1 / 3  # Pretrained vectors need fewer than a new model.
 _THINNING, _LEAST_DRAWS = 0.6, 0.45  # With very many cells. In between, an effort moves from whole to this.
 _THINNED_EPOCHS = 5  # Whoever asks for more than the default wants quality rather than speed.
@@ -151,10 +152,10 @@ def may_tie(settings: Settings, state: State) -> bool:
 
 
 def _shares(uses: NDArray[np.int64] | None, all_uses: NDArray[np.int64] | None) -> tuple[float, Floats | None]:
-    """This text's share of all the text, and for each word the root of its share of that word's uses."""
+    """This text's share of all the text, and each word's rate, from its share of that word's uses."""
     if uses is None or all_uses is None or (uses >= all_uses).all():
         return 1.0, None
-    rates = np.sqrt(np.minimum(uses / np.maximum(all_uses, 1), 1), dtype=np.float32)
+    rates = np.power(np.minimum(uses / np.maximum(all_uses, 1), 1), _RATE_EXPONENT, dtype=np.float32)
     return min(uses.sum() / all_uses.sum(), 1.0), rates
 
 

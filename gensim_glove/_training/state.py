@@ -1,8 +1,9 @@
 """All that training has made of a model, in the order of its vocabulary."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,17 +25,24 @@ def random_for(seed: int | None, *purpose: int) -> np.random.Generator:
 
 
 def _uniform(shape: tuple[int, ...], divisor: float, random: np.random.Generator, settings: Settings) -> Floats:
-    """Between -0.5 and 0.5, over `divisor`. On one thread, this would be half of all that threads cannot share."""
-    values = np.empty(shape, np.float32)
-    parts = np.array_split(values.reshape(-1), values.size // _DRAWN_AT_ONCE + 1)
+    """What one call of `random` would give, between -0.5 and 0.5, over `divisor`, but drawn by all threads.
 
-    def fill(part: Floats, own_random: np.random.Generator) -> None:
-        own_random.random(dtype=np.float32, out=part)
+    On one thread, this would be much of the work that threads cannot share. Two values take one step of `random`.
+    """
+    values, bits = np.empty(shape, np.float32), cast(np.random.PCG64, random.bit_generator)
+
+    def fill(first: int) -> None:
+        part = values.reshape(-1)[first : first + _DRAWN_AT_ONCE]
+        np.random.Generator(copy(bits).advance(first // 2)).random(dtype=np.float32, out=part)
         part -= 0.5
         part /= divisor
 
-    with Threads(min(settings.workers or usable_cores(), len(parts))) as threads:
-        threads.each(fill, parts, random.spawn(len(parts)))
+    if values.size <= _DRAWN_AT_ONCE:
+        fill(0)
+    else:
+        with Threads(settings.workers or usable_cores()) as threads:
+            threads.each(fill, range(0, values.size, _DRAWN_AT_ONCE))
+    bits.advance(values.size // 2)
     return values
 
 

@@ -82,7 +82,7 @@ def test_a_word_moves_the_less_the_more_earlier_text_stands_behind_it():
         np.linalg.norm(update(each, batch).wv.vectors - model.wv.vectors)
         for each in (copy.deepcopy(model), with_no_past)
     ]
-    assert 0 < moves[0] < moves[1] / 3
+    assert 0 < moves[0] < moves[1] / 2
 
 
 def test_a_first_training_on_part_of_the_text_has_the_full_rate():

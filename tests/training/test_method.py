@@ -121,7 +121,8 @@ def following(model):
 @pytest.mark.parametrize(
     ("n_tokens", "expected"),
     [
-        (1e5, (10, 0.085, 0.08, 0.02)),
+        (2e4, (10, 0.085, 0.08, 0.08)),
+        (1e6, (10, 0.085, 0.08, 0.02)),
         (17e6, (10, 0.085, 0.04, 0.008)),
         ((17e6 * 2e8) ** 0.5, (14, 0.071, 0.024, 0.004)),
         (6e9, (20, 0.06, 0.015, 0.002)),
@@ -137,7 +138,7 @@ def test_defaults_follow_the_size_of_the_first_text(n_tokens, expected, tmp_path
 
 def test_a_smaller_unit_is_neither_less_nor_more_text(tmp_path):
     (1e-12 * GloVe().count(SENTENCES)).save(tmp_path / "scaled")
-    assert GloVe(cooccurrence=Cooccurrence.load(tmp_path / "scaled"), vector_size=8, epochs=1).weight_decay == 0.02
+    assert GloVe(cooccurrence=Cooccurrence.load(tmp_path / "scaled"), vector_size=8, epochs=1).weight_decay == 0.08
 
 
 def test_more_text_is_not_another_unit():
