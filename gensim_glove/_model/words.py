@@ -270,7 +270,7 @@ def _add_words(wv: KeyedVectors, chosen: Vocabulary, census: Census, sample: flo
     if new := [key for key in chosen.keys if key not in wv.key_to_index]:
         wv.key_to_index = wv.key_to_index | dict(zip(new, range(len(wv), len(wv) + len(new))))
         wv.index_to_key = wv.index_to_key + new
-    wv.allocate_vecattrs(["count"], [int])
+    wv.allocate_vecattrs(["count"], [np.int64])
     indices = np.array([wv.key_to_index.get(key, -1) for key in census.keys], np.intp)
     counts = wv.expandos["count"].copy()
     counts[indices[indices >= 0]] += census.counts[indices >= 0]
