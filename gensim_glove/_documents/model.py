@@ -334,8 +334,12 @@ class DocGloVe(Doc2Vec, GloVe):
 
         stored |= documents_attributes(stored, stored.pop("documents_version"))
         collection, dv = Collection.restored(**parts("_collection_")), stored.pop("dv")
-        dv.__class__ = vectors.class_for(collection)
-        self._swap(Index(collection, self.wv, Pooling(**parts("_pooling_")), dv))
+        pooling = Pooling(**parts("_pooling_"))
+        if dv is None:  # It was saved with ignore=["dv"].
+            self._swap(Index.fit(collection, self.wv))
+        else:
+            dv.__class__ = vectors.class_for(collection)
+            self._swap(Index(collection, self.wv, pooling, dv))
 
     # ---- Steps of the public methods ----
 

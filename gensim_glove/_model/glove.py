@@ -288,7 +288,7 @@ class GloVe(ModelWithWords):
     ) -> None:
         """Write one file. Whenever the process is stopped, the path holds the old model or the new one.
 
-        The arguments are those of ``Word2Vec.save``: `separately` or `sep_limit` puts arrays in files beside it.
+        The arguments are those of ``Word2Vec.save``: `separately` or `sep_limit` also copies arrays to ``.npy`` files.
         """
         options = model_file.Options(separately, sep_limit, set(ignore), pickle_protocol)
         with self._lock:

@@ -12,7 +12,7 @@ from gensim.models import Word2Vec
 from numpy.testing import assert_array_equal
 from support import DATA, assert_same_model, fifo, run_python, zipf_sentences
 
-from gensim_glove import Cooccurrence, GloVe, load_vectors
+from gensim_glove import Cooccurrence, DocGloVe, GloVe, load_vectors
 from gensim_glove._model import storage
 
 SENTENCES = zipf_sentences()
@@ -318,3 +318,9 @@ def test_a_value_that_pickle_rejects_names_the_file(tmp_path):
     (tmp_path / "m.model").write_bytes(b"\x80\x04FGL\n.")
     with pytest.raises(ValueError, match=r"m\.model cannot be loaded"):
         GloVe.load(tmp_path / "m.model")
+
+
+@pytest.mark.parametrize("options", [{}, {"sep_limit": 0}])
+def test_documents_that_were_saved_without_their_vectors_get_them_again(options, tmp_path):
+    (model := DocGloVe(SENTENCES[:50], vector_size=4, workers=1)).save(tmp_path / "m", ignore=["dv"], **options)
+    assert_array_equal(Word2Vec.load(str(tmp_path / "m")).dv.vectors, model.dv.vectors)
