@@ -6,14 +6,14 @@ from functools import partial
 from typing import Any, NoReturn
 
 from gensim.models import KeyedVectors
-from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
+from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases
 
 from gensim_glove._base import checks
 from gensim_glove._base.advice import advise
 from gensim_glove._base.pickles import pickled_if_possible, unpickled_or
 from gensim_glove._text.by_name import picklable
 from gensim_glove._text.documents import Tokenizer
-from gensim_glove._text.phrases import frozen, joined_by
+from gensim_glove._text.phrases import frozen, joined_by, pruned, united
 from gensim_glove._text.reading import Analyzer
 from gensim_glove._text.words import WORD, compiled, tokenize, tokenize_unsegmented
 
@@ -26,18 +26,18 @@ _OUR_TOKENIZERS = {"tokenize": tokenize_unsegmented, "tokenize with ICU": tokeni
 
 
 def record(vectors: KeyedVectors, analyzer: Analyzer, is_update: bool = False) -> None:
-    """Call it once the vocabulary has been chosen: other phrases are dropped. An update adds to the record."""
-    keys = None if is_update else vectors.key_to_index or None
+    """An update adds to the record. Once the vectors have a vocabulary, phrases that are not in it are dropped."""
     earlier = _record_of(vectors) if is_update else _Record()
     if analyzer != Analyzer():
-        phrases = _united(earlier.phrases, _pruned(analyzer.phrases, keys))
+        phrases = united(earlier.phrases, analyzer.phrases)
+        phrases = pruned(phrases, vectors.key_to_index or None) or phrases
         setattr(vectors, _ATTRIBUTE, _Record(earlier.tokenizer or analyzer.tokenizer, phrases, earlier.unread))
 
 
 def copy_preparation(source: KeyedVectors, target: KeyedVectors) -> None:
     """Without the phrases that the target has no key for."""
     if (held := _record_of(source)) != _Record():
-        setattr(target, _ATTRIBUTE, replace(held, phrases=_pruned(held.phrases, target.key_to_index)))
+        setattr(target, _ATTRIBUTE, replace(held, phrases=pruned(held.phrases, target.key_to_index) or held.phrases))
 
 
 def recorded(vectors: KeyedVectors) -> Analyzer:
@@ -138,19 +138,5 @@ def _loaded(stored: dict[str, Any]) -> _Record:
 def lost_tokenizer(text: str) -> NoReturn:
     raise RuntimeError(
         "These vectors were trained with a tokenizer that is not at hand: it had no name to be stored by, or its "
-        "module is missing. Pass lists of tokens in place of raw text."
+        "module cannot be imported. Pass lists of tokens in place of raw text."
     )
-
-
-def _pruned(model: Any, keys: Keys | None) -> Any:
-    """Just the phrases among the keys, as they will be stored. A subclass stays whole, for its own rules."""
-    if type(model) not in (Phrases, FrozenPhrases):
-        return model
-    return frozen(joined_by(model, keys), model.delimiter, model.connector_words)
-
-
-def _united(first: Any, second: Any) -> Any:
-    if first is None or second is None or first is second:
-        return second if first is None else first
-    connector_words = first.connector_words | second.connector_words
-    return frozen(joined_by(first) + joined_by(second), first.delimiter, connector_words)

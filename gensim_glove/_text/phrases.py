@@ -96,6 +96,18 @@ def frozen(phrases: Collection[str], delimiter: str, connector_words: Collection
     return model
 
 
+def pruned(model: Any, keys: Container[Any] | None) -> FrozenPhrases | None:
+    """A frozen copy with just the phrases among the keys, if given. None for a subclass, which has its own rules."""
+    is_plain = type(model) in (Phrases, FrozenPhrases)
+    return frozen(joined_by(model, keys), model.delimiter, model.connector_words) if is_plain else None
+
+
+def united(first: Any, second: Any) -> Any:
+    if first is None or second is None or first is second:
+        return first or second
+    return frozen(joined_by(first) + joined_by(second), first.delimiter, first.connector_words | second.connector_words)
+
+
 def joined_by(model: Any, among: Container[Any] | None = None) -> list[str]:
     """The phrases that a model joins. `export_phrases` misjudges those with a word that holds the delimiter."""
     if isinstance(model, FrozenPhrases):

@@ -80,10 +80,28 @@ def test_an_update_adds_its_phrases():
     assert analyzer_for(model.wv)("New York, Hong Kong") == ["new_york", "hong_kong"]
 
 
-def test_phrases_without_a_vector_are_dropped():
+def at_once(documents):
+    return GloVe(documents, min_count=10, **SMALL)
+
+
+def as_an_update(documents):
+    (model := GloVe(Documents(TEXTS), min_count=10, **SMALL)).build_vocab(documents, update=True)
+    return model
+
+
+def in_small_steps(documents):
+    (model := GloVe(min_count=10, **SMALL)).scan_vocab(documents)
+    model.prepare_vocab()
+    model.prepare_weights()
+    model.train(documents, total_examples=model.corpus_count, epochs=1)
+    return model
+
+
+@pytest.mark.parametrize("train", [at_once, as_an_update, in_small_steps])
+def test_phrases_without_a_vector_are_dropped(train):
     texts = [*TEXTS, *(f"p{n} Jane Quillfeather q{n}" for n in range(8))]
     assert "jane_quillfeather" in (documents := Documents(texts, phrases=True)).phrases.phrasegrams
-    save_vectors(vectors := GloVe(documents, min_count=10, **SMALL).wv, "v.kv")
+    save_vectors(vectors := train(documents).wv, "v.kv")
     assert b"quillfeather" not in Path("v.kv").read_bytes()
     for each in vectors, load_vectors("v.kv"):
         assert analyzer_for(each)("Jane Quillfeather, Hong Kong") == ["jane", "quillfeather", "hong_kong"]
