@@ -1,10 +1,12 @@
 """Splitting lines into cells, with or without the quotes that spreadsheets, pandas and R write."""
 
 import re
+import sys
 from collections import deque
 from collections.abc import Iterator
 from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
+from operator import methodcaller
 from typing import Any
 
 from gensim_glove._base.files import MAX_RECORD, too_long
@@ -14,7 +16,8 @@ _MAX_LINES_IN_ROW = _MAX_CELLS_IN_ROW = 1_000_000
 _QUOTED = re.compile(r'"[^"]*"')
 _STRAY_QUOTE = re.compile(r'[^\t"\\\r\n]"[^\t"\r\n]')  # No program that quotes the cells of a TSV file writes one.
 _ALL_QUOTED = re.compile(r'("[^"\n]*"[\t;, ])*"[^"\n]*"\r?\n')  # R's header: there, NA without quotes is missing.
-_NUL = "\udffe"  # Stands in for a NUL, which Python 3.10's csv refuses. No text decodes to a lone surrogate.
+_TAKES_NUL = sys.version_info >= (3, 11)  # Before, `csv` needs a stand-in. No text decodes to a lone surrogate.
+_hide_nul, _show_nul = methodcaller("replace", "\0", "\udffe"), methodcaller("replace", "\udffe", "\0")
 
 # The limit on a cell belongs to the module, so raising that of `csv` itself would change it for the whole process.
 _SPEC: Any = find_spec("_csv")
@@ -35,6 +38,9 @@ def split_rows(head: list[str], rest: Iterator[str], name: str, delimiter: str, 
     ahead, number, width = deque(head), 1, 0
     has_strays = delimiter == "\t" and any(map(_STRAY_QUOTE.search, head))
     is_from_r = any(map(_ALL_QUOTED.match, head[:1]))
+    # R and Spark put a backslash before an inner quotation mark, where others double it.
+    options = {"delimiter": delimiter[0], "skipinitialspace": True, "strict": True}
+    dialects = [_csv.Dialect(escapechar=escape, **options) for escape in (None, "\\") if escape != delimiter]
 
     def later_lines(size: int) -> Iterator[str]:
         """Those that are read from `rest` wait in `ahead`, since the quotation mark may turn out to open no cell."""
@@ -46,12 +52,10 @@ def split_rows(head: list[str], rest: Iterator[str], name: str, delimiter: str, 
             yield later
 
     def unquoted(line: str, plain: list[str]) -> tuple[list[str], int]:
-        for escape in None, "\\":  # R and Spark put a backslash before an inner quotation mark; others double it.
+        for dialect in dialects:
             lines = [line.strip(" \r\n")] if of_words and delimiter.isspace() else chain([line], later_lines(len(line)))
-            safe = (each.replace("\0", _NUL) for each in lines)
-            reader = _csv.reader(safe, delimiter=delimiter, escapechar=escape, skipinitialspace=True, strict=True)
             try:
-                cells = [cell.replace(_NUL, "\0") for cell in next(reader)]
+                cells = next(reader := _csv.reader(lines if _TAKES_NUL else map(_hide_nul, lines), dialect))
             except _csv.Error:
                 continue
             if delimiter == "\t" and len(plain) == width and (len(cells) != width or reader.line_num > 1):
@@ -59,7 +63,7 @@ def split_rows(head: list[str], rest: Iterator[str], name: str, delimiter: str, 
                 is_plain = len(cells) != width or has_strays or all(row[0].isdigit() for row in rows)
                 if is_plain and all(len(row) == width for row in rows):
                     break  # Each line is a whole row.
-            return cells, reader.line_num
+            return cells if _TAKES_NUL else list(map(_show_nul, cells)), reader.line_num
         return plain if delimiter == "\t" or of_words else Unreadable(plain), 1
 
     while line := ahead.popleft() if ahead else next(rest, ""):

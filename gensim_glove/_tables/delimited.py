@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gensim_glove._tables.cells import split_rows
 from gensim_glove._tables.columns import Layout, Row
-from gensim_glove._tables.sheets import FIRST_ROWS, NUMBER, Sheet, has_row_names, is_comment
+from gensim_glove._tables.sheets import FIRST_ROWS, NUMBER, Sheet, find_header, has_row_names, is_comment
 
 DELIMITERS = "\t", "::", ",", ";", "|"
 _ONE_COLUMN = "\x1f"  # As a delimiter: such a table does not say which marks it would have quoted.
@@ -41,11 +41,11 @@ def _head_of(lines: Iterator[str]) -> list[str]:
 
 def _by_header(head: list[str], marks: tuple[str, ...], layout: Layout) -> str | None:
     """The delimiter under which the earliest line has the names of the columns."""
-    headers = {
-        mark: next((row for row in sample_rows(head, mark, layout.of_words) if layout.is_header(row[1])), None)
-        for mark in marks + (":",) * layout.of_words
-    }
-    if not (places := {mark: (header[0], -len(header[1])) for mark, header in headers.items() if header}):
+    places = {}
+    for mark in marks + (":",) * layout.of_words:
+        if (at := find_header(rows := list(sample_rows(head, mark, layout.of_words)), layout)) is not None:
+            places[mark] = rows[at][0], -len(rows[at][1])
+    if not places:
         return None
     number, width = places[best := min(places, key=places.__getitem__)]
     if abs(width) > 1:

@@ -10,7 +10,7 @@ from gensim_glove._tables.columns import Column, Entry, Layout, Row, counts_up, 
 
 FIRST_ROWS = 100  # They show the delimiter and the header.
 NUMBER = re.compile(r"\s*[-+]?(\d+(?:[.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
-_NO_NUMBER = re.compile(r"\s*([-+]?(nan|inf|infinity)|#?n/?a|null|none|-)?\s*", re.IGNORECASE)
+_BAD_NUMBER = re.compile(r"\W*(\d.*|nan|inf|infinity|n/?a|null|none)?\s*", re.IGNORECASE)  # It is no heading.
 _BAD_QUOTES = (
     "cannot be read. A cell that starts with a quotation mark must end with one, and any inside it must be doubled. "
     "A row may have a million lines and a million cells."
@@ -28,7 +28,7 @@ class Sheet:
         filled = [row for row in top if _n_filled(row[1])]
         if not filled:
             raise ValueError(f"{name} is empty. Write or fetch it again.")
-        width = mode(len(cells) for _, cells in [row for row in filled if not is_comment(row[1], "#%")] or filled)
+        width = _usual_width(filled)
         body = list(dropwhile(lambda row: self._is_remark(row[1], width), filled)) or filled[-1:]
         header = self._named_header(top) or self._unnamed_header(body, width)
         start = header[0] + 1 if header else body[0][0]
@@ -67,9 +67,7 @@ class Sheet:
     def _named_header(self, top: list[Row]) -> Row | None:
         """The first row with the names of the columns."""
         layout, flag = self._layout, self._layout.flag_prefix
-        if (
-            at := next((at for at, (_, cells) in enumerate(layout.upper_rows(top)) if layout.is_header(cells)), None)
-        ) is not None:
+        if (at := find_header(top, layout)) is not None:
             number, names = top[at]
             above = takewhile(_n_filled, (cells for _, cells in reversed(top[:at])))
             if layout.header or not any(_is_as_full(cells, names) for cells in above):
@@ -99,8 +97,17 @@ class Sheet:
         is_words = layout.of_words and not any(NUMBER.fullmatch(top) or top in rest for top, rest in columns)
         above_numbers = [top for top, rest in columns if rest and all(map(NUMBER.fullmatch, rest))]
         has_corner = first[0] == "" and len(first) > 2  # pandas gives its row numbers no heading.
-        is_named = is_words and (has_corner or not all(map(_NO_NUMBER.fullmatch, above_numbers)))
+        is_named = is_words and (has_corner or not all(map(_BAD_NUMBER.fullmatch, above_numbers)))
         return rows[0] if is_named or _numbers_the_columns(first, below[0]) else None
+
+
+def find_header(top: list[Row], layout: Layout) -> int | None:
+    """Which row has the names of the columns. A sentence may have "from" and "to", but has not the table's width."""
+    for at, (_, cells) in enumerate(layout.upper_rows(top)):
+        is_sure = layout.names and not is_comment(cells, "#%")
+        if layout.is_header(cells) and (is_sure or abs(len(cells) - _usual_width(top[at + 1 :] or top)) <= 1):
+            return at
+    return None
 
 
 def is_comment(cells: list[str], marks: str = "#") -> bool:
@@ -130,6 +137,10 @@ def _numbers_the_columns(cells: list[str], below: list[str]) -> bool:
     if counts_up(names := cells[cells[0] == "" :], 0):
         return cells[0] == "" or not all(cell.strip().isdigit() for cell in below)
     return counts_up(names, 1, "V") or counts_up(names, 1, "X")
+
+
+def _usual_width(rows: list[Row]) -> int:
+    return mode([len(cells) for _, cells in rows if cells and not is_comment(cells, "#%")] or [1])
 
 
 def _is_title(cells: list[str], width: int) -> bool:

@@ -1,6 +1,7 @@
 """The one reader of tables, in a file or in memory: the cells of some columns, with the place of each row."""
 
 import io
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
@@ -103,19 +104,23 @@ def _read_tuples(rows: Iterable[Any], headings: Sequence[Column], layout: Layout
 
 
 def _worksheets(file: IO[bytes], name: str) -> dict[str, list[list[str]]]:
-    """Those that are not empty. A spreadsheet stores the id 7 as 7.0."""
+    """Those that are not empty."""
     from python_calamine import CalamineError, load_workbook
 
     try:
         book = load_workbook(io.BytesIO(file.read()))
-        sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in book.sheet_names}
+        with warnings.catch_warnings():  # New releases ask for an argument that the last for Python 3.10 lacks.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
     except CalamineError as error:
         raise ValueError(f"{name} cannot be read as a spreadsheet ({error}). Save or fetch it again.") from error
-    return {
-        title: [[str(cell).removesuffix(".0" * isinstance(cell, float)) for cell in row] for row in rows]
-        for title, rows in sheets.items()
-        if rows
-    }
+    tables = {title: sheet.to_python(skip_empty_area=False) for title, sheet in sheets.items() if sheet.height}
+    return {title: [list(map(_as_text, row)) for row in rows] for title, rows in tables.items()}
+
+
+def _as_text(cell: Any) -> str:
+    """A spreadsheet stores the id 7 as 7.0."""
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
 def _read_parquet(file: IO[bytes], name: str, layout: Layout) -> Iterator[Entry]:

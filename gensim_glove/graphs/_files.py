@@ -5,21 +5,29 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import dropwhile
 from numbers import Real
 from typing import IO, Any
 
 from scipy import sparse
 from scipy.io import mmread
 
-from gensim_glove._base.files import Stream, decoded
+from gensim_glove._base.files import decoded
 from gensim_glove._tables.columns import Entry
 from gensim_glove._tables.links import Numbering, streams_of
+from gensim_glove._tables.sheets import is_comment
 from gensim_glove._tables.tables import opening, read_opened
 from gensim_glove.graphs._layout import USUAL_WEIGHT, EdgeLayout
 
-_FOR_NETWORKX = {".graphml": "GraphML", ".xml": "GraphML", ".gml": "GML", ".net": "Pajek", ".adjlist": "adjacency list"}
-_WITH_ATTRIBUTES = re.compile(r"([^\s#,;]\S*?)[\s,;]+(\S+?)[\s,;]+(\{(?:'.*)?\})\s*")  # As networkx writes an edge.
-_KONECT = re.compile(rb"% (sym|asym|bip) \w+\s+(?:%.*\s+)*(.*)")  # With its first edge.
+_FORMATS = {  # By their suffixes, and by how they start.
+    "Matrix Market": (".mtx", r"%+MatrixMarket"),
+    "GraphML": (".graphml", r"<\?xml|<graphml"),
+    "GML": (".gml", r'graph\s*\[|Creator "'),
+    "Pajek": (".net", r"(?i)\*vertices \d"),
+    "an adjacency list": (".adjlist", r"#.*\n# GMT "),
+}
+_WITH_ATTRIBUTES = re.compile(r"(\S+)\s+(\S+)\s+(\{(?:'.*)?\})\s*")  # As networkx writes an edge.
+_KONECT = re.compile(r"% (sym|asym|bip) \w+\s+(?:%.*\s+)*(.*)")  # With its first edge.
 _BESIDE_KONECT = re.compile(r"[/\\]([^/\\]+)[/\\](meta|ent)\.\1[^/\\]*$")  # Its archives describe the graph in these.
 
 
@@ -27,19 +35,20 @@ def edges_in_files(path: Any, layout: EdgeLayout, nodes: Numbering, directed: bo
     """Where a format lists its nodes, they are added to `nodes`."""
     for stream in (stream for stream in streams_of(path) if not _BESIDE_KONECT.search(f"/{stream.name}")):
         with opening(stream, layout.encoding) as opened:
-            start, place = opened.peek(), f"{stream.name}: edge"
-            first = next((line for line in start.decode("utf-8-sig", "ignore").splitlines() if line[:1] != "#"), "")
-            if stream.suffix == ".mtx":
-                yield from _matrix_market(opened, stream.name, nodes, layout)
-            elif stream.suffix in _FOR_NETWORKX:
-                yield from networkx_edges(_networkx_graph(opened, stream, layout), layout, nodes, directed, place)
-            elif _WITH_ATTRIBUTES.fullmatch(first):
-                yield from _edges_with_attributes(decoded(opened, stream.name, layout.encoding), stream.name, layout)
+            start, name = opened.peek().decode("utf-8-sig", "ignore"), stream.name
+            kinds = (kind for kind, (end, mark) in _FORMATS.items() if stream.suffix == end or re.match(mark, start))
+            if (kind := next(kinds, None)) == "Matrix Market":
+                yield from _matrix_market(opened, name, nodes, layout)
+            elif kind:
+                graph = _networkx_graph(opened, name, kind, layout)
+                yield from networkx_edges(graph, layout, nodes, directed, f"{name}: edge")
+            elif _WITH_ATTRIBUTES.fullmatch(next((line for line in start.splitlines() if line[:1] != "#"), "")):
+                yield from _edges_with_attributes(decoded(opened, name, layout.encoding), name, layout)
             elif konect := _KONECT.match(start):
                 # Its third column is a weight and its fourth a time. Two kinds of nodes are each numbered from 1.
                 weight = 2 if layout.weight == USUAL_WEIGHT and len(konect[2].split()) > 2 else layout.weight
                 for at, line, cells in read_opened(opened, stream, replace(layout, weight=weight)):
-                    yield at, line, [(0, cells[0]), (1, cells[1]), *cells[2:]] if konect[1] == b"bip" else cells
+                    yield at, line, [(0, cells[0]), (1, cells[1]), *cells[2:]] if konect[1] == "bip" else cells
             else:
                 yield from read_opened(opened, stream, layout)
 
@@ -63,19 +72,26 @@ def _matrix_market(file: IO[bytes], name: str, nodes: Numbering, layout: EdgeLay
         yield f"{name}: entry", number + 1, [ids[row], ids[column], 1 if layout.weight is None else value]
 
 
-def _networkx_graph(opened: io.BufferedReader, stream: Stream, layout: EdgeLayout) -> Any:
+def _networkx_graph(opened: io.BufferedReader, name: str, kind: str, layout: EdgeLayout) -> Any:
     try:
         import networkx
     except ImportError as error:
-        raise ImportError(f"Reading {stream.name} needs networkx: pip install 'gensim_glove[graphs]'.") from error
-    kind = _FOR_NETWORKX[stream.suffix]
-    text = opened.read() if kind == "GraphML" else decoded(opened, stream.name, layout.encoding).read()
+        raise ImportError(f"Reading {name} needs networkx: pip install 'gensim_glove[graphs]'.") from error
+    text = opened.read() if kind == "GraphML" else decoded(opened, name, layout.encoding).read()
     try:
         graph = _parsed(networkx, kind, text)
-    except (networkx.NetworkXError, SyntaxError, ValueError, LookupError, StopIteration, AttributeError) as error:
-        cure = "Mend it or, if it has an edge on each line, end its name in .txt."
-        raise ValueError(f"{stream.name} cannot be read as {kind} ({error}). {cure}") from error
-    _refuse_lost_weights((attributes for *_, attributes in graph.edges.data()), stream.name, layout)
+    except (
+        networkx.NetworkXError,
+        SyntaxError,
+        ValueError,
+        LookupError,
+        StopIteration,
+        AttributeError,
+        TypeError,
+    ) as error:
+        cure = "Mend it or, if it is a table of edges, end its name in .txt."
+        raise ValueError(f"{name} cannot be read as {kind} ({error}). {cure}") from error
+    _refuse_lost_weights((attributes for *_, attributes in graph.edges.data()), name, layout)
     return graph
 
 
@@ -86,13 +102,16 @@ def _parsed(networkx: Any, kind: str, text: Any) -> Any:
         labels = dict((graph := networkx.parse_gml(text, label=None)).nodes.data("label"))
         has_labels = len(set(labels.values()) - {None}) == len(graph)
         return networkx.relabel_nodes(graph, {node: str(labels[node] if has_labels else node) for node in graph})
-    lines = [line for line in text.split("\n") if line.strip() and line[0] not in "#%"]
+    body = dropwhile(lambda line: line[0] in "#%", filter(str.strip, text.split("\n")))
+    lines = [line for line in body if not is_comment(line.split(), "#%")]  # Further down, a hashtag is a node.
     if kind != "Pajek":
-        return networkx.parse_adjlist(lines, comments="\n", create_using=networkx.MultiDiGraph)
+        parse = networkx.parse_multiline_adjlist if "}\n" in text else networkx.parse_adjlist
+        return parse(iter(lines), comments="\n", create_using=networkx.MultiDiGraph)
     # networkx misreads these layouts without an error.
     sections = [line.lower() for line, below in zip(lines, lines[1:]) if line[0] == "*" != below[0]]
-    graph = networkx.parse_pajek([line for line in lines if line[0] != "*" or line.lower() in sections])
-    if len(sections) != 2 or "list" in sections[1] or len(graph) != int(sections[0].split()[1]):
+    kept = [line for line in lines if line[0] != "*" or line.lower() in sections]
+    is_plain = [line.split()[0] for line in sections] in (["*vertices", "*edges"], ["*vertices", "*arcs"])
+    if not is_plain or len(graph := networkx.parse_pajek(kept)) != int(sections[0].split()[1]):
         raise ValueError("it must list its vertices, with labels that differ, and then either *Edges or *Arcs")
     return graph
 
@@ -101,7 +120,7 @@ def _edges_with_attributes(lines: IO[str], name: str, layout: EdgeLayout) -> Ite
     """networkx's own reader skips broken lines, and fails on the NumPy numbers that its writer leaves."""
     edges = []
     for number, line in enumerate(lines, 1):
-        if line.strip() and line[0] != "#":
+        if line.strip() and (line[0] != "#" or _WITH_ATTRIBUTES.fullmatch(line)):
             try:
                 source, target, attributes = _WITH_ATTRIBUTES.fullmatch(line).groups()  # type: ignore[union-attr]
                 edges.append((number, source, target, dict(ast.literal_eval(re.sub(r"np\.\w+\(", "(", attributes)))))

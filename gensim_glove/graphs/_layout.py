@@ -23,10 +23,7 @@ class EdgeLayout(Layout):
 
     of_words = True
     may_lack_header = False  # Set once a table has been read without one.
-    cure_for_uneven = (
-        "Mend the line, or name another delimiter. An adjacency list, or a file of GraphML, GML, Pajek or "
-        "Matrix Market, must end in .adjlist, .graphml, .gml, .net or .mtx."
-    )
+    cure_for_uneven = "Mend the line, or name another delimiter. If it is an adjacency list, end its name in .adjlist."
 
     def has_usual_names(self, cells: list[str]) -> bool:
         return bool(usual_ends(cells))

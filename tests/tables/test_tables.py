@@ -93,3 +93,69 @@ def test_a_list_of_edges_comes_with_its_line_numbers(text, columns):
 def test_the_limit_of_the_csv_module_is_left_alone():
     assert cells(f'text\n"{"a" * 200_000}"\n', ["text"]) == [["a" * 200_000]]
     assert csv.field_size_limit() == 128 * 1024
+
+
+@pytest.mark.parametrize("mark", ["\t", "::", ",", ";", "|", " ", " \t ", ", "])
+@pytest.mark.parametrize("top", ["", "% sym\n% 2 3 3\n", "# A long story\n" * 250], ids=["bare", "konect", "long"])
+def test_the_delimiter_is_the_one_that_splits_evenly(mark, top):
+    rows = [["a", "b", "1"], ["b", "c", "2.5"]]
+    assert cells(top + "".join(mark.join(row) + "\n" for row in rows), [0, 1, 2], of_words=True) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "delimiter", "first"),
+    [
+        ("a,b;c,d\ne,f;g,h\n", ";", ["a,b", "c,d"]),
+        ("New York\tSan Jose\nEl Paso\tNew York\n", "\t", ["New York", "San Jose"]),
+        ("1 2\t0.5\n2 3\t0.7\n", " ", ["1", "2"]),
+    ],
+)
+def test_two_even_splits_are_settled_by_the_user(text, delimiter, first):
+    with pytest.raises(ValueError, match="could be split at .* delimiter=.*--delimiter"):
+        read(text, [0, 1], of_words=True)
+    assert cells(text, [0, 1], of_words=True, delimiter=delimiter)[0] == first
+
+
+def test_commas_inside_numbers_separate_nothing():
+    assert cells("3,4 3,5\n3,5 4,5\n", [0, 1], of_words=True) == [["3,4", "3,5"], ["3,5", "4,5"]]
+    assert cells("a;b;0,5\nb;c;1,5\n", [0, 1], of_words=True) == [["a", "b"], ["b", "c"]]
+
+
+def test_columns_by_number_mean_no_header_unless_words_stand_above_numbers():
+    text = "who,what,stars\nann,tea,5\nbo,jam,4\n"
+    assert cells(text, [0, 1], of_words=True)[0] == ["who", "what"]
+    assert cells(text, [0, 1], of_words=True, header=True)[0] == ["ann", "tea"]
+    assert cells(text, [0, 1, 2], of_words=True)[0] == ["ann", "tea", "5"]
+    assert cells(text, [0, 1, 2], of_words=True, header=False)[0] == ["who", "what", "stars"]
+
+
+@pytest.mark.parametrize("amount", ["NA", "#N/A", "", "-inf", "1'200", "７．５"])
+def test_a_first_row_with_a_bad_number_is_no_header(amount):
+    assert cells(f"a,b,{amount}\nc,d,1\ne,f,2\n", [0, 1, 2], of_words=True)[0] == ["a", "b", amount]
+
+
+def test_a_name_below_a_full_row_is_a_header_only_if_the_user_says_so():
+    text = "Exported,today\nid,text\n1,a\n"
+    with pytest.raises(ValueError, match="no column 'text'.*header=True"):
+        read(text, ["text"])
+    assert cells(text, ["text"], header=True) == cells(text.replace("\n", "\n\n", 1), ["text"]) == [["a"]]
+
+
+def test_a_title_may_have_any_quotation_marks():
+    assert cells('"Best" talks\nid,text\n1,a\n', ["text"]) == [["a"]]
+
+
+def test_a_nul_is_part_of_its_cell():
+    assert cells('id,text\n1,"a,\0b"\n2,c\0\n', ["text"]) == [["a,\0b"], ["c\0"]]
+
+
+def test_a_row_of_countless_cells_is_not_split():
+    with pytest.raises(ValueError, match="line 3 .* a million cells"):
+        read("id,text\n1,a\n" + "," * 1_100_000 + "\n", ["text"])
+    assert cells('id,text\n1,"' + "," * 1_100_000 + '"\n', ["text"]) == [["," * 1_100_000]]
+
+
+@pytest.mark.parametrize("options", [{"delimiter": ""}, {"delimiter": 9}, {"header": 0}, {"header": False}])
+def test_wrong_options(options):
+    with pytest.raises((TypeError, ValueError), match=next(iter(options))):
+        read("text\na\n", ["text"], **options)

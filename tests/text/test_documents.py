@@ -383,3 +383,55 @@ def test_an_arrow_column_of_words():
     column, model = pytest.importorskip("pyarrow").array(["a", "b"]), GloVe([list("abc")] * 9, vector_size=4)
     assert model.predict_output_word(column) == model.predict_output_word(["a", "b"])
     assert (embedding_matrix(model.wv, column).matrix == model.wv["a", "b"]).all()
+
+
+def workbook(path, **sheets):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def test_spreadsheets(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", about=[["Made in May"]], data=[["Speeches"], [], *ROWS[:3]], more=ROWS[::3])
+    assert list(Documents(path, "body")) == list(Documents(tmp_path, "Body")) == TOKENS[:3]
+    with pytest.raises(ValueError, match="sheet 'about' has no column 'title'"):
+        Documents(path, "title")
+    with pytest.raises(ValueError, match="several sheets"):
+        Documents(path, 0)
+    documents = Documents(workbook(path, data=[[7, 1984], [8.5, "Yes"]]), 1, labels=0)
+    assert (list(documents), documents.labels) == ([["1984"], ["yes"]], ["7", "8.5"])
+
+
+@pytest.mark.parametrize("name", ["a.parquet.gz", "a.parquet.gzip"])
+def test_a_suffix_that_names_the_compression_inside_parquet(tmp_path, name):
+    for source in write(tmp_path / name, parquet()), pack(tmp_path / "p.zip", {name: parquet()}):
+        assert_all_there(Documents(source, "body", labels="party"))
+
+
+@pytest.mark.parametrize("name", ["visits.csv", "notes.csv", "readme.csv", "meta/a.tsv", "a.feather"])
+@pytest.mark.parametrize("content", [b"id,body\n3,caf\xe9\n", b"id,remark\n3,late\n"])
+def test_every_table_in_a_folder_must_be_read(tmp_path, name, content):
+    with pytest.raises(ValueError, match=name[-5:]):
+        list(Documents(pack(tmp_path / "export", {"calls.csv": "id,body\n1,One\n", name: content}), "body"))
+
+
+def test_json_that_python_cannot_parse_is_refused_by_its_line(tmp_path):
+    with pytest.raises(ValueError, match="a.jsonl: line 2"):
+        list(Documents(write(tmp_path / "a.jsonl", '{"text": "a"}\n{"text": "b", "x": ' + "9" * 5000 + "}\n")))
+
+
+def test_polars_record_arrays_and_columns_by_number():
+    frame = pytest.importorskip("pandas").DataFrame(RECORDS)
+    for table in pytest.importorskip("polars").DataFrame(RECORDS), frame.convert_dtypes(), frame.to_records(False):
+        assert_all_there(Documents(table, "body", labels="party"))
+        assert_all_there(Documents(table, 1, labels=2))
+
+
+def test_a_delimiter_and_a_header_of_the_users_choice(tmp_path):
+    path = write(tmp_path / "a.csv", delimited(delimiter="~"))
+    assert_all_there(Documents(path, 1, labels=2, delimiter="~", header=True))
+    assert list(Documents(path, 1, delimiter="~")) == [["body"], *TOKENS]
