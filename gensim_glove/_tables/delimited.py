@@ -20,12 +20,12 @@ def read_delimited(lines: Iterator[str], name: str, layout: Layout) -> Sheet:
         head[0], delimiter = "\n", delimiter or declared[1]
     # Prose is full of spaces, so they separate its cells only where those are quoted, as by R's write.table.
     marks = DELIMITERS + (" ",) * (layout.of_words or '" "' in "".join(head[:1]))
-    delimiter = delimiter or _by_header(head, marks, layout) or _by_evenness(head, marks, name, layout)
+    delimiter = delimiter or _by_header(head, marks, name, layout) or _by_evenness(head, marks, name, layout)
     return Sheet(split_rows(head, lines, name, delimiter, layout.of_words), name, "line", layout)
 
 
-def sample_rows(head: list[str], delimiter: str, of_words: bool = False) -> Iterator[Row]:
-    return (row for row in split_rows(head, iter(()), "", delimiter, of_words) if any(row[1]))
+def sample_rows(head: list[str], name: str, delimiter: str, of_words: bool = False) -> Iterator[Row]:
+    return (row for row in split_rows(head, iter(()), name, delimiter, of_words) if any(row[1]))
 
 
 def _head_of(lines: Iterator[str]) -> list[str]:
@@ -39,11 +39,11 @@ def _head_of(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _by_header(head: list[str], marks: tuple[str, ...], layout: Layout) -> str | None:
+def _by_header(head: list[str], marks: tuple[str, ...], name: str, layout: Layout) -> str | None:
     """The delimiter under which the earliest line has the names of the columns."""
     places = {}
     for mark in marks + (":",) * layout.of_words:
-        if (at := find_header(rows := list(sample_rows(head, mark, layout.of_words)), layout)) is not None:
+        if (at := find_header(rows := list(sample_rows(head, name, mark, layout.of_words)), layout)) is not None:
             places[mark] = rows[at][0], -len(rows[at][1])
     if not places:
         return None
@@ -51,7 +51,7 @@ def _by_header(head: list[str], marks: tuple[str, ...], layout: Layout) -> str |
     if abs(width) > 1:
         return best
     for mark in "\t;, " if head[number - 1].startswith('"') else "\t":  # R may have numbered the rows of one column.
-        below = [cells for _, cells in sample_rows(head[number:], mark)]
+        below = [cells for _, cells in sample_rows(head[number:], name, mark)]
         if has_row_names(1, below) and below[0][0].isdigit():
             return mark
     return _ONE_COLUMN
@@ -61,7 +61,7 @@ def _by_evenness(head: list[str], marks: tuple[str, ...], name: str, layout: Lay
     """The first delimiter that gives most lines one width, so that a broken line is blamed and not the delimiter."""
     tables, n_even = {}, {}
     for mark in marks:
-        rows = (cells for _, cells in sample_rows(head, mark, layout.of_words) if not is_comment(cells, "#%"))
+        rows = (cells for _, cells in sample_rows(head, name, mark, layout.of_words) if not is_comment(cells, "#%"))
         tables[mark] = [cells for cells in rows if len(cells) >= layout.least_width]
         n_even[mark] = max(Counter(map(len, tables[mark])).values(), default=0)
     even = [mark for mark in marks if 2 * n_even[mark] > max(n_even.values())]

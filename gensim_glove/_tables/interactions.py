@@ -15,7 +15,7 @@ from gensim_glove._tables.links import Numbering, as_array, checked_cells, is_fi
 from gensim_glove._tables.tables import read_file, read_in_memory
 
 _NAME_THE_COLUMNS = "If it has a row for each purchase or rating, name its columns with user=, item= and any value=."
-_OF_USERS = re.compile(r"(user|customer|basket|order|session)[ _]?(id)?", re.IGNORECASE)
+_OF_USERS = re.compile(r"(user|customer|basket|order|session)[ _]?(id)?|id|index|unnamed: 0", re.IGNORECASE)
 _NARROW = 4  # Columns: user, item, value and time.
 _WIDEST_LONG_TABLE, _LONGEST_SCALE = 20, 11  # More distinct values than a scale from 0 to 10 has may be names.
 _HEAVY = 3  # A heavy user has so many times the items that nine in ten users stay within.

@@ -65,7 +65,7 @@ def starts_as_table(start: bytes) -> bool:
     lines = [line.decode("latin-1") for line in start.removeprefix(BOM_UTF8).splitlines(keepends=True)]
     lines = [line for line in lines[: -1 if len(start) >= _FIRST_BYTES else None] if not line.startswith("sep=")]
     for mark in (mark for line in lines[:1] for mark in DELIMITERS if mark in line.strip() and f"{mark} " not in line):
-        rows = [cells for _, cells in islice(sample_rows(lines, mark), _FIRST_ROWS)]
+        rows = [cells for _, cells in islice(sample_rows(lines, "", mark), _FIRST_ROWS)]
         is_even = len(rows) > 1 and {len(row) for row in rows[1:]} in ({len(rows[0])}, {len(rows[0]) + 1})
         if is_even and len(rows[0]) > 1 and any(" " in cell for row in rows for cell in row):
             return True

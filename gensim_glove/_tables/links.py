@@ -77,7 +77,8 @@ def name_of(table: Any) -> str:
 def streams_of(path: Any) -> Iterator[Stream]:
     """The file, or those of a folder or an archive but for a README or licence."""
     require_existing([path])
-    return (stream for file in list_files([path]) for stream in streams_in(file) if not is_readme(stream.name))
+    streams = (stream for file in list_files([path]) for stream in streams_in(file))
+    return (stream for stream in streams if stream.name == str(path) or not is_readme(stream.name))
 
 
 def as_array(matrix: Any) -> np.ndarray:

@@ -26,17 +26,16 @@ class Sheet:
         while top and is_comment(top[-1][1], "#%") and (more := list(islice(rows, FIRST_ROWS))):
             top += more
         filled = [row for row in top if _n_filled(row[1])]
-        if not filled:
+        if not (body := _below_comments(filled, width := _usual_width(filled), layout.of_words)):
             raise ValueError(f"{name} is empty. Write or fetch it again.")
-        width = _usual_width(filled)
-        body = list(dropwhile(lambda row: self._is_remark(row[1], width), filled)) or filled[-1:]
         header = self._named_header(top) or self._unnamed_header(body, width)
         start = header[0] + 1 if header else body[0][0]
         below = [cells for number, cells in filled if number >= start and not is_comment(cells)]
         self.headings = _headings(header[1], below, bool(layout.names)) if header else []
         # A delimiter at the end of each line makes a column that has neither a name nor a value.
         shown = [self.headings] if header else [cells for _, cells in body if len(cells) == width]
-        self.width = max((at + 1 for cells in shown for at, cell in enumerate(cells) if cell != ""), default=width)
+        used = (at for cells in shown for at, cell in enumerate(cells) if cell != "" or at in layout.columns)
+        self.width = 1 + max(used, default=width - 1)
         again = header[1] if header and len(header[1]) > 1 else None  # The header comes again where files were joined.
         self.rows = (row for row in chain(top, rows) if row[0] >= start and row[1] != again)
 
@@ -58,11 +57,6 @@ class Sheet:
                     + self._layout.cure_for_uneven
                 )
             yield self.place, number, [cells[at].strip() if of_words else cells[at] for at in positions]
-
-    def _is_remark(self, cells: list[str], width: int) -> bool:
-        """Whether a line above the table is a comment. A hashtag, or Markdown in a text, may start a row."""
-        is_marked = self._layout.of_words and is_comment(cells, "#%")
-        return is_marked or cells[0].startswith(("#", "%")) and len(cells) != width
 
     def _named_header(self, top: list[Row]) -> Row | None:
         """The first row with the names of the columns."""
@@ -140,7 +134,17 @@ def _numbers_the_columns(cells: list[str], below: list[str]) -> bool:
 
 
 def _usual_width(rows: list[Row]) -> int:
-    return mode([len(cells) for _, cells in rows if cells and not is_comment(cells, "#%")] or [1])
+    widths = [len(cells) for _, cells in rows if cells and not cells[0].startswith(("#", "%"))]
+    return mode(widths or [len(cells) for _, cells in rows] or [1])
+
+
+def _below_comments(rows: list[Row], width: int, of_words: bool) -> list[Row]:
+    """A row may start with a hashtag or Markdown, if it fits the table and the rows below start with words too."""
+    n_marked = len(list(takewhile(lambda row: row[1][0].startswith(("#", "%")), rows)))
+    if rows[n_marked:] and all(cells[0].isdigit() for _, cells in rows[n_marked:]):
+        return rows[n_marked:]
+    fitting = dropwhile(lambda row: len(row[1]) != width or of_words and is_comment(row[1], "#%"), rows[:n_marked])
+    return [*fitting, *rows[n_marked:]]
 
 
 def _is_title(cells: list[str], width: int) -> bool:

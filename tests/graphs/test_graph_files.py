@@ -47,6 +47,7 @@ def write(tmp_path):
         ("# Directed graph: a.txt\n# Nodes: 4 Edges: 5\n# FromNodeId\tToNodeId\n" + lines("{}\t{}"), PLAIN),  # SNAP
         ("# Mail from 2003 to 2005\n" + lines("{} {}"), PLAIN),
         ("Roads from here to there\nsource,target\n" + lines("{},{}"), PLAIN),
+        ("#Nodes: 4\n#Edges: 5\n" + lines("{} {}"), PLAIN),
         ("id_1,id_2\n" + lines("{},{}"), PLAIN),
         ("# source target weight\n" + lines("{} {} {}"), ARCS),
         ("% asym unweighted\n" + lines("{}\t{}"), PLAIN),  # KONECT

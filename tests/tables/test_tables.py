@@ -159,3 +159,8 @@ def test_a_row_of_countless_cells_is_not_split():
 def test_wrong_options(options):
     with pytest.raises((TypeError, ValueError), match=next(iter(options))):
         read("text\na\n", ["text"], **options)
+
+
+def test_a_column_may_be_empty_and_a_row_may_start_with_a_hashtag():
+    assert cells("a,\nb,\n", [1]) == [[""], [""]]
+    assert cells("#love #cats\nann #cats\n", [0, 1], of_words=True) == [["#love", "#cats"], ["ann", "#cats"]]
