@@ -4,8 +4,11 @@
 VERSIONS := 3.13 3.12 3.11 3.10
 SOURCES := pyproject.toml setup.py $(wildcard cython_ext/*)
 # Between them, these use every dependency and every extra.
-LOWEST_TESTS := base migrations tables text graphs test_sklearn.py test_plot.py evaluate/test_ner.py cluster/test_cluster.py \
-	formats/test_vector_files.py $(addprefix model/test_,drop_in.py storage.py word2vec_surface.py)
+LOWEST_TESTS := base migrations tables text/test_documents.py text/test_languages.py text/test_tokenize.py \
+	test_sklearn.py test_plot.py evaluate/test_ner.py graphs/test_node_vectors.py documents/test_search.py \
+	formats/test_vector_files.py formats/test_page.py::test_the_map_keeps_topics_together_and_colours_each \
+	cluster/test_cluster.py::test_vectors_equal_a_local_run cluster/test_cluster.py::test_a_worker_killed_while_training \
+	model/test_drop_in.py model/test_storage.py model/test_word2vec_surface.py
 
 .PHONY: demo test test-lowest lint cross-compile clean always
 .PRECIOUS: %/pyvenv.cfg
@@ -34,10 +37,10 @@ cross-compile: .venv-demo/installed
 clean:
 	rm -rf .venv .venv-demo .venv-lowest .pythons build dist *.egg-info gensim_glove/*.so
 
-# Byte-compiling all of NumPy and SciPy would take longer than the demo does.
+# Byte-compiling all of NumPy and SciPy would take longer than a short run does.
 .venv-demo/installed: INSTALL := --no-compile --editable .
 .venv/installed: INSTALL := --editable ".[test,lint]"
-.venv-lowest/installed: INSTALL := --constraint .venv-lowest/floors.txt --editable ".[test]"
+.venv-lowest/installed: INSTALL := --no-compile --constraint .venv-lowest/floors.txt --editable ".[test]"
 .venv-lowest/installed: .venv-lowest/floors.txt
 .venv-lowest/pyvenv.cfg: VERSIONS := $(lastword $(VERSIONS))
 .venv-lowest/pyvenv.cfg: override PYTHON :=
