@@ -6,7 +6,7 @@ SOURCES := pyproject.toml setup.py $(wildcard cython_ext/*)
 # Between them, these use every dependency and every extra.
 LOWEST_TESTS := base migrations tables text/test_documents.py text/test_languages.py text/test_tokenize.py \
 	test_sklearn.py test_plot.py evaluate/test_ner.py graphs/test_node_vectors.py documents/test_search.py \
-	formats/test_vector_files.py formats/test_page.py::test_the_map_keeps_topics_together_and_colours_each \
+	formats/test_vector_files.py formats/test_page_in_browser.py::test_the_map_keeps_topics_together_and_colours_each \
 	cluster/test_cluster.py::test_vectors_equal_a_local_run cluster/test_cluster.py::test_a_worker_killed_while_training \
 	model/test_drop_in.py model/test_storage.py model/test_word2vec_surface.py
 
