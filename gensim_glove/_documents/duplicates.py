@@ -13,9 +13,10 @@ from scipy import sparse
 from gensim_glove._base.arrays import Doubles
 from gensim_glove._documents.pooling import idf_of
 
-_CHANCE_IN_A_BAND = 0.25  # That a pair at the threshold shares a bucket. Less takes more bands, and more, more pairs.
+_CHANCE_IN_A_BAND = 0.25  # That a pair at the threshold shares a bucket. A lower one needs more bands.
 _CHANCE_OF_A_MISS = 1e-4
 _MOST_HASHES_IN_A_BAND, _MOST_BANDS = 16, 100
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number folds a band's hashes into one.
 _UNITS = 2**20  # Weights are whole numbers, so that their sums are exact, and copies have a similarity of just 1.
 
 
@@ -49,11 +50,10 @@ def _as_sets(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, Doubles]:
     np.maximum.at(most, counts.indices, times)
     starts = np.append(0, times.cumsum())
     columns = (most.cumsum()[counts.indices] - starts[1:]).repeat(times) + np.arange(starts[-1])
-    uses = sparse.csr_matrix(
-        (np.ones(len(columns), bool), columns, starts[counts.indptr]), (counts.shape[0], most.sum())
-    )
+    parts = np.ones(len(columns), bool), columns, starts[counts.indptr]
     idf = idf_of(np.bincount(counts.indices, minlength=len(most)), int(np.count_nonzero(np.diff(counts.indptr))))
-    return uses, np.ceil(_UNITS * idf.astype(float) ** 2).repeat(most)
+    weights = np.ceil(_UNITS * idf.astype(float) ** 2).repeat(most)
+    return sparse.csr_matrix(parts, (counts.shape[0], len(weights))), weights
 
 
 def _buckets(uses: sparse.csr_matrix, weights: Doubles, threshold: float) -> sparse.csr_matrix:
@@ -66,9 +66,7 @@ def _buckets(uses: sparse.csr_matrix, weights: Doubles, threshold: float) -> spa
         for _ in range(n_hashes):
             # A word's chance to arrive first is its share of the weight, so rows agree as often as they are similar.
             arrivals = (random.exponential(size=len(weights)) / weights).astype(np.float32).view(np.uint32)
-            hashes = hashes * np.uint64(0x9E3779B97F4A7C15) + np.minimum.reduceat(
-                arrivals[uses.indices], uses.indptr[rows]
-            )
+            hashes = hashes * _MIXER + np.minimum.reduceat(arrivals[uses.indices], uses.indptr[rows])
         _, bucket, sizes = np.unique(hashes, return_inverse=True, return_counts=True)
         band = sparse.csc_matrix((np.ones(len(rows), bool), (rows, bucket)), (uses.shape[0], len(sizes)))
         bands.append(band[:, sizes > 1])

@@ -20,7 +20,7 @@ from gensim_glove._tables.values import Content
 from gensim_glove._text import analysis
 from gensim_glove._text.reading import Analyzer
 
-# A longer query is a document, whose rare words are mostly incidental. Places for them cost 4.7 points of nDCG@10.
+# A longer query is a document, whose rare words are mostly incidental. Places for them would push out better results.
 _LONGEST_QUESTION = 100
 
 

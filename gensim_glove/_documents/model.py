@@ -1,7 +1,6 @@
 """The model class: Doc2Vec's surface, and search. `GloVe` trains the words; the documents are pooled from them."""
 
 import logging
-import threading
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from numbers import Integral
@@ -78,7 +77,6 @@ class DocGloVe(Doc2Vec, GloVe):
 
     _collection: Collection
     _pooled: Index | None = None  # Made on first use, so that epochs which nobody looks at cost nothing.
-    _lock = threading.RLock()
 
     def __init__(
         self,

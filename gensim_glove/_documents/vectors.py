@@ -26,7 +26,7 @@ class TagVectors(KeyedVectors):
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         copy = object.__new__(type(self))
-        copy.__dict__ = deepcopy(vars(self), memo)
+        copy.__dict__ = deepcopy(self.__dict__, memo)
         return copy
 
 
@@ -37,7 +37,11 @@ class IdVectors(TagVectors, ItemVectors):
 
 
 def class_for(collection: Collection) -> type[TagVectors]:
-    return IdVectors if collection.has_ids or set(map(type, collection.row_of_key)) - {str} else TagVectors
+    """gensim would take an integer key for a row, and a tuple for several keys."""
+    kinds = set(map(type, collection.row_of_key))
+    return (
+        IdVectors if collection.has_ids or int in kinds or tuple in kinds and not collection.n_numbered else TagVectors
+    )
 
 
 def tag_vectors(collection: Collection, matrix: Floats) -> TagVectors:

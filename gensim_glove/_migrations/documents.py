@@ -12,5 +12,5 @@ def documents_attributes(stored: dict[str, Any], version: int) -> dict[str, Any]
     tags = stored["_collection_tags"][: stored["_collection_rows"].max(initial=-1) + 1]
     n_numbered = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], enumerate(tags)))
     has_ids = any(isinstance(tag, str) and tag.isdecimal() and tag != str(row) for row, tag in enumerate(tags))
-    parts = {"tags": tags, "n_numbered": n_numbered, "has_ids": has_ids}
+    parts = {"tags": tags, "n_numbered": n_numbered, "has_ids": has_ids and not n_numbered}
     return {f"_collection_{name}": part for name, part in parts.items()} | {"language": "english"}
