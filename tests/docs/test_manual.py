@@ -47,7 +47,7 @@ PRINTED = {
     "items": f"^{SHELF}{SHELF}$",
     "method": r"^\d\d+\.\d+ \d\d+\.\d+\n",
     "other-methods": r"(?s)'israeli'.*\nppmi-svd ",
-    "search": r"^T-2 .*\nT-1 T-6 ",
+    "search": r"^T-2 .*\n\[\['T-1', 'T-4'\]\]",
     "unseen-words": "'palestinian'",
     "vector-files": "'his'",
 }
