@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -174,13 +173,13 @@ class _Trainer:
     def _count(self, settings: dict[str, Any]) -> tuple[Cooccurrence, float]:
         if self._latest is None or self._latest[0] != settings:
             self._latest = None  # Free the old counts first.
-            self._latest = (settings, *_timed(partial(_count_once, self._corpus, settings)))
+            self._latest = (settings, *_timed(partial(Cooccurrence.from_corpus, self._corpus, **settings)))
         return self._latest[1:]
 
     def _train_from_text(self, method: str) -> KeyedVectors:
         if method == "lsa":
             # The narrowest window is the quickest way to the common vocabulary.
-            keys = _count_once(self._corpus, self._shared | {"window": 1}).index_to_key
+            keys = self._count(self._shared | {"window": 1})[0].index_to_key
             options = {name: value for name, value in self._options.items() if name in ("vector_size", "seed")}
             return relatives.lsa(self._corpus, keys, **options)
         if method in ("cbow", "skip-gram"):
@@ -189,12 +188,6 @@ class _Trainer:
             return FastText(_Pieces(self._corpus), **_FASTTEXT_DEFAULTS, **self._options).wv
         make = GloVe.paper if method == "glove-paper" else GloVe
         return make(self._corpus, **self._options, subwords=method == "glove-subwords").wv
-
-
-def _count_once(corpus: Any, settings: dict[str, Any]) -> Cooccurrence:
-    """Without a cap, the rare words would be counted too, for sums. That must not add to a method's time."""
-    uncapped: dict[str, Any] = {"max_final_vocab": sys.maxsize}
-    return Cooccurrence.from_corpus(corpus, **uncapped | settings)
 
 
 def _timed(work: Callable[[], Any]) -> tuple[Any, float]:

@@ -12,13 +12,13 @@ from scipy.special import xlogy
 
 from gensim_glove._base import checks
 from gensim_glove._base.text_table import format_table
+from gensim_glove._tables.values import values_of
 from gensim_glove._vectors.keyed import check_vectors, has_key, has_subwords
 
 if TYPE_CHECKING:
     from gensim_glove import Cooccurrence
 
 __all__ = ["Embedding", "Ratio", "RatioTable", "embedding_matrix", "probability_ratios"]
-from gensim_glove._tables.values import values_of
 
 logger = logging.getLogger(__name__)
 
