@@ -123,6 +123,36 @@ def coverage(documents, induce, random, options):
             )
 
 
+def sizes(documents, induce, random, options):
+    """Do the intervals of sizes from ten disjoint samples cover the whole corpus's? With random labels, that is 0."""
+    places, words = np.arange(len(documents)), induce.wv.index_to_key[100:2500:16]
+    settings = {"vectors": induce, "permutations": 100, "workers": options.workers}
+
+    def figures(chosen, labels, units):
+        """In the units of the vectors: that of a result follows the words which are common in its documents."""
+        present = {(word, labels[at], units[at]) for at in chosen for word in set(words).intersection(documents[at])}
+        n_units = Counter((word, label) for word, label, _ in present)
+        usable, part = [w for w in words if min(n_units[w, 0], n_units[w, 1]) >= 3], [documents[at] for at in chosen]
+        result = compare_groups(part, labels[chosen], clusters=units[chosen], words=usable, **settings)
+        columns = np.array([result.low, result.sizes, result.high]) * result._concordance.unrelated_distance()
+        return dict(zip(result.words, columns.T))
+
+    harness.print_header("labels", "units in a sample", "intervals", "covered, %", "too low, %", "too high, %")
+    whole = figures(places, places < len(places) / 2, places)
+    for units in places, places * 160 // len(places):
+        # Each sample gets a tenth of the early units and a tenth of the late ones.
+        early, late = np.array_split(np.arange(units[-1] + 1), 2)
+        turn = np.concatenate([random.permutation(early), random.permutation(late)])[units]
+        for name, labels, is_real in ("first and second half", turn < len(early), 1), ("random", turn // 10 % 2, 0):
+            samples = (figures(places[turn % 10 == number], labels, units) for number in range(10))
+            rows = [
+                bounds - is_real * whole[word][1] for each in samples for word, bounds in each.items() if word in whole
+            ]
+            low, _, high = np.array(rows).T
+            shares = (100 * np.mean(each) for each in ((low <= 0) & (high >= 0), high < 0, low > 0))
+            harness.print_row(name, len(set(units)) // 10, len(rows), *shares)
+
+
 def speed(documents, induce, random, options):
     """With training. The labels are the first and the second half of the text, so few tests can stop early."""
     ends = np.cumsum([len(tokens) for tokens in documents])
@@ -151,13 +181,13 @@ def aligned(documents, induce, random, options):
 
 
 def main():
-    sections = {section.__name__: section for section in (null, designs, lengths, swapped, coverage, speed, aligned)}
+    sections = {each.__name__: each for each in (null, designs, lengths, swapped, coverage, sizes, speed, aligned)}
     parser = harness.parser(__doc__, scored=False)
     parser.add_argument("--sections", nargs="+", choices=sections, default=list(sections))
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     documents, induce = read(options.corpus), None
-    if {"null", "designs", "lengths", "coverage"} & set(options.sections):
+    if {"null", "designs", "lengths", "coverage", "sizes"} & set(options.sections):
         induce = ALaCarte.fit(GloVe(documents, workers=options.workers).wv, documents, workers=options.workers)
     harness.print_machine()
     for name in options.sections:

@@ -171,7 +171,7 @@ class ALaCarte:
         for tokens in map(list, open_corpus(documents, None)):
             if spans := sorted(span for spelling in spellings for span in _find(spelling, tokens)):
                 indices = self._indices(tokens)
-                known, own = np.flatnonzero(indices >= 0), self._own_index(word)
+                known, own = np.flatnonzero(indices >= 0), self._own_indices([word])
                 starts, stops = np.searchsorted(known, np.array(spans).T)
                 sums, weights = self._sum_contexts(indices[known], starts, stops, 0, len(known), own)
                 n_uses, has_context = n_uses + len(spans), has_context or bool(weights.any())
@@ -186,22 +186,24 @@ class ALaCarte:
             raise RuntimeError("The vectors have gained or lost words since the map was fitted. Fit it again.")
         return np.fromiter(map(self.wv.key_to_index.get, tokens, repeat(-1)), np.int32, len(tokens))
 
-    def _own_index(self, word: Any) -> int:
-        token, *others = _spellings(word)[0]
-        return -1 if others else self.wv.key_to_index.get(token, -1)
+    def _own_indices(self, words: list[Any]) -> list[int]:
+        """Of those of the words that are single tokens, and have a vector."""
+        spellings = (_spellings(word)[0] for word in words)
+        return [self.wv.key_to_index.get(token, -1) for token, *others in spellings if not others]
 
     def _sum_contexts(
-        self, text: NDArray[np.int32], starts: NDArray[Any], stops: NDArray[Any], low: Any, high: Any, own: int
+        self, text: NDArray[np.int32], starts: NDArray[Any], stops: NDArray[Any], low: Any, high: Any, own: list[int]
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """The weighted sum of the vectors around each span of a text of known words, and its weight.
 
-        A span's document reaches from `low` to `high`. The word `own` is not a context.
+        A span's document reaches from `low` to `high`. The words `own` are not contexts.
         """
         distances = np.arange(min(self.window, np.max(high - low)))[:, None]
         places = np.vstack([starts - 1 - distances, stops + distances])
         words = text.take(places, mode="clip").T
         nearness = np.tile(1 - distances.T / self.window, 2).astype(np.float32)
-        weights = nearness * self._weights[words] * (((places >= low) & (places < high)).T & (words != own))
+        is_context = ((places >= low) & (places < high)).T & ~np.isin(words, own)
+        weights = nearness * self._weights[words] * is_context
         rows = weights.ravel(), words.ravel(), np.arange(len(starts) + 1) * len(places)
         return sparse.csr_matrix(rows, (len(starts), len(self._weights))) @ self.wv.vectors, weights.sum(axis=1)
 

@@ -11,15 +11,13 @@ from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, writing
 from gensim_glove._base.text_table import printable
 from gensim_glove._cli import inputs
-from gensim_glove._cli.options import add_basics, column_named, positive
+from gensim_glove._cli.options import add_basics, add_table_format, positive
 from gensim_glove._formats.vector_files import load_vectors
-from gensim_glove._text.documents import Documents
 from gensim_glove._text.words import tokenize
 from gensim_glove.groups import GroupComparison, compare_groups
 from gensim_glove.groups._labels import refuse_blanks
 
 logger = logging.getLogger(__name__)
-
 
 _FORMULA_STARTS = tuple("=+-@")
 
@@ -40,10 +38,12 @@ def add_groups(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="by default 'text'; without a header, any column is its number from 0",
     )
+    add_table_format(parser)
     add("--by", required=True, metavar="NAME", help="the column of the groups; for documents in files, 'folder'")
     add("--clusters", metavar="NAME", help="the column that tells which rows belong together, as a speaker's do")
     add("--only", nargs="+", metavar="LABEL", help="leave out all other groups")
     add("--words", nargs="+", metavar="WORD", help="the words or phrases to test, in place of all frequent ones")
+    add("--pool", nargs="+", action="append", metavar="WORD", help="test these as one word; may be repeated")
     add("--vectors", metavar="FILE", help="use these, and do not train")
     add("--topn", type=positive, default=20, metavar="N", help="words to print (default 20)")
     add("-o", "--output", metavar="OUT", help="write all words to this .csv file, and print nothing")
@@ -63,31 +63,31 @@ def groups(
     clusters: str | None,
     only: list[str] | None,
     words: list[str] | None,
+    pool: list[list[str]] | None,
     vectors: str | None,
     topn: int,
     output: str | None,
     encoding: str,
     **arguments: Any,
 ) -> None:
-    source = inputs.NamedCorpus(corpus, False, text_column, False, encoding, None)
+    layout = arguments.pop("delimiter"), arguments.pop("header")
+    source = inputs.NamedCorpus(corpus, False, text_column, False, encoding, None, *layout)
     if output is not None:
         if format_suffix(output) != ".csv":
             raise ValueError(f"The result is written as CSV, so {output} should end in .csv.")
         check_writable(output)
-
-    def labelled(column: str) -> Documents:
-        return Documents(source._named, source.columns, labels=column_named(column), encoding=encoding)
-
-    documents, together = labelled(by), None if clusters is None else labelled(clusters)
+    documents, together = source.documents(by), None if clusters is None else source.documents(clusters)
     is_kept = _select(documents.labels, only, by)
+    pools = [[word] for word in words or ()] + (pool or [])
     result = compare_groups(
         compress(documents, is_kept),
         _filled(documents.labels, is_kept, by),
         clusters=None if together is None else _filled(together.labels, is_kept, clusters),
-        words=None if words is None else [" ".join(tokenize(word)) or word for word in words],
+        words=[[" ".join(tokenize(word)) or word for word in each] for each in pools] or None,
         vectors=None if vectors is None else load_vectors(vectors),
         **arguments,
     )
+    logger.info("settings: %s", result.settings)
     if output is None:
         print(result.table(topn))
     else:

@@ -10,16 +10,16 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy.stats import false_discovery_control
 
+from gensim_glove import __version__
 from gensim_glove._base import checks
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.text_table import format_table
 from gensim_glove._model.glove import GloVe
-from gensim_glove._text.corpus import Sentences
 from gensim_glove._vectors.keyed import check_vectors
 from gensim_glove.contexts import ALaCarte
 from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._explanation import Explanation, explain
-from gensim_glove.groups._statistics import MIN_UNITS
+from gensim_glove.groups._statistics import MIN_UNITS, check_confidence
 from gensim_glove.groups._testing import Tester
 from gensim_glove.groups._text import LabelledText
 from gensim_glove.groups._trend import Trend, follow
@@ -42,6 +42,8 @@ class GroupComparison:
     sizes : ndarray of shape (n_words,)
         The squared distance between the word's vectors in two groups, less what sampling noise adds to it. The unit is
         that between two unrelated words. With no real difference it is as often a little below 0 as above.
+    low, high : ndarray of shape (n_words,)
+        The 95% interval of each size.
     p_values : ndarray of shape (n_words,)
         The chance of such a difference if the labels meant nothing.
     fdr : ndarray of shape (n_words,)
@@ -49,14 +51,19 @@ class GroupComparison:
     groups : list
         The labels, sorted or in the order of their categories.
     uses : ndarray of shape (n_words, n_groups)
+    settings : dict
+        How the result was made, in plain values.
     """
 
     words: list[Any]
     sizes: NDArray[np.float64]
+    low: NDArray[np.float64]
+    high: NDArray[np.float64]
     p_values: NDArray[np.float64]
     fdr: NDArray[np.float64]
     groups: list[Any]
     uses: NDArray[np.intp]
+    settings: dict[str, Any]
     _concordance: Concordance
 
     @property
@@ -66,27 +73,38 @@ class GroupComparison:
 
     def to_records(self) -> list[dict[str, Any]]:
         """A dict for each word, as ``pandas.DataFrame`` takes them."""
-        names = ["word", "size", "p_value", "fdr", "uses", *(f"uses in {group}" for group in self.groups)]
-        columns = self.sizes, self.p_values, self.fdr, self.uses.sum(axis=1), *self.uses.T
+        names = [
+            "word",
+            "size",
+            "low",
+            "high",
+            "p_value",
+            "fdr",
+            "uses",
+            *(f"uses in {group}" for group in self.groups),
+        ]
+        columns = self.sizes, self.low, self.high, self.p_values, self.fdr, self.uses.sum(axis=1), *self.uses.T
         return [dict(zip(names, row)) for row in zip(self.words, *(column.tolist() for column in columns))]
 
     def table(self, topn: int = 20) -> str:
         """The first words as plain text, under a line that sums up all of them."""
         is_wide, text = len(self.groups) > _MAX_GROUPS_SHOWN, self._concordance.text
         uses = self.uses.sum(axis=1, keepdims=True) if is_wide else self.uses
-        rows = [["word", "size", "p", "FDR", *(["uses"] if is_wide else (f"in {group}" for group in self.groups))]]
+        names = ["uses"] if is_wide else [f"in {group}" for group in self.groups]
+        rows = [["word", "size", "95% interval", "p", "FDR", *names]]
         for at, word in enumerate(self.words[: checks.integer("topn", topn)]):
-            figures = f"{self.sizes[at]:.3f}", f"{self.p_values[at]:.2g}", f"{self.fdr[at]:.2g}"
+            interval = f"{self.low[at]:.3f} to {self.high[at]:.3f}"
+            figures = f"{self.sizes[at]:.3f}", interval, f"{self.p_values[at]:.2g}", f"{self.fdr[at]:.2g}"
             rows.append([str(word), *figures, *(f"{n:,}" for n in uses[at])])
         return (
             f"{(self.fdr <= 0.05).sum():,} of {len(self.words):,} words differ at a false discovery rate of 5% "
-            f"({len(self.groups)} groups, {text.count_clusters():,} {text.unit_name}).\n{format_table(rows)}"
+            f"({len(self.groups)} groups, {len(text.clusters_with_text()):,} {text.unit_name}).\n{format_table(rows)}"
         )
 
     def explain(self, word: Any, *, topn: int = 8, n_uses: int = 3) -> Explanation:
         """A word's nearest neighbours in each group, and the uses that set each group apart most.
 
-        The word or phrase need not be among `words`.
+        The word, phrase or list of them need not be among `words`.
         """
         return explain(self._concordance, word, checks.integer("topn", topn), checks.integer("n_uses", n_uses, low=0))
 
@@ -97,31 +115,29 @@ class GroupComparison:
 
         Parameters
         ----------
-        word : str
-            A word or phrase, which need not be among `words`.
+        word : str or list of str
+            A word or phrase, which need not be among `words`. The uses of a list are pooled.
         to : str or list of str, optional
-            They stand for their vectors, which are the same for all groups.
+            Each stands for its vector, which is the same for all groups. A list within the list is pooled.
         axis : pair, optional
             From one word to another, such as ``("poor", "rich")``. Either end may be a list of words.
         confidence : float, default=0.95
         """
-        if checks.number("confidence", confidence, zero=False, high=1) == 1:
-            raise ValueError("confidence must be below 1, such as 0.95.")
-        return follow(self._concordance, word, to, axis, confidence)
+        return follow(self._concordance, word, to, axis, check_confidence(confidence))
 
     def plot(self, topn: int = 20, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw the sizes of the first words as bars. Needs the ``plot`` extra."""
+        """Draw the sizes of the first words as bars, with their intervals. Needs the ``plot`` extra."""
         from gensim_glove.groups._plots import draw_differences
 
-        first = slice(checks.integer("topn", topn))
-        return draw_differences(self.words[first], self.sizes[first], self.fdr[first], ax)
+        first, figures = slice(checks.integer("topn", topn)), np.array([self.sizes, self.low, self.high])
+        return draw_differences(self.words[first], figures[:, first], self.fdr[first], ax)
 
     def __repr__(self) -> str:
         return self.table()
 
 
 def compare_groups(
-    documents: Sentences,
+    documents: Iterable[Any],
     labels: Iterable[Hashable],
     *,
     clusters: Iterable[Hashable] | None = None,
@@ -139,23 +155,25 @@ def compare_groups(
 
     Parameters
     ----------
-    documents : iterable of token lists
-        Read once, and kept in memory.
+    documents : iterable of strings or of token lists
+        Read once, and kept in memory. Strings go through `tokenize`.
     labels : list
         The group of each document, in their order. None may be blank.
         There must be two groups or more, each with at least five documents or clusters.
     clusters : list, optional
-        For each document, what it is a part of, such as its speech or its speaker. Clusters are then permuted whole;
+        For each document, whatever got its label as a whole, such as its speaker. Clusters are then permuted whole;
         within one that has several labels, those are.
-        Without them, parts of one text pass for independent evidence, and p-values are too small.
-    words : list, optional
-        Words or phrases to test. By default, all that occur `min_count` times.
+        Without them, one speaker's texts pass for independent evidence, and p-values are too small.
+    words : list or dict, optional
+        Words or phrases to test. By default, all that occur `min_count` times. A list in place of a word pools the uses
+        of its words, and a dict names such lists.
     vectors : KeyedVectors or ALaCarte, optional
         By default, `GloVe` is trained on the documents.
     min_count : int, default=50
     permutations : int, default=1000
         For each word. A test stops once 100 of them have matched the real difference. Words that hardly any match
-        get more, as many as even a lone finding needs to reach an `fdr` of 1%.
+        get more, as many as even a lone finding needs to reach an `fdr` of 1%. Then those that chance might move
+        into or out of the first ten, or across an `fdr` of 5%, get more still, for a time in proportion to this number.
     seed : int, default=1
         The same seed gives the same result, with any `workers`.
     workers : int, optional
@@ -172,7 +190,9 @@ def compare_groups(
         raise TypeError(f"words must be a list, such as [{words!r}].")
 
     text = LabelledText(documents, labels, clusters, progress)
-    candidates = text.frequent(min_count) if words is None else text.named(words)
+    candidates = text.frequent(min_count) if words is None else text.choose(words)
+    settings: dict[str, Any] = {"version": __version__, "vectors": "trained" if vectors is None else "given"}
+    settings |= {"min_count": min_count, "permutations": permutations, "seed": seed, "words": text.pools or None}
     if vectors is None:
         vectors = GloVe(text, seed=seed, workers=workers, progress=progress).wv
     if not isinstance(vectors, ALaCarte):
@@ -188,9 +208,11 @@ def compare_groups(
     if len(found) < len(candidates):
         logger.info("left out %i frequent words that do not %s", len(candidates) - len(found), lacking)
 
-    ranked = sorted(found, key=lambda word: (found[word].p_value, -found[word].size))
     sizes, p_values, uses = (
-        np.array([getattr(found[word], name) for word in ranked]) for name in ("size", "p_value", "uses")
+        np.array([getattr(each, name) for each in found.values()]) for name in ("size", "p_value", "uses")
     )
-    sizes /= concordance.unrelated_distance()
-    return GroupComparison(ranked, sizes, p_values, false_discovery_control(p_values), text.groups, uses, concordance)
+    sizes, low, high = sizes.T / concordance.unrelated_distance()
+    settings |= {"units": text.unit_name, "n_units": len(text.clusters_with_text())}
+    settings |= {"vector_size": vectors.wv.vector_size, "window": vectors.window}
+    fdr = false_discovery_control(p_values)
+    return GroupComparison(list(found), sizes, low, high, p_values, fdr, text.groups, uses, settings, concordance)

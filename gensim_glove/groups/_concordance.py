@@ -23,7 +23,8 @@ class Concordance:
         self.text, self.induce = text, induce
         index_of = induce._indices(text.tokens)
         indices = index_of[text.ids]
-        self._known_text, self._n_known_before = indices[indices >= 0], np.append(0, np.cumsum(indices >= 0))
+        self._known_text = indices[indices >= 0]
+        self._n_known_before = np.append(0, np.cumsum(indices >= 0, dtype=np.int64))
         if not len(self._known_text):
             raise ValueError("The vectors have none of the documents' words. Tokenise the documents as theirs were.")
         by_count = np.argsort(-text.counts, kind="stable")
@@ -35,25 +36,24 @@ class Concordance:
         """The mean squared distance between the vectors of two common words."""
         return 2 * float(self.induce.wv.vectors[self.common_words].var(axis=0, dtype=np.float64).sum()) or 1
 
-    def too_rare(self, word: Any) -> ValueError:
-        return ValueError(f"No group has {word!r} in {MIN_UNITS} {self.text.unit_name}. Choose a commoner word.")
-
-    def sample(self, word: Any) -> tuple[Sample, Indices]:
-        """Like `contexts`, but in the space of the vectors."""
-        contexts, uses = self.contexts(word)
+    def sample(self, words: list[Any]) -> tuple[Sample, Indices]:
+        """Like `contexts`, but in the space of the vectors, and for words that some group uses enough."""
+        contexts, uses = self.contexts(words)
+        if not contexts.by_group():
+            raise ValueError(f"No group has {words} in {MIN_UNITS} {self.text.unit_name}. Choose a commoner word.")
         return self.mapped(contexts), uses
 
-    def contexts(self, word: Any) -> tuple[Sample, Indices]:
-        """The units in which a word has any context, and its number of uses in each group."""
-        spans, text = self.text.find(word), self.text
+    def contexts(self, words: list[Any]) -> tuple[Sample, Indices]:
+        """The units in which the pooled words have any context, and their number of uses in each group."""
+        spans, text = self.text.find(words), self.text
         units, rows = np.unique(text.unit_of[spans.documents], return_inverse=True)
-        sample = Sample(*self._sum_contexts(word, spans, rows), text.group_of_unit[units], text.cluster_of_unit[units])
+        sample = Sample(*self._sum_contexts(words, spans, rows), text.group_of_unit[units], text.cluster_of_unit[units])
         return sample.where(sample.weights > 0), np.bincount(sample.groups[rows], minlength=len(text.groups))
 
-    def each_use(self, word: Any, spans: Spans) -> Sample:
+    def each_use(self, words: list[Any], spans: Spans) -> Sample:
         """A row for each span, in the space of the vectors. One without context has a weight of 0."""
         text, units = self.text, self.text.unit_of[spans.documents]
-        sums, weights = self._sum_contexts(word, spans, np.arange(len(units)))
+        sums, weights = self._sum_contexts(words, spans, np.arange(len(units)))
         return self.mapped(Sample(sums, weights, text.group_of_unit[units], text.cluster_of_unit[units]))
 
     def mapped(self, contexts: Sample) -> Sample:
@@ -73,7 +73,7 @@ class Concordance:
         words = np.argsort(-counts, kind="stable")[:_ROWS_TO_WHITEN]
         return Whitening(vectors[words], counts[words], means)
 
-    def _sum_contexts(self, word: Any, spans: Spans, rows: Indices) -> tuple[Doubles, Doubles]:
+    def _sum_contexts(self, words: list[Any], spans: Spans, rows: Indices) -> tuple[Doubles, Doubles]:
         """For each of some rows, the sum of the weighted contexts of its uses, and of their weights."""
         induce, n_rows = self.induce, rows.max() + 1
         sums, weights = np.zeros((n_rows, induce.wv.vector_size)), np.zeros(n_rows)
@@ -81,7 +81,7 @@ class Concordance:
         step = max(_CELLS_AT_ONCE // (2 * induce.window), 1)
         for part in (slice(first, first + step) for first in range(0, len(rows), step)):
             starts, stops, low, high = (self._n_known_before[places[part]] for places in limits)
-            more = induce._sum_contexts(self._known_text, starts, stops, low, high, induce._own_index(word))
+            more = induce._sum_contexts(self._known_text, starts, stops, low, high, induce._own_indices(words))
             present, at = np.unique(rows[part], return_inverse=True)
             adder = sparse.csc_matrix((np.ones(len(at), np.float32), at, np.arange(len(at) + 1)))
             sums[present] += adder @ more[0]

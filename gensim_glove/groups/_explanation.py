@@ -41,16 +41,14 @@ class Explanation:
 
 def explain(concordance: Concordance, word: Any, topn: int, n_uses: int) -> Explanation:
     text, wv = concordance.text, concordance.induce.wv
-    sample, _ = concordance.sample(word)
-    groups = sample.by_group()
-    if not groups:
-        raise concordance.too_rare(word)
-    candidates = concordance.common_words[concordance.common_words != concordance.induce._own_index(word)]
-    directions, spans = unit_rows(wv.vectors[candidates]), text.find(word)
-    sums, weights, group_of_use, cluster_of_use = concordance.each_use(word, spans)
+    word, members = text.named(word)
+    sample, _ = concordance.sample(members)
+    candidates = concordance.common_words[~np.isin(concordance.common_words, concordance.induce._own_indices(members))]
+    directions, spans = unit_rows(wv.vectors[candidates]), text.find(members)
+    sums, weights, group_of_use, cluster_of_use = concordance.each_use(members, spans)
 
     neighbors, uses = {}, {}
-    for number, group in groups.items():
+    for number, group in sample.by_group().items():
         label, cosines = text.groups[number], directions @ unit_rows(group.mean)
         nearest = np.argsort(-cosines, kind="stable")[:topn]
         neighbors[label] = [(wv.index_to_key[candidates[at]], float(cosines[at])) for at in nearest]

@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from contextlib import suppress
+from datetime import date
 from itertools import combinations
 from typing import Any
 
 from gensim_glove._base.plain_keys import plain_key
-from gensim_glove._tables.values import unwrapped
+from gensim_glove._tables.values import unwrapped, values_of
 
 
 def cells(name: str, column: Any) -> list[Any]:
     """Without the wrappers of NumPy and Arrow."""
-    if hasattr(type(column), "columns"):  # Iterating would give the columns, or their names.
-        raise TypeError(f"{name} is a whole table ({type(column).__name__}). Pass one column, as in table['name'].")
-    return [plain_key(unwrapped(cell)) for cell in column]
+    return [plain_key(unwrapped(cell)) for cell in values_of(column, name)]
 
 
 def listed(name: str, column: Any) -> list[Any]:
@@ -53,6 +52,16 @@ def in_order(groups: list[Any], kind: Any) -> list[Any]:
         with suppress(TypeError, ValueError):
             return sorted(groups, key=key)
     return groups
+
+
+def is_scale(groups: list[Any], kind: Any) -> bool:
+    """Whether the groups follow each other, as years do. Just two numbers are more often codes, such as 0 and 1."""
+    if getattr(kind, "ordered", False) or all(isinstance(group, date) for group in groups):
+        return True
+    try:
+        return len(list(map(float, groups))) > 2
+    except (TypeError, ValueError):
+        return False
 
 
 def _is_blank(value: Any) -> bool:

@@ -32,12 +32,12 @@ class Tally(NamedTuple):
         return int((self.dealt >= self.observed - _TIE).sum())
 
     def p_value(self, limit: int) -> float:
-        """If fewer than `limit` deals were made and none matched, estimate what the rest would have shown.
+        """No less than `limit` deals can show. If fewer were made and none matched, estimate what the rest would show.
 
         The statistic is a sum of squares, whose tail falls exponentially in the end. The highest deals give that rate.
         Half of it is taken, since uses that recur word for word make the tail heavier.
         """
-        counted = (self.n_matches + 1) / (len(self.dealt) + 1)
+        counted = max((self.n_matches + 1) / (len(self.dealt) + 1), 1 / (limit + 1))
         if self.n_matches or not _TAIL < len(self.dealt) < limit:
             return counted
         highest = np.sort(self.dealt)[-_TAIL:]

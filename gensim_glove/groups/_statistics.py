@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
+from gensim_glove._base import checks
 from gensim_glove._base.arrays import Doubles
 
 Indices = NDArray[np.intp]
@@ -45,18 +46,29 @@ class Sample(NamedTuple):
         return self.residuals / (np.sqrt(np.maximum(1 - shares, 1e-9)) * self.weights.sum())[:, None]
 
 
-def corrected_size(groups: list[Sample]) -> float:
-    """The squared distance between two groups' means, less what noise adds. Of more, the mean over pairs of uses."""
+def corrected_size(groups: list[Sample]) -> Doubles:
+    """The squared distance between two groups' means, less what noise adds, and the bounds of its 95% interval.
+
+    Of more groups, it is the mean over pairs of uses.
+    """
     weights, means = np.array([group.weights.sum() for group in groups]), np.array([group.mean for group in groups])
     shares, errors = weights / weights.sum(), np.vstack([group.errors for group in groups])
-    unit_shares = shares.repeat([len(group.weights) for group in groups])
+    gaps, n_units = means - shares @ means, [len(group.weights) for group in groups]
+    unit_shares, distance = shares.repeat(n_units), shares @ squares(gaps)
     # What a cluster brings to all its groups alike is no noise in their difference.
-    common = sum_alike(np.concatenate([group.clusters for group in groups]), unit_shares[:, None] * errors)
+    clusters = np.concatenate([group.clusters for group in groups])
+    common = sum_alike(clusters, unit_shares[:, None] * errors)
     noise = unit_shares @ squares(errors) - squares(common).sum()
     # Noise is skewed, so its mean would leave most rare words below zero. Take the median of a matching chi-square.
     freedom = (len(groups) - 1) * _count_dimensions(np.vstack([group.residuals for group in groups]))
-    usual_noise = noise * special.chdtri(freedom, 0.5) / freedom
-    return float(2 * (shares @ squares(means - shares @ means) - usual_noise) / (1 - shares @ shares))
+    size = distance - noise * special.chdtri(freedom, 0.5) / freedom
+    # A true size s is estimated with a variance of at_zero + 4 * along * s, where `along` is the noise in the direction
+    # of the difference. The interval has every s that the estimate is near enough to, by the variance of that s.
+    parts = np.bincount(clusters, unit_shares * (gaps.repeat(n_units, axis=0) * errors).sum(axis=1))
+    at_zero, along = 2 * noise**2 / freedom, parts @ parts / (distance or 1)
+    t = special.stdtrit(len(common) - 1, 0.975)
+    middle, margin = size + 2 * t**2 * along, t * np.sqrt(at_zero + 4 * along * max(size, 0) + (2 * t * along) ** 2)
+    return np.array([size, middle - margin, middle + margin]) * 2 / (1 - shares @ shares)
 
 
 def cosine_intervals(group: Sample, directions: Doubles, confidence: float) -> Doubles:
@@ -79,6 +91,12 @@ def cosine_intervals(group: Sample, directions: Doubles, confidence: float) -> D
     is_unknown, plain = lengths2[0] <= dots[0] ** 2, total[0] @ directions.T / (np.linalg.norm(total[0]) or 1)
     estimates, margins = np.where(is_unknown, plain, cosines[0]), np.where(is_unknown, 2, margins)
     return np.clip([estimates, estimates - margins, estimates + margins], -1, 1)
+
+
+def check_confidence(confidence: float) -> float:
+    if checks.number("confidence", confidence, zero=False, high=1) == 1:
+        raise ValueError("confidence must be below 1, such as 0.95.")
+    return float(confidence)
 
 
 def sum_alike(keys: Indices, rows: Any) -> Any:

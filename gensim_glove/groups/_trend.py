@@ -2,23 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base.arrays import unit_rows
-from gensim_glove._base.text_table import format_table, printable
+from gensim_glove._base.text_table import format_table
 from gensim_glove.groups._concordance import Concordance
+from gensim_glove.groups._pools import members_of, name_of, pooled_vector
 from gensim_glove.groups._statistics import cosine_intervals
-from gensim_glove.plot import _LITERAL, _new_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_MAX_TICKS = 12
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -35,6 +31,8 @@ class Trend:
         NaN where fewer than three documents or clusters use the word.
     uses : ndarray of shape (n_groups,)
     confidence : float
+    is_ordered : bool
+        Whether the groups follow each other, as years or ordered categories do.
     """
 
     word: Any
@@ -45,6 +43,7 @@ class Trend:
     high: NDArray[np.float64]
     uses: NDArray[np.intp]
     confidence: float
+    is_ordered: bool
 
     def to_records(self) -> list[dict[str, Any]]:
         """A dict for each target and group, as ``pandas.DataFrame`` takes them."""
@@ -56,22 +55,10 @@ class Trend:
         ]
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw a line for each target, with its interval as a band. Needs the ``plot`` extra."""
-        ax, is_numeric = ax or _new_axes(), all(isinstance(group, Real) for group in self.groups)
-        places, lines = np.array(self.groups if is_numeric else range(len(self.groups)), float), []
-        for estimates, low, high in zip(self.estimates, self.low, self.high):
-            lines += ax.plot(places, estimates, marker="o", markersize=4)
-            color = lines[-1].get_color()
-            ax.fill_between(places, low, high, color=color, alpha=0.18, linewidth=0)
-            ax.vlines(places, low, high, color=color, alpha=0.3, linewidth=1)  # A group between two gaps has no band.
-        step = -(-len(places) // _MAX_TICKS)
-        ax.set_xticks(places[::step], map(printable, self.groups[::step]), **_LITERAL)
-        ax.set_ylabel(f"cosine, with {100 * self.confidence:g}% interval", **_LITERAL)
-        ax.set_title(f"Similarity of {printable(self.word)}", **_LITERAL)
-        # Set afterwards, since matplotlib leaves out of a legend any label that starts with an underscore.
-        for text, target in zip(ax.legend(lines, ["word"] * len(lines)).get_texts(), self.targets):
-            text.set(text=printable(target), **_LITERAL)
-        return ax
+        """Draw dots with whiskers, joined by a line and a band if the groups are ordered. Needs the ``plot`` extra."""
+        from gensim_glove.groups._plots import draw_trend
+
+        return draw_trend(self, ax)
 
     def __repr__(self) -> str:
         rows = [[str(self.word), "uses", *map(str, self.targets)]]
@@ -82,34 +69,24 @@ class Trend:
 
 
 def follow(concordance: Concordance, word: Any, to: Any, axis: Sequence[Any] | None, confidence: float) -> Trend:
-    wv = concordance.induce.wv
-    targets = [] if to is None else _listed(wv, to)
-    directions = list(_directions(wv, targets)) if targets else []
+    wv, text = concordance.induce.wv, concordance.text
+    is_one = np.isscalar(to) or isinstance(to, tuple) and to in wv.index_to_key
+    pools = [] if to is None else [members_of(each, wv.key_to_index) for each in ([to] if is_one else to)]
+    targets, directions = list(map(name_of, pools)), [pooled_vector(wv, words) for words in pools]
     if axis is not None:
-        if not isinstance(axis, list | tuple) or len(axis) != 2 or not all(_listed(wv, end) for end in axis):
+        if not isinstance(axis, list | tuple) or len(axis) != 2:
             raise ValueError(f"axis must have two ends, such as ('poor', 'rich'), not {axis!r}.")
-        start, end = (_directions(wv, _listed(wv, words)).mean(axis=0) for words in axis)
-        if not (end - start).any():
+        start, end = (members_of(words, wv.key_to_index) for words in axis)
+        if set(start) == set(end):
             raise ValueError(f"The two ends of the axis {axis!r} are the same. Name opposites.")
-        directions.append(unit_rows(end - start))
-        targets.append(" to ".join(", ".join(map(str, _listed(wv, words))) for words in axis))
+        directions.append(pooled_vector(wv, end) - pooled_vector(wv, start))
+        targets.append(f"{name_of(start)} to {name_of(end)}")
     if not targets:
         raise TypeError("Name words to compare with, as in to=['war', 'trade'], or an axis=('poor', 'rich').")
 
-    (sample, uses), labels = concordance.sample(word), concordance.text.groups
-    if not (groups := sample.by_group()):
-        raise concordance.too_rare(word)
-    figures = np.full((3, len(targets), len(labels)), np.nan)
-    for number, group in groups.items():
-        figures[..., number] = cosine_intervals(group, np.array(directions, np.float64), confidence)
-    return Trend(word, targets, labels, figures[0], figures[1], figures[2], uses, confidence)
-
-
-def _listed(wv: KeyedVectors, words: Any) -> list[Any]:
-    return [words] if np.isscalar(words) or isinstance(words, tuple) and words in wv.key_to_index else list(words)
-
-
-def _directions(wv: KeyedVectors, words: list[Any]) -> NDArray[np.float32]:
-    if unknown := [word for word in words if word not in wv.key_to_index]:
-        raise KeyError(f"These words have no vector: {unknown}. Check the spelling and case, or choose commoner ones.")
-    return unit_rows(wv.vectors[[wv.key_to_index[word] for word in words]])
+    word, members = text.named(word)
+    sample, uses = concordance.sample(members)
+    figures = np.full((3, len(targets), len(text.groups)), np.nan)
+    for number, group in sample.by_group().items():
+        figures[..., number] = cosine_intervals(group, unit_rows(np.array(directions)).astype(np.float64), confidence)
+    return Trend(word, targets, text.groups, figures[0], figures[1], figures[2], uses, confidence, text.is_ordered)

@@ -56,6 +56,7 @@ def test_every_kind_of_table_prints_what_the_library_finds(run, wv):
     expected = compare_groups(TEXT, PARTIES, clusters=SPEAKERS, vectors=wv, permutations=50).table(5) + "\n"
     for name in "talks.csv", "saved.csv.gz", "talks.jsonl", "-":
         assert run(f"{name} {USUAL} --clusters speaker --topn 5") == expected
+    assert run(f"talks.csv {USUAL} --clusters speaker --topn 5 --delimiter , --header") == expected
     assert run(f"bare.tsv {USUAL} --clusters 2 --topn 5".replace("body", "0").replace("party", "1")) == expected
 
 
@@ -74,6 +75,11 @@ def test_the_csv_has_every_word_of_the_chosen_groups(run, wv):
     expected = compare_groups(documents, labels, vectors=wv, permutations=50, min_count=10).to_records()
     with open("out.csv", encoding="utf-8", newline="") as file:
         assert list(csv.DictReader(file, quoting=csv.QUOTE_NONNUMERIC)) == expected
+
+
+def test_pooled_words_are_tested_as_one(run, wv):
+    expected = compare_groups(TEXT, PARTIES, words=["w0", ["w1", "w2"]], vectors=wv, permutations=50)
+    assert run(f"talks.csv {USUAL} --words w0 --pool W1 w2") == f"{expected}\n"
 
 
 def test_words_stay_text_in_the_csv(wv, tmp_path):

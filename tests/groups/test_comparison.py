@@ -1,7 +1,11 @@
 """compare_groups on text with known differences, and its statistics against slow definitions."""
 
 import io
+import json
+from datetime import date
+from functools import partial
 from itertools import combinations
+from types import SimpleNamespace
 from xml.dom import minidom
 
 import numpy as np
@@ -9,9 +13,11 @@ import pytest
 from gensim.models import FastText, KeyedVectors
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
+from support import run_python
 
+import gensim_glove
 from gensim_glove.contexts import ALaCarte
-from gensim_glove.groups import _permutation, _statistics, _testing, align, compare_groups
+from gensim_glove.groups import _concordance, _permutation, _statistics, _testing, align, compare_groups
 from gensim_glove.groups._statistics import Sample
 
 N_TOPICS, N_WORDS = 20, 400
@@ -55,6 +61,12 @@ def result(induce):
     return compare_groups(swap(TEXT, LABELS, SWAPPED), np.array(["left", "right"])[LABELS], vectors=induce)
 
 
+@pytest.fixture
+def unsettled(monkeypatch):
+    """Saves the time of finding out which ten words are first."""
+    monkeypatch.setattr(_testing, "_WORK_TO_SETTLE", 0)
+
+
 def random_sample(random, n_units, group=0, mean=0.0, size=10):
     weights = 1.0 + random.geometric(0.4, n_units)
     sums = weights[:, None] * mean + random.normal(size=(n_units, size)) * np.sqrt(weights)[:, None]
@@ -68,7 +80,7 @@ def p_value(groups, random):
 # ---- Is it right? ----
 
 
-def test_random_labels_give_uniform_p_values_and_sizes_unrelated_to_frequency(induce):
+def test_random_labels_give_uniform_p_values_and_sizes_unrelated_to_frequency(induce, unsettled):
     p_values, sizes, counts = [], [], []
     for seed, shares in enumerate([[0.5, 0.5], [0.3, 0.7], [0.2, 0.3, 0.5]]):
         labels = np.random.default_rng(seed).choice(len(shares), len(TEXT), p=shares)
@@ -90,7 +102,7 @@ def test_it_trains_its_own_vectors_from_one_reading():
     assert set(found.words[:2]) == {"w1", "w2"}
 
 
-def test_clusters_keep_the_parts_of_one_text_from_passing_for_evidence(induce):
+def test_clusters_keep_the_parts_of_one_text_from_passing_for_evidence(induce, unsettled):
     speeches = np.arange(1200) // 4
     copies, labels = [TEXT[speech] for speech in speeches], speeches % 2
     settings = {"vectors": induce, "permutations": 100, "min_count": 150}
@@ -109,7 +121,7 @@ def test_clusters_in_both_groups_are_compared_with_themselves(shift, lowest, hig
             for at, own in enumerate(speakers)
         ]
         p_values.append(p_value(groups, random))
-        sizes.append(_statistics.corrected_size(groups))
+        sizes.append(_statistics.corrected_size(groups)[0])
     assert lowest <= np.mean(np.array(p_values) <= 0.05) <= highest
     assert np.median(sizes) == pytest.approx(10 * shift**2, abs=0.15)
 
@@ -156,7 +168,7 @@ def test_having_longer_documents_is_no_difference_but_a_shift_is(design, size, i
     assert share_found(0.7, 30) > 0.8
 
 
-def test_few_long_documents_against_many_short_ones_give_five_percent():
+def test_few_long_documents_against_many_short_ones_give_five_percent(unsettled):
     words, shares = np.array([f"w{number}" for number in range(200)]), []
     for seed in range(12):
         random = np.random.default_rng(seed)
@@ -221,7 +233,23 @@ def test_an_extended_tail_errs_on_the_safe_side(freedom):
 def test_the_size_is_the_true_squared_distance_where_the_plain_one_is_twice_that(n_groups):
     random, means = np.random.default_rng(0), 0.3 * np.eye(10)
     samples = ([random_sample(random, 20 + 20 * at, at, means[at]) for at in range(n_groups)] for _ in range(600))
-    assert np.median([_statistics.corrected_size(groups) for groups in samples]) == pytest.approx(0.18, abs=0.02)
+    assert np.median([_statistics.corrected_size(groups)[0] for groups in samples]) == pytest.approx(0.18, abs=0.02)
+
+
+@pytest.mark.parametrize(("n_groups", "shift"), [(2, 0), (2, 0.3), (2, 2), (4, 0.5)])
+def test_the_interval_of_a_size_covers_the_true_one(n_groups, shift):
+    random, means = np.random.default_rng(0), shift * np.eye(10)
+    samples = ([random_sample(random, 30, at, means[at]) for at in range(n_groups)] for _ in range(500))
+    _, low, high = np.array(list(map(_statistics.corrected_size, samples))).T
+    assert 0.92 <= np.mean((low <= 2 * shift**2) & (2 * shift**2 <= high)) <= 0.985
+
+
+def test_the_first_ten_words_do_not_depend_on_the_seed():
+    """Two words in a row often have p-values within a fifth of each other, which 100 matches cannot put in order."""
+    random, words = np.random.default_rng(1), [f"w{number}" for number in range(40)]
+    documents, vectors = random.choice(words, (30, 60)).tolist(), keyed(words, random.normal(size=(40, 5)))
+    results = (compare_groups(documents, LABELS[:30], vectors=vectors, min_count=5, seed=seed) for seed in range(5))
+    assert len({frozenset(found.words[:10]) for found in results}) == 1
 
 
 def test_false_discovery_rates_are_benjamini_and_hochbergs(result):
@@ -260,15 +288,83 @@ def test_the_seed_decides_and_the_threads_do_not(induce):
     assert run(workers=1) == run(workers=3) != run(seed=2)
 
 
+def test_the_default_integer_may_be_narrow(induce, monkeypatch):
+    """On Windows, NumPy 1 adds up booleans in 32 bits. Here that is 8, so that a short text overflows."""
+    usual = compare_groups(TEXT, LABELS, words=["w1"], vectors=induce)
+    narrow = SimpleNamespace(**vars(np) | {"cumsum": partial(np.cumsum, dtype=np.int8)})
+    monkeypatch.setattr(_concordance, "np", narrow)
+    assert compare_groups(TEXT, LABELS, words=["w1"], vectors=induce).to_records() == usual.to_records()
+
+
+# ---- What it takes ----
+
+
+@pytest.mark.parametrize("hold", [list, iter, np.array])
+def test_raw_strings_are_tokenised(induce, hold):
+    texts, settings = [" ".join(tokens).title() + "." for tokens in TEXT[:60]], {"words": ["w1"], "vectors": induce}
+    expected = compare_groups([*TEXT[:60], []], LABELS[:61], **settings).to_records()
+    assert compare_groups(hold([*texts, None]), LABELS[:61], **settings).to_records() == expected
+
+
+@pytest.mark.parametrize("hold", [list, tuple, np.array])
+def test_a_list_of_words_is_measured_as_if_they_were_one_word(induce, hold):
+    pool = ["w1", "w21", "w42"]
+    merged = [["w1" if word in pool else word for word in row] for row in TEXT]
+    expected = compare_groups(merged, LABELS, words=["w1"], vectors=induce).similarity("w1", "w61")
+    named = compare_groups(TEXT, LABELS, words={"w1": hold(pool)}, vectors=induce)
+    listed = compare_groups(TEXT, LABELS, words=[hold(pool), "w1"], vectors=induce)
+    assert named.uses.tolist() == [[sum(row.count("w1") for row in merged[side::2]) for side in (0, 1)]]
+    assert named.sizes[0] == listed.sizes[listed.words.index("w1, w21, w42")]
+    for trend in named.similarity("w1", "w61"), listed.similarity(hold(pool), "w61"):
+        assert_allclose([trend.estimates, trend.low], [expected.estimates, expected.low], atol=1e-5)
+        assert_array_equal(trend.uses, named.uses[0])
+    assert named.explain("w1").neighbors == listed.explain(hold(pool)).neighbors
+    assert not set(pool) & set(dict(named.explain("w1").neighbors[0]))
+
+
+def test_a_pooled_use_counts_once(induce):
+    found = compare_groups(TEXT, LABELS, words={"pool": ["w1", "w1 w21", "w1"], "alone": "w1"}, vectors=induce)
+    assert_array_equal(*found.uses)
+
+
+def test_a_list_among_the_targets_stands_for_the_mean_of_its_unit_vectors(result):
+    trend = result.similarity("w1", ["w21", "w2", ["w21", "w2"]])
+    length = np.sqrt(2 + 2 * result.induce.wv.similarity("w21", "w2"))
+    assert trend.targets == ["w21", "w2", "w21, w2"]
+    assert_allclose(trend.estimates[2], trend.estimates[:2].sum(axis=0) / length, atol=1e-5)
+
+
+def test_only_plots_need_matplotlib():
+    done = run_python("import sys; sys.modules['matplotlib'] = None; import gensim_glove.resampling")
+    assert done.returncode == 0, done.stderr
+
+
 # ---- What it shows ----
 
 
 def test_the_table_and_the_records_agree(result):
     records, lines = result.to_records(), str(result).splitlines()
-    assert list(records[0]) == ["word", "size", "p_value", "fdr", "uses", "uses in left", "uses in right"]
+    assert list(records[0]) == [
+        "word",
+        "size",
+        "low",
+        "high",
+        "p_value",
+        "fdr",
+        "uses",
+        "uses in left",
+        "uses in right",
+    ]
     assert [record["word"] for record in records] == result.words
     assert f"of {len(records)} words differ" in lines[0] and len(lines) == 22
-    assert lines[2].split()[:2] == [records[0]["word"], f"{records[0]['size']:.3f}"]
+    assert lines[2].split()[:5] == "{word} {size:.3f} {low:.3f} to {high:.3f}".format(**records[0]).split()
+
+
+def test_the_settings_of_a_result_give_it_again(induce):
+    given = {"words": {"pair": ["w1", "w21"]}, "permutations": 30, "seed": 7, "min_count": 9}
+    found = compare_groups(TEXT, LABELS, clusters=np.arange(1000) // 4, vectors=induce, **given)
+    expected = given | {"units": "clusters", "n_units": 250, "vectors": "given", "vector_size": 24, "window": 5}
+    assert json.loads(json.dumps(found.settings)) == expected | {"version": gensim_glove.__version__}
 
 
 def test_a_swapped_word_is_explained_by_the_two_topics(result):
@@ -313,9 +409,30 @@ def test_plots_show_the_figures_and_keep_words_as_text(induce):
     assert (found.plot(ax=left), trend.plot(ax=right)) == (left, right)
     figure.draw_without_rendering()
     assert [bar.get_width() for bar in left.patches] == found.sizes.tolist()
+    assert_array_equal(np.array(left.collections[0].get_segments())[..., 0].T, [found.low, found.high])
     assert [label.get_text() for label in left.get_yticklabels()] == found.words
     assert_array_equal(right.lines[0].get_ydata(), trend.estimates[0])
     assert right.get_legend().get_texts()[0].get_text() == odd["w21"]
+
+
+@pytest.mark.parametrize(
+    ("groups", "is_joined"),
+    [
+        ([f"party {letter}" for letter in "abcdefghijklmn"], False),
+        ([False, True], False),
+        ([0, 1], False),
+        ([1990, 2000, 2020], True),
+        (["1990", "2000", "2020"], True),
+        ([date(2020, month, 1) for month in (1, 2, 3)], True),
+    ],
+)
+def test_only_ordered_groups_are_joined_by_a_line(induce, groups, is_joined):
+    ax, labels = pytest.importorskip("matplotlib.figure").Figure().subplots(), (groups * 500)[:1000]
+    trend = compare_groups(TEXT, labels, words=["w0"], vectors=induce, permutations=1).similarity("w0", ["w20", "w1"])
+    trend.plot(ax=ax)
+    assert [line.get_linestyle() for line in ax.lines] == ["-" if is_joined else "None"] * 2
+    assert [label.get_text() for label in ax.get_xticklabels()] == list(map(str, groups))
+    assert_array_equal(np.array(ax.collections[0].get_segments())[..., 1].T, [trend.low[0], trend.high[0]])
 
 
 def test_control_characters_are_spelled_out_wherever_words_are_shown(induce):
@@ -349,12 +466,14 @@ def test_progress_is_shown_on_request(induce, capsys):
         ({"clusters": np.arange(1000) % 4}, ValueError, "Too few clusters"),
         ({"labels": [[0], [1]] * 500}, TypeError, "one string or number"),
         ({"labels": "party"}, TypeError, "a value for each document"),
-        ({"documents": ["raw text"] * 1000}, TypeError, "is a string"),
+        ({"documents": "speeches.csv"}, TypeError, r"Documents\('speeches.csv'\)"),
         ({"documents": [["a", "b"]] * 1000}, ValueError, "none of the documents' words"),
         ({"documents": [["w1"]] * 1000}, ValueError, "None of the frequent words"),
         ({"words": "w1"}, TypeError, "must be a list"),
         ({"words": ["W1"]}, ValueError, "'W1' never occurs"),
-        ({"words": [TEXT[0][:9]]}, ValueError, "3 documents of each of two groups"),
+        ({"words": {"pool": ["w1", "W2", "W3"]}}, ValueError, "'W2', 'W3' never occurs"),
+        ({"words": {"pool": []}}, ValueError, "is empty"),
+        ({"words": [" ".join(TEXT[0][:9])]}, ValueError, "3 documents of each of two groups"),
         ({"min_count": 10**6}, ValueError, "Lower min_count"),
         ({"permutations": 0}, ValueError, "permutations"),
         ({"vectors": "vectors.txt"}, TypeError, "KeyedVectors"),

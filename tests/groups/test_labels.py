@@ -77,4 +77,5 @@ def test_series_are_not_paired_against_their_index(compare):
 def test_labels_keep_their_natural_order(compare):
     stages = ["early", "middle", "late"]
     for order, kind in (stages, pandas.CategoricalDtype(stages, ordered=True)), (["8", "9", "10"], str):
-        assert compare(labels=pandas.Series(order[::-1] * 20, dtype=kind)).groups == order
+        found = compare(labels=pandas.Series(order[::-1] * 20, dtype=kind))
+        assert found.groups == order and found.similarity("w0", "w1").is_ordered
