@@ -204,7 +204,7 @@ def resample(documents: Iterable[Any], n: int = 20, clusters: Iterable[Any] | No
 
         for _ in range(n):
             is_drawn = np.isin(text.cluster_of, random.choice(units, len(units) // 2, replace=False))
-            own = dict(settings, seed=int(random.integers(2**32)), trim_rule=same_words, checkpoint=None)
-            halves.append(GloVe(list(compress(sentences, is_drawn)), **own).wv)
+            own: dict[str, Any] = {"seed": int(random.integers(2**32)), "trim_rule": same_words, "checkpoint": None}
+            halves.append(GloVe(list(compress(sentences, is_drawn)), **settings | own).wv)
             stage.advance(1)
     return Runs(wv, halves, len(units), {"n": n, "units": text.unit_name, **settings})
