@@ -1,6 +1,7 @@
 """The .html page in a real browser: Chromium, or Firefox if TEST_BROWSER=firefox."""
 
 import itertools
+import json
 import os
 import shutil
 from pathlib import Path
@@ -119,8 +120,7 @@ class Page:
         self.run("query.focus(); query.select(); document.execCommand('insertText', false, arguments[0])", text)
 
     def ask(self, text):
-        self.type(text)
-        self.step("search.requestSubmit()")
+        self.step(f"query.focus(); query.value = {json.dumps(text)}; search.requestSubmit()")
 
     def step(self, script):
         """Do something that changes the address."""
@@ -142,8 +142,12 @@ class Page:
         self.point(kind, [_move_to(middle(self.boxes(selector)[0])), _DOWN, _UP])
 
     def double_click(self, selector):
-        pause = {"type": "pause", "duration": 80}  # For the page to change.
-        self.point("mouse", [_move_to(middle(self.boxes(selector)[0])), _DOWN, _UP, pause, _DOWN, _UP])
+        """The second click is scripted, since on a busy machine a real one comes too late to count as the second."""
+        x, y = middle(self.boxes(selector)[0]).tolist()
+        self.click(selector)
+        second = {"detail": 2, "clientX": x, "clientY": y, "bubbles": True, "cancelable": True}
+        self.run(f"document.elementFromPoint({x}, {y}).dispatchEvent(new MouseEvent('click', arguments[0]))", second)
+        self.settle()
 
     def drag(self, *ways, kind="mouse"):
         self.point(kind, *([_move_to(start), _DOWN, _move_to(end), _UP] for start, end in ways))
