@@ -10,6 +10,7 @@ from gensim_glove._tables.values import Content
 from gensim_glove._text.by_name import picklable
 from gensim_glove._text.corpus import Corpus, FileCorpus
 from gensim_glove._text.documents import Documents, Tokenizer, tokens_of
+from gensim_glove._text.line_sentences import read_as_bytes
 from gensim_glove._text.phrases import Phrased, join_phrases
 from gensim_glove._text.tokens import TokenizedText
 from gensim_glove._text.words import tokenize, tokenize_by, tokenize_unsegmented, words_in
@@ -53,7 +54,7 @@ def analyzer_of(corpus: Corpus) -> Analyzer:
 def read_text(corpus: Corpus, resources: Resources, threads: Threads, keep_ids: bool) -> TokenizedText:
     if (phrased := _phrased_in(corpus)) and phrased.can_be_read:
         return phrased.read(resources, threads, keep_ids)
-    return TokenizedText(corpus, resources, threads, keep_ids)
+    return TokenizedText(read_as_bytes(corpus), resources, threads, keep_ids)
 
 
 def learn_phrases_of(corpus: Corpus, resources: Resources) -> None:

@@ -46,7 +46,8 @@ class TokenizedText:
             self.n_sentences = self._gather(threads.stream(partial(self._read, keep_ids), blocks), keep_ids, stage)
         self.objects: list[Hashable] = []
         if isinstance(corpus, IterableCorpus):
-            self.n_sentences = corpus.n_sentences  # Word2Vec counts empty sentences, but not empty lines.
+            # Word2Vec counts empty sentences, but not empty lines.
+            self.n_sentences = max(self.n_sentences, corpus.n_sentences)
             self.objects = [plain_key(key) if type(key) is tuple else key for key in corpus.packer.objects]
 
     def census(self, floor: float = 0) -> Census:
