@@ -30,6 +30,8 @@ def upgraded(stored: Stored, version: int) -> Stored:
             stored["_bookmark"] = bookmark | {"progress": upgraded_progress(bookmark["progress"], is_first_method)}
         stored.pop("_stop_requested", None)
         stored |= {"_run": None, "_scale": 1.0}
+    if version <= 3:
+        stored["_whitening"] = np.zeros((0, 0), np.float32)
     # Version 3's counts of earlier updates, and its hashes of rare words, only fed later updates.
     return {name: value for name, value in stored.items() if name not in ("_backlog", "_waiting")}
 

@@ -101,7 +101,8 @@ def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Or
         checkpoint = Checkpoint(settings.checkpoint, identity, origin)
         resumption = checkpoint.resume(state, settings.epochs)
     state, n_resumed = (resumption.state, len(resumption.progress.losses)) if resumption else (state, 0)
-    all_uses = wv.expandos.get("count") if state.n_epochs > n_resumed else None
+    is_first = state.n_epochs == n_resumed
+    all_uses = None if is_first else wv.expandos.get("count")
     n_in_whole = 0 if all_uses is None else int(all_uses.sum())
     shape = shape_for(evidence, settings, state, len(wv))
 
@@ -115,7 +116,7 @@ def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Or
     if checkpoint is not None and n_cells:
         checkpoint.keep_counts(stripes)
 
-    plan = Plan.of(evidence, shape, n_cells, settings, state, len(wv), all_uses)
+    plan = Plan.of(evidence, shape, n_cells, settings, state, len(wv), all_uses, is_first)
     return Prepared(Grid(plan, stripes), checkpoint, resumption, *evidence.totals)
 
 

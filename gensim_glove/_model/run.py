@@ -5,12 +5,14 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 
+import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base.advice import advise
 from gensim_glove._base.arrays import Floats
 from gensim_glove._base.progress import Stage
+from gensim_glove._base.threads import Threads
 from gensim_glove._counts.counter import Counter
 from gensim_glove._counts.record import require_pairs
 from gensim_glove._model.backends import open_counter, open_trainer
@@ -27,6 +29,7 @@ from gensim_glove._training.packing import Packing
 from gensim_glove._training.row_statistics import RowStatistics
 from gensim_glove._training.state import State
 from gensim_glove._training.trainer import Trainer
+from gensim_glove._training.whitening import fit_whitening, whiten
 
 logger = logging.getLogger(__name__)
 
@@ -79,6 +82,8 @@ class Run:
         with open_trainer(Settings.of(model)) as trainer:
             statistics = RowStatistics.of(grid, Settings.of(model), trainer) if grid.plan.shape.is_batched else None
             n_epochs = len(self._run_epochs(statistics, trainer).losses)
+            if grid.plan.whitening and n_epochs:
+                self._whiten(trainer.threads)
         seconds = time.perf_counter() - started
         totals = model.train_count + 1, model.total_train_time + seconds
 
@@ -175,6 +180,21 @@ class Run:
             self._weights.take_over(state, model.wv)
             self._weights.bookmark = checkpoint.bookmark(progress) if checkpoint else None
             model.loss_history, model.running_training_loss, model.alpha = history, progress.total_loss, progress.alpha
+
+        self._transaction.commit(apply)
+
+    def _whiten(self, threads: Threads) -> None:
+        """Locked words stay as they are, so the others may change the less, the more are locked."""
+        wv, plan, plain, locks = self._model.wv, self._prepared.grid.plan, self._state(), locks_of(self._model.wv)
+        is_free = plain.parameters.is_trained & (True if locks is None else locks > 0)
+        uses = wv.expandos.get("count", np.ones(len(wv)))[plan.indices]
+        strength = plan.whitening * is_free[plan.indices].mean()
+        matrices = fit_whitening(plain.visible, plan.indices, uses, strength, plan.order_size)
+        state = replace(plain, whitening=matrices, visible=np.empty_like(plain.visible))
+
+        def apply() -> None:
+            whiten(state, plain.visible, is_free, threads)
+            self._weights.take_over(state, wv)
 
         self._transaction.commit(apply)
 

@@ -4,6 +4,8 @@ import math
 from bisect import bisect
 from typing import NamedTuple
 
+import numpy as np
+
 
 class BySize(NamedTuple):
     # Defaults of arguments.
@@ -21,9 +23,15 @@ _MATRIX = BySize(10.0, 0.085, 0.05, 0.015, 1.0, 0.7, 1.4)
 _TEXTS = {
     30_000: BySize(10.0, 0.085, 0.08, 0.08, 0.25, 0.6, 1.0),
     1_000_000: BySize(10.0, 0.085, 0.08, 0.02, 0.25, 0.6, 1.0),
-    17_000_000: BySize(10.0, 0.085, 0.04, 0.008, 1.0, 0.6, 1.7),
+    17_000_000: BySize(15.0, 0.085, 0.06, 0.008, 1.0, 0.6, 0.9),
     200_000_000: BySize(20.0, 0.06, 0.015, 0.002, 1.0, 0.3, 2.5),
 }
+_WHITENING = {1_000_000: 0.0, 17_000_000: 0.16, 200_000_000: 0.25}
+
+
+def whitening_for(n_tokens: float | None) -> float:
+    """Its strength. In a small text, the weak directions that it would bring out are mostly noise."""
+    return round(float(np.interp(math.log(n_tokens or 1), np.log(list(_WHITENING)), list(_WHITENING.values()))), 3)
 
 
 def by_size(n_tokens: float | None) -> BySize:

@@ -24,6 +24,7 @@ from gensim_glove._training.state import State
 logger = logging.getLogger(__name__)
 
 _VERSION = 4
+_FIXED = "anchors", "whitening"  # No epoch changes these arrays of a state.
 
 
 class Progress(NamedTuple):
@@ -135,6 +136,8 @@ class Checkpoint:
                 progress = Progress(**stored)
             if len(stored["losses"]) > n_held:
                 arrays |= {name: archive[name][:].reshape(arrays[name].shape) for name in names}
+                if not stored_checkpoints.is_current(archive.header):  # Its earlier calls whitened nothing.
+                    arrays["whitening"] = arrays["whitening"][:0]
                 state = State.of(arrays.__getitem__, state.n_epochs + len(stored["losses"]) - n_held, state.scale)
             archive.close()
         if not progress:
@@ -178,4 +181,4 @@ def _open(path: Path) -> Archive:
 
 
 def _trained_arrays(state: State) -> dict[str, Floats]:
-    return {name: array for name, array in state.arrays().items() if name != "anchors" and array.size}
+    return {name: array for name, array in state.arrays().items() if name not in _FIXED and array.size}

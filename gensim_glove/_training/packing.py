@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base.arrays import Floats
+from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._settings import Settings
 from gensim_glove._training.plan import Plan
 from gensim_glove._training.row_statistics import RowStatistics
@@ -47,7 +48,8 @@ class Packing:
             width if is_anchored else None,
         ]
         slabs = allocate_slabs(self.plan.shape, widths)
-        list(each(lambda stripe: self._pack_stripe(state, stripe, slabs), range(self.plan.shape.n_stripes)))
+        with one_blas_thread():
+            list(each(lambda stripe: self._pack_stripe(state, stripe, slabs), range(self.plan.shape.n_stripes)))
         list(each(_add_start, slabs, start))
         if statistics is None:
             return slabs
@@ -69,6 +71,8 @@ class Packing:
                         whole[side, place.words] = part
                     if place.parameters is state.parameters:
                         vectors[side], words = parts[0], place.words
+            if self._is_whitened(state):
+                vectors[WORD], vectors[CONTEXT] = state.parameters.vectors[:, words] = state.sides_of(vectors[WORD])
             visible = state.shown(vectors[WORD], vectors[CONTEXT])
             visible[:, self._idle] = state.visible[words, self._idle]
             # With these coordinates on one side, the product of the sides is the window's prediction.
@@ -79,7 +83,11 @@ class Packing:
                 np.copyto(visible, state.visible[words], where=self.rates[words, None] == 0)
             state.visible[words] = visible
 
-        list(each(unpack_stripe, range(self.plan.shape.n_stripes)))
+        with one_blas_thread():
+            list(each(unpack_stripe, range(self.plan.shape.n_stripes)))
+
+    def _is_whitened(self, state: State) -> bool:
+        return bool(self.plan.shape.is_tied and state.whitening.size)
 
     def _is_anchored(self, state: State) -> bool:
         return bool(self.settings.anchor and state.anchors.size)
@@ -102,6 +110,8 @@ class Packing:
                 continue
             edits = _finite(state.edits(words)) if edits is None else edits
             slab.rows[rows, :size] += edits
+            if self._is_whitened(state):
+                slab.rows[rows, :size] = slab.rows[rows, :size] @ state.whitening[1]
             if slab.controls is not None and self.rates is not None:
                 slab.controls[rows, RATE] = self.rates[words]
             if slab.controls is not None and slab.anchors is not None:

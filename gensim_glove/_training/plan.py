@@ -14,7 +14,7 @@ from gensim_glove._base.arrays import Floats
 from gensim_glove._counts.shape import N_NEIGHBOURS, Shape, count_stripes
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._settings import Settings
-from gensim_glove._training.by_size import BySize, by_size
+from gensim_glove._training.by_size import BySize, by_size, whitening_for
 from gensim_glove._training.state import State
 
 _MOST_ORDER_COORDINATES, _DIMENSIONS_FOR_EACH = 4, 8
@@ -80,6 +80,7 @@ class Plan:
     rates: Floats | None = None  # Of each word of the model, before any lock; None if all are 1.
     has_computed_start: bool = False
     is_centred: bool = False  # Whether the mean vector is held in place.
+    whitening: float = 0.0  # Its strength. A model's first training fixes it, so that later ones move no other word.
 
     @classmethod
     def of(
@@ -91,6 +92,7 @@ class Plan:
         state: State,
         n_words: int,
         all_uses: NDArray[np.int64] | None,
+        is_first: bool,
     ) -> "Plan":
         """`all_uses` counts each word in all the text behind a model that has been trained before."""
         # Coordinates that have learnt word order stay out of the window's pairs, also in counts that have none.
@@ -110,6 +112,7 @@ class Plan:
             rates,
             is_centred and state.is_random,
             is_centred,
+            whitening_for(evidence.size) if is_first and shape.is_tied and not state.anchors.size else 0.0,
         )
 
     @property
@@ -130,6 +133,7 @@ class Plan:
             f"draws in a model's first {_THINNED_EPOCHS} epochs: {effort.draw_share:.0%}",
             f"mean rate of a word: {rate:.2g}",
             f"mean vector {'held' if self.is_centred else 'free'}",
+            f"new whitening: {self.whitening:g}",
         ]
         return "; ".join(choices)
 

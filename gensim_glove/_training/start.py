@@ -21,7 +21,8 @@ from gensim_glove._training.trainer import Job, Trainer
 _LEADING_SHARE = 0.7  # The eigenvectors are found among the first words, which have this much of all counts.
 _CELLS_FOR_ALL = 4_000_000  # Up to this many, all words lead.
 _SPARE_DIRECTIONS = 8
-_N_STEPS = 6
+# Each step but the last works among so many of the leading words. The first few need only the broad picture.
+_STEP_SHARES = 0.25, 0.25, 0.5, 1, 1
 _LENGTH = 1.8  # Below that of a trained vector, so that training can still reshape it.
 _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction that the matrix lacks.
 
@@ -29,21 +30,21 @@ _NOTHING = 1e-5  # Of the largest squared length, what is left of a direction th
 def compute_start(grid: Grid, statistics: RowStatistics, settings: Settings, trainer: Trainer) -> list[Floats]:
     """The vectors of each slab's words, with their mean at zero, where training then holds it."""
     shape, total_counts, each = grid.plan.shape, statistics.total_counts, trainer.threads.each
-    height = _count_leading_rows(total_counts, grid.n_cells)
+    heights = _count_leading_rows(total_counts, grid.n_cells)
     scales = math.sqrt(total_counts.sum()) / np.where(total_counts > 0, total_counts, np.inf)
     matrix = _Matrix(grid, scales, settings, trainer)
     width = padded(settings.vector_size + _SPARE_DIRECTIONS)
 
     def gram(left: list[Floats], right: list[Floats]) -> NDArray[np.float64]:
-        return np.sum(each(lambda a, b: a.T @ b[:height], left, right), axis=0, dtype=np.float64)
+        return np.sum(each(lambda a, b: a.T @ b[: len(a)], left, right), axis=0, dtype=np.float64)
 
     def draw(slab: int) -> Floats:
         """The same for every seed, so that seeds differ by their training alone."""
-        return np.random.default_rng(slab).standard_normal((height, width), np.float32)
+        return np.random.default_rng(slab).standard_normal((heights[0], width), np.float32)
 
     with one_blas_thread():
         basis = each(draw, range(shape.n_stripes))
-        for _ in range(_N_STEPS - 1):
+        for height in heights:
             image = matrix.times(basis, height)
             basis = each(np.matmul, image, repeat(_orthonormalising(gram(image, image))))
         image = matrix.times(basis, shape.word_height)
@@ -56,10 +57,12 @@ def compute_start(grid: Grid, statistics: RowStatistics, settings: Settings, tra
     return each(lambda vectors, where: np.subtract(vectors, mean, vectors, where=where), start, has_cells)
 
 
-def _count_leading_rows(total_counts: NDArray[np.float64], n_cells: int) -> int:
+def _count_leading_rows(total_counts: NDArray[np.float64], n_cells: int) -> list[int]:
+    """Of a slab, for each step but the last."""
     running = np.cumsum(total_counts.sum(axis=0))
     by_counts = int(np.searchsorted(running, _LEADING_SHARE * running[-1])) + 1
-    return min(max(by_counts, math.ceil(len(running) * _CELLS_FOR_ALL / n_cells)), len(running))
+    leading = max(by_counts, len(running) * _CELLS_FOR_ALL / n_cells)
+    return [min(math.ceil(share * leading), len(running)) for share in _STEP_SHARES]
 
 
 @dataclass(frozen=True)

@@ -92,13 +92,15 @@ class State:
     neighbours: Parameters  # The first words as left and as right neighbours, under per-row AdaGrad.
     visible: Floats  # (n_words, vector_size): what `shown` gives, and whatever the user has made of it
     anchors: Floats  # the same shape: pretrained vectors, and zeros for other words; no columns without any
+    whitening: Floats  # (3, vector_size, vector_size) from `fit_whitening`; empty without any
     n_epochs: int
     scale: float = 1.0  # Pretrained vectors come in all lengths, but the loss suits only one.
 
     @classmethod
     def empty(cls, settings: Settings) -> "State":
         parameters = Parameters.initial(0, settings, random_for(0))
-        return cls(parameters, parameters, parameters.vectors[WORD], np.zeros((0, 0), np.float32), 0)
+        nothing = np.zeros((0, 0), np.float32)
+        return cls(parameters, parameters, parameters.vectors[WORD], nothing, nothing, 0)
 
     @classmethod
     def of(cls, find: Callable[[str], Any], n_epochs: int, scale: float) -> "State":
@@ -106,13 +108,18 @@ class State:
         words, neighbours = (
             Parameters(*(find(prefix + field.name) for field in fields(Parameters))) for prefix in _PREFIXES
         )
-        return cls(words, neighbours, find("visible"), find("anchors"), n_epochs, scale)
+        return cls(words, neighbours, find("visible"), find("anchors"), find("whitening"), n_epochs, scale)
 
     @property
     def is_random(self) -> bool:
         """Whether nothing has been learnt, and too few of the first vectors were given to place the others by."""
         first = self.visible[:1000] / np.float32(2 * self.scale)
         return not self.n_epochs and (~is_as_drawn(first)).sum() <= len(first) / 10
+
+    def sides_of(self, tied: Floats) -> tuple[Floats, Floats]:
+        """The word and context vectors of a whitened model, from the one vector that training gives a word."""
+        contexts = tied @ self.whitening[2]
+        return tied @ (2 * self.whitening[0]) - contexts, contexts
 
     def shown(self, words: Floats, contexts: Floats) -> Floats:
         """What users see of the two sides of some words."""
@@ -136,7 +143,7 @@ class State:
         """By the names under which models and checkpoints store them."""
         kinds = zip(_PREFIXES, (self.parameters, self.neighbours))
         trained = {prefix + name: array for prefix, kind in kinds for name, array in vars(kind).items()}
-        return {**trained, "visible": self.visible, "anchors": self.anchors}
+        return {**trained, "visible": self.visible, "anchors": self.anchors, "whitening": self.whitening}
 
     def writable(self) -> "State":
         """Copy what is mapped read-only, or is no longer plain float32."""

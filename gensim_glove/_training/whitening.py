@@ -1,0 +1,47 @@
+"""Evening out the directions of a large text's vectors. docs/method.md gives the reasons.
+
+Training finds vectors v whose products are the predictions. Their cosines are ruled by a few directions, so users get
+2 v M, where M shortens those. The two sides become v A and v / A, with A + 1 / A = 2 M, which keeps every prediction.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import block_diag
+
+from gensim_glove._base.arrays import Floats, slices
+from gensim_glove._base.threads import Threads, one_blas_thread
+from gensim_glove._training.state import CONTEXT, WORD, State
+
+_MOST_SAMPLED = 20_000
+_LEAST_VARIANCE = 1e-3  # Of the largest. A direction that the words hardly use must not be blown up.
+_ROWS_AT_ONCE = 4096
+
+
+def fit_whitening(
+    vectors: Floats, words: NDArray[np.intp], uses: NDArray[Any], strength: float, order_size: int
+) -> Floats:
+    """Three matrices, each of which multiplies a row: M, its inverse, and 1 / A. `uses` are those of the `words`."""
+    sampled = slice(None, None, len(words) // _MOST_SAMPLED + 1)
+    with one_blas_thread():
+        covariance = np.cov(vectors[words[sampled], order_size:].T, aweights=np.sqrt(uses[sampled].clip(1)))
+        variances, axes = np.linalg.eigh(np.atleast_2d(covariance))
+        variances = variances.clip(max(_LEAST_VARIANCE * variances[-1], 1e-30))
+        factors = (variances[-1] / variances) ** strength
+        # The order coordinates keep their share of a vector's length. They have no context side.
+        growth = np.sqrt(np.average(factors**2, weights=variances))
+        parts = (growth, factors), (1 / growth, 1 / factors), (0, factors - np.sqrt(factors**2 - 1))
+        return np.array([block_diag(a * np.eye(order_size), axes * b @ axes.T) for a, b in parts], np.float32)
+
+
+def whiten(state: State, plain: Floats, is_free: NDArray[np.bool_], threads: Threads) -> None:
+    """Overwrite the arrays of a state that has its `whitening`, from the visible vectors that it had without."""
+
+    def whiten_rows(rows: slice) -> None:
+        sides = state.parameters.vectors[:, rows]
+        sides[WORD], sides[CONTEXT] = state.sides_of(plain[rows] * np.float32(0.5))
+        state.visible[rows] = np.where(is_free[rows, None], state.shown(*sides), plain[rows])
+
+    with one_blas_thread():
+        threads.each(whiten_rows, slices(len(plain), _ROWS_AT_ONCE))
