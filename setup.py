@@ -24,9 +24,6 @@ extensions = [
     )
     for source in sorted(SOURCES.glob("*.pyx"))
 ]
-# Cython 3.3.2 leaves out a macro that bytearray.append needs in an extension that shares.
-apart = [extension for extension in extensions if extension.name == "gensim_glove._words"]
-extensions = [extension for extension in extensions if extension not in apart]
 
 setup(
     ext_modules=cythonize(
@@ -34,7 +31,6 @@ setup(
         build_dir="build/cython",
         include_path=[str(SOURCES)],
         shared_utility_qualified_name=SHARED,
-    )
-    + cythonize(apart, build_dir="build/cython", include_path=[str(SOURCES)]),
+    ),
     options={"build_ext": {"parallel": True}},
 )

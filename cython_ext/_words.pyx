@@ -11,14 +11,12 @@ cpdef enum:
     MARK = 2  # Continues one.
     JOINER = 4  # Counts only inside one.
     INVISIBLE = 8  # Is deleted.
-    UNSTABLE = 16  # Lower case or NFC may change it.
-    UNSPACED = 32  # Belongs to a script that is written without spaces.
+    UNSTABLE = 16  # Lower case or NFC may change it, or its word may need segmenting.
     N_CHARACTERS = 0x110000
 
 cdef enum:
     UNFOLDED = 0  # Stands for the space after a word that has yet to be folded.
     MIN_BYTES_WITHOUT_GIL = 1 << 14  # Getting the GIL back can take longer than a short text does.
-    UNSPACED_LETTERS_PER_WORD = 4  # Chinese that has been segmented averages under 2.
 
 # What ASCII becomes: a letter or digit, a space, or 0 where that depends on more than the byte before.
 cdef uint8_t[256] PLAIN
@@ -36,20 +34,18 @@ cdef inline Py_ssize_t decode(const uint8_t *at, Py_ssize_t n_left, uint32_t *co
     return length
 
 
-cdef Py_ssize_t scan(
-    const uint8_t *text, Py_ssize_t size, const uint8_t *kinds, uint8_t *out, bint *lacks_spaces
-) noexcept nogil:
+cdef Py_ssize_t scan(const uint8_t *text, Py_ssize_t size, const uint8_t *kinds, uint8_t *out) noexcept nogil:
     """Write at most 2 * size + 1 bytes, and return their number. The byte after the text must be 0."""
-    cdef Py_ssize_t at = 0, n = 0, word_end = 0, n_words = 0, n_unspaced = 0, length, i
+    cdef Py_ssize_t at = 0, n = 0, word_end = 0, length, i
     cdef uint32_t code
     cdef uint8_t kind, in_word = 0  # The kinds of the current word's characters.
-    cdef bint is_line_end, is_letter, was_letter
+    cdef bint is_letter, was_letter
     while at <= size:
         if PLAIN[text[at]] and (not in_word or (word_end == n and not in_word & UNSTABLE)):
             was_letter = in_word != 0
             while PLAIN[text[at]]:  # Without a branch at the end of each word, which could not be predicted.
                 out[n], is_letter = PLAIN[text[at]], PLAIN[text[at]] != c' '
-                n, n_words = n + (is_letter | was_letter), n_words + (was_letter > is_letter)
+                n += is_letter | was_letter
                 was_letter, at = is_letter, at + 1
             in_word, word_end = LETTER * was_letter, n
         code, length = text[at], 1
@@ -62,19 +58,14 @@ cdef Py_ssize_t scan(
                 out[n + i] = text[at + i]
             n += length
             word_end = word_end if kind & JOINER else n
-            n_unspaced += kind & UNSPACED != 0
             in_word |= kind
         elif not kind & INVISIBLE:
             if in_word:
                 out[word_end] = UNFOLDED if in_word & UNSTABLE else c' '
-                n, n_words, in_word = word_end + 1, n_words + 1, 0
-            is_line_end = code == c'\n' or code == c'\r'
-            if is_line_end:
+                n, in_word = word_end + 1, 0
+            if code == c'\n' or code == c'\r':
                 out[n] = c'\n'
                 n += 1
-            if is_line_end or at == size:
-                lacks_spaces[0] |= n_unspaced >= UNSPACED_LETTERS_PER_WORD * n_words > 0
-                n_words = n_unspaced = 0
         at += length
     return n
 
@@ -92,7 +83,7 @@ cdef bytes fold_marked(const uint8_t *words, Py_ssize_t size, fold):
             start -= 1
         folded += words[:start - words]
         folded += fold(start[:mark - start])
-        folded.append(32)
+        folded += b" "  # Not append, for which Cython 3.3.2 omits a macro when its utilities are shared.
         words = mark + 1
         mark = <const uint8_t *>memchr(words, UNFOLDED, end - words)
     folded += words[:end - words]
@@ -100,7 +91,7 @@ cdef bytes fold_marked(const uint8_t *words, Py_ssize_t size, fold):
 
 
 def find_words(bytes text not None, bytes kinds not None, fold):
-    """Return the words, each followed by a space, with LF for each line end; and whether some line lacks spaces.
+    """Return the words, each followed by a space, with LF for each line end.
 
     ASCII is put in lower case here. A word with an UNSTABLE character is replaced by `fold(word)`.
     """
@@ -109,16 +100,15 @@ def find_words(bytes text not None, bytes kinds not None, fold):
     cdef const uint8_t *start = text
     cdef const uint8_t *table = kinds
     cdef Py_ssize_t size = len(text)
-    cdef bint lacks_spaces = False
     cdef uint8_t *out = <uint8_t *>PyMem_Malloc(2 * size + 1)
     if out == NULL:
         raise MemoryError("No memory left for the words of the text.")
     try:
         if size < MIN_BYTES_WITHOUT_GIL:
-            size = scan(start, size, table, out, &lacks_spaces)
+            size = scan(start, size, table, out)
         else:
             with nogil:
-                size = scan(start, size, table, out, &lacks_spaces)
-        return fold_marked(out, size, fold), lacks_spaces
+                size = scan(start, size, table, out)
+        return fold_marked(out, size, fold)
     finally:
         PyMem_Free(out)

@@ -5,7 +5,6 @@ MARK: int
 JOINER: int
 INVISIBLE: int
 UNSTABLE: int
-UNSPACED: int
 N_CHARACTERS: int
 
-def find_words(text: bytes, kinds: bytes, fold: Callable[[bytes], bytes]) -> tuple[bytes, bool]: ...
+def find_words(text: bytes, kinds: bytes, fold: Callable[[bytes], bytes]) -> bytes: ...

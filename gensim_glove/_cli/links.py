@@ -7,7 +7,15 @@ from typing import Any
 
 from gensim_glove._base.streams import Pipe
 from gensim_glove._cli.inputs import STDIN
-from gensim_glove._cli.options import add_basics, add_output, add_page, add_setting, add_table_format, column_named
+from gensim_glove._cli.options import (
+    add_basics,
+    add_output,
+    add_page,
+    add_setting,
+    add_table_format,
+    column_named,
+    positive,
+)
 from gensim_glove._cli.training import MODEL_SUFFIXES, save_model, take_page_options
 from gensim_glove._formats.vector_files import check_output, check_vector_keys, save_vectors
 from gensim_glove._model.cooccurrence import Cooccurrence
@@ -60,6 +68,8 @@ def add_items(parser: argparse.ArgumentParser) -> None:
     _add_column(parser, "item", "the item", required=True)
     _add_column(parser, "value", "a rating or quantity; without it, each item of a user counts once")
     parser.add_argument("--no-normalize", dest="normalize", action="store_false", help="let heavy users count for more")
+    meaning = "pair a random sample of so many of a heavy user's items (default: by the other users)"
+    parser.add_argument("--max-items", type=positive, metavar="N", help=meaning)
     add_setting(parser, "min_count", "Drop items that have fewer users.")
     _add_training(parser, *_SHARED)
 
@@ -68,7 +78,7 @@ def items(path: str, output: str, normalize: bool, **arguments: Any) -> None:
     suffix = check_output(output, MODEL_SUFFIXES)
     page = take_page_options(arguments, output, arguments["encoding"])
     reading = _take_columns(arguments, "user", "item", "value")
-    reading |= {name: given for name in ("delimiter", "header") if (given := arguments.pop(name)) is not None}
+    reading |= {name: arguments.pop(name) for name in ("max_items", "delimiter", "header")}
     reading |= {name: arguments[name] for name in ("encoding", "memory", "temp_dir") if name in arguments}
     counts = Cooccurrence.from_interactions(_table(path), normalize=normalize, **reading)
     if not counts.nnz:

@@ -11,7 +11,7 @@ from gensim_glove import evaluate as evaluating
 from gensim_glove._base.advice import advise
 from gensim_glove._base.outputs import staging
 from gensim_glove._base.text_table import printable
-from gensim_glove._cli.options import add_basics, add_output, add_scoring, add_vectors, positive
+from gensim_glove._cli.options import add_basics, add_output, add_scoring, add_table_format, add_vectors, positive
 from gensim_glove._formats.pickled_vectors import read_model
 from gensim_glove._formats.vector_files import check_output, load_vectors
 from gensim_glove._text.analysis import analyzer_for, lost_tokenizer
@@ -57,12 +57,14 @@ def add_evaluate(parser: argparse.ArgumentParser) -> None:
         help="headings, or positions from 0: four for --questions, three for --pairs, two for --conll; may be repeated",
     )
     parser.add_argument("--test-encoding", default="utf-8-sig", metavar="NAME", help="of the test sets (default UTF-8)")
+    add_table_format(parser, "--test-")
     parser.add_argument("--case-insensitive", action=argparse.BooleanOptionalAction, default=True, help="ignore case")
 
 
-def evaluate(path: str, as_json: bool, test_encoding: str, **arguments: Any) -> None:
+def evaluate(path: str, as_json: bool, **arguments: Any) -> None:
     reading = {name: arguments.pop(name) for name in _READING if name in arguments}
-    report = evaluating.evaluate(load_vectors(path, **reading), encoding=test_encoding, **arguments)
+    of_tests = {name: arguments.pop(f"test_{name}") for name in ("encoding", "delimiter", "header")}
+    report = evaluating.evaluate(load_vectors(path, **reading), **of_tests, **arguments)
     print(report.to_json() if as_json else report)
 
 

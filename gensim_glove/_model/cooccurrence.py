@@ -23,6 +23,7 @@ from gensim_glove._model.counting import count_corpus
 from gensim_glove._settings import Settings
 from gensim_glove._stanford import count_files as stanford
 from gensim_glove._tables import interactions
+from gensim_glove._tables.links import as_array
 from gensim_glove._text.corpus import Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.vocabulary import TrimRule, numbered
@@ -139,7 +140,7 @@ class Cooccurrence:
                 f"The matrix has the shape {np.shape(matrix)}, but must be square with {len(keys)} keys. "
                 "For users by items, call from_interactions."
             )
-        cells = sparse.coo_matrix(matrix)
+        cells = sparse.coo_matrix(matrix if sparse.issparse(matrix) else as_array(matrix))
         if cells.dtype.kind not in "biuf":
             raise TypeError(f"The counts must be real numbers, not {cells.dtype}.")
         parts = (slice(start, start + triples.CHUNK_CELLS) for start in range(0, cells.nnz, triples.CHUNK_CELLS))
@@ -157,7 +158,10 @@ class Cooccurrence:
         item: str | int | None = None,
         value: str | int | None = None,
         normalize: bool = True,
+        max_items: int | None = None,
         encoding: str = DEFAULT_ENCODING,
+        delimiter: str | None = None,
+        header: bool | None = None,
         memory: int | str | None = None,
         temp_dir: PathLike | None = None,
     ) -> "Cooccurrence":
@@ -175,6 +179,11 @@ class Cooccurrence:
             `value`, each pair has 1, however often it comes.
         normalize : bool, default=True
             Divide each user's values by their sum, so that heavy users do not drown out the rest.
+        max_items : int, optional
+            Of a user with more items, a random sample of so many is paired. By default it is three times the number
+            that nine in ten users stay within, but at least 32 and at most 2,000.
+        encoding, delimiter, header
+            Of a file, as for `Documents`.
         """
         resources = Resources.check(None, memory, temp_dir)
         if user is None and item is None and value is None:
@@ -182,10 +191,11 @@ class Cooccurrence:
             keys = _keys_of(matrix, keys)
             users = interactions.from_matrix(matrix, len(keys))
         elif keys is None:
-            users, keys = interactions.from_long_table(matrix, user, item, value, encoding)
+            users, keys = interactions.from_long_table(matrix, user, item, value, encoding, delimiter, header)
         else:
             raise TypeError("keys names the columns of a matrix, but a long table names its own items. Leave it out.")
-        pairs = pairs_within_rows(interactions.with_shares(users) if normalize else users)
+        paired = interactions.without_excess(users, max_items)
+        pairs = pairs_within_rows(interactions.with_shares(paired) if normalize else paired)
         stripes, frequencies = _summed(pairs, len(keys), resources), np.bincount(users.indices, minlength=len(keys))
         # Shares and plain products are in different units, so they must not be added.
         source = "normalized interactions" if normalize else "interactions"

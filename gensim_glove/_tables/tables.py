@@ -21,10 +21,6 @@ from gensim_glove._tables.values import is_frame, values_of
 _PARQUET_ROWS, _PARQUET_BUFFER = 256, 1 << 20
 
 
-def read_table(stream: Stream, columns: Sequence[Column], encoding: str) -> Iterator[tuple[int, list[Any]]]:
-    return (entry[1:] for entry in read_file(stream, Layout(columns, encoding)))
-
-
 def read_file(stream: Stream, layout: Layout) -> Iterator[Entry]:
     """Cells of text and of spreadsheets are strings."""
     with opening(stream, layout.encoding) as opened:

@@ -87,7 +87,7 @@ def as_utf8(text: str) -> bytes:
 
 def words_in(text: bytes, fold: Rewrite | None = None) -> bytes:
     """Tokenise valid UTF-8: each word is followed by a space, and line ends are kept. `fold` spells a word."""
-    return _words.find_words(text, _kinds(), fold or _spelled)[0]
+    return _words.find_words(text, _kinds(), fold or _spelled)
 
 
 def is_unspaced(word: str) -> bool:

@@ -234,6 +234,14 @@ def test_the_command_takes_columns_an_encoding_and_pipes(vectors, write, tmp_pat
     assert json.loads(capsys.readouterr().out) == expected.to_dict()
 
 
+def test_the_command_takes_a_delimiter_and_a_header(vectors, write, tmp_path, capsys):
+    expected = evaluate(vectors, pairs=write(lines("{} {} {}", PAIRS)))
+    save_vectors(vectors, tmp_path / "v.txt")
+    files = [str(tmp_path / "v.txt"), "--pairs", str(write("1~2~3\n" + lines("{}~{}~{}", PAIRS)))]
+    assert main(["evaluate", *files, "--test-delimiter", "~", "--test-header", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == expected.to_dict()
+
+
 @pytest.mark.parametrize(
     ("columns", "message"),
     [

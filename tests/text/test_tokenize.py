@@ -78,7 +78,7 @@ def test_equivalent_spellings_give_the_same_words(text):
 @QUICK
 @given(st.binary(max_size=12))
 def test_bytes_that_are_not_utf8_stay_within_the_buffers(text):
-    assert len(find_words(text, _kinds(), bytes)[0]) <= 2 * len(text) + 1
+    assert len(find_words(text, _kinds(), bytes)) <= 2 * len(text) + 1
 
 
 @pytest.mark.parametrize(

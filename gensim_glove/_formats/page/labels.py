@@ -7,8 +7,8 @@ from typing import Any
 
 from gensim_glove._base.files import Stream, expand_home
 from gensim_glove._base.plain_keys import plain_key
-from gensim_glove._tables.columns import Column
-from gensim_glove._tables.tables import read_table
+from gensim_glove._tables.columns import Column, Layout
+from gensim_glove._tables.tables import read_file
 from gensim_glove._tables.values import content_of
 
 Names = Mapping[Any, Any]
@@ -20,7 +20,7 @@ _CANNOT_BE_TYPED = re.compile(r"^$|^\s|\s$|[\x00-\x1f\x7f-\x9f\u2028-\u202e\u206
 
 def read_names(path: str, key_and_name: Sequence[Column], encoding: str) -> dict[str, str]:
     names: dict[str, str] = {}
-    for line, cells in read_table(Stream(expand_home(path)), key_and_name, encoding):
+    for _, line, cells in read_file(Stream(expand_home(path)), Layout(key_and_name, encoding)):
         key, name = (_plain_text(cell, f"{path}: row", line) for cell in cells)
         if key and name and names.setdefault(key, name) != name:
             raise ValueError(
