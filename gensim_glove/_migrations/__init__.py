@@ -3,3 +3,21 @@
 Version 1 of models and checkpoints, and version 2 with "recipe": 1, were trained by the first method: two vectors a
 word, no neighbours, and another loss. Its arrays are today's, and the plan leaves such a model untied.
 """
+
+import unicodedata
+
+from gensim.utils import tokenize
+
+from gensim_glove._text.words import words_in
+
+# The ways in which versions 1 and 2 found words. Models that went on from such a checkpoint store these names.
+
+
+def _runs_of_letters(text: bytes) -> bytes:
+    lines = text.decode().replace("\r", "\n").split("\n")
+    return "\n".join(" ".join(tokenize(line, lowercase=True)) + " " for line in lines).encode()
+
+
+def _words_with_dots(text: bytes) -> bytes:
+    """İ became an i and a second dot."""
+    return words_in(text, lambda word: unicodedata.normalize("NFC", word.decode().lower()).encode())

@@ -1,17 +1,15 @@
 """Checkpoints. An earlier one gives its parameters and finished epochs, and its text is counted again."""
 
-import unicodedata
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from gensim.utils import tokenize
-
+from gensim_glove._migrations import _runs_of_letters, _words_with_dots
 from gensim_glove._text.corpus import Corpus, FileCorpus
 from gensim_glove._text.documents import Documents, with_other_defaults
 from gensim_glove._text.phrases import Phrased
-from gensim_glove._text.words import tokenize_by, words_in
+from gensim_glove._text.words import tokenize_by
 
 Stored = dict[str, Any]
 
@@ -58,16 +56,6 @@ def corpus_for(header: Stored, corpus: Corpus) -> Corpus:
         tokenizer = partial(tokenize_by, _words_with_dots)
         return replace(corpus, sentences=with_other_defaults(corpus.sentences, tokenizer, connector_words=()))
     return corpus
-
-
-def _runs_of_letters(text: bytes) -> bytes:
-    lines = text.decode().replace("\r", "\n").split("\n")
-    return "\n".join(" ".join(tokenize(line, lowercase=True)) + " " for line in lines).encode()
-
-
-def _words_with_dots(text: bytes) -> bytes:
-    """İ became an i and a second dot."""
-    return words_in(text, lambda word: unicodedata.normalize("NFC", word.decode().lower()).encode())
 
 
 def _is_first_method(header: Stored) -> bool:
