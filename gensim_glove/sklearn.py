@@ -20,6 +20,7 @@ from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._model.glove import GloVe
 from gensim_glove._tables.values import refuse_texts_as_tokens
 from gensim_glove._text import analysis
+from gensim_glove._text.by_name import picklable
 from gensim_glove._text.documents import Tokenizer, check_tokenizer
 from gensim_glove._text.reading import Analyzer
 from gensim_glove._text.words import tokenize
@@ -69,6 +70,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     """
 
     _pooling: Pooling | None = None  # It is missing in a pickle from an earlier release.
+    _old_tokenizer: Tokenizer | None = None  # That which such a pickle was fitted with, if it says.
 
     def __init__(
         self,
@@ -109,7 +111,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
             pooling = Pooling.fit(counts_by_word(bags(), keys), keys, vectors)
         elif self.pooling == "sif":
             weights, common = _fit_sif(bags, vectors)
-        self.vectors_, self._analyzer = vectors, analyzer
+        self.vectors_, self._analyzer, self._old_tokenizer = vectors, analyzer, None
         self._pooling, self._weights, self._common = pooling, weights, common
         return self
 
@@ -145,17 +147,20 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def __getstate__(self) -> dict[str, Any]:
         """As plain values, so that private classes are free to change."""
         stored = {name: value for name, value in super().__getstate__().items() if name != "_analyzer"}
+        stored["tokenizer"] = picklable(self.tokenizer)
         return stored | {"_pooling": self._pooling and vars(self._pooling), "format_version": _VERSION}
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
         checks.version("This vectorizer", stored.pop("format_version", 0), _VERSION)
         if isinstance(stored.get("_pooling"), dict):
             stored["_pooling"] = Pooling(**stored["_pooling"])
+        if analyzer := stored.pop("_analyzer", None):
+            stored["_old_tokenizer"] = analyzer.tokenizer
         super().__setstate__(stored)
 
     @cached_property
     def _analyzer(self) -> Analyzer:
-        return analysis.analyzer_for(self.vectors_, self.tokenizer)
+        return analysis.analyzer_for(self.vectors_, self._old_tokenizer or self.tokenizer)
 
     @property
     def _n_features_out(self) -> int:

@@ -11,7 +11,7 @@ from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, writing
 from gensim_glove._base.text_table import printable
 from gensim_glove._cli import inputs
-from gensim_glove._cli.options import add_basics, add_table_format, positive
+from gensim_glove._cli.options import add_basics, add_table_format, add_tokenizer, positive
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._text.words import tokenize
 from gensim_glove.groups import GroupComparison, compare_groups
@@ -39,6 +39,7 @@ def add_groups(parser: argparse.ArgumentParser) -> None:
         help="by default 'text'; without a header, any column is its number from 0",
     )
     add_table_format(parser)
+    add_tokenizer(parser)
     add("--by", required=True, metavar="NAME", help="the column of the groups; for documents in files, 'folder'")
     add("--clusters", metavar="NAME", help="the column that tells which rows belong together, as a speaker's do")
     add("--only", nargs="+", metavar="LABEL", help="leave out all other groups")
@@ -70,8 +71,8 @@ def groups(
     encoding: str,
     **arguments: Any,
 ) -> None:
-    layout = arguments.pop("delimiter"), arguments.pop("header")
-    source = inputs.NamedCorpus(corpus, False, text_column, False, encoding, None, *layout)
+    reading = arguments.pop("delimiter"), arguments.pop("header"), arguments.pop("tokenizer")
+    source = inputs.NamedCorpus(corpus, False, text_column, False, encoding, None, *reading)
     if output is not None:
         if format_suffix(output) != ".csv":
             raise ValueError(f"The result is written as CSV, so {output} should end in .csv.")
@@ -83,7 +84,7 @@ def groups(
         compress(documents, is_kept),
         _filled(documents.labels, is_kept, by),
         clusters=None if together is None else _filled(together.labels, is_kept, clusters),
-        words=[[" ".join(tokenize(word)) or word for word in each] for each in pools] or None,
+        words=[[" ".join((source.tokenizer or tokenize)(word)) or word for word in each] for each in pools] or None,
         vectors=None if vectors is None else load_vectors(vectors),
         **arguments,
     )

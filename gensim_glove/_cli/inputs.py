@@ -1,16 +1,18 @@
 """What the names on a command line stand for: text, tables, standard input or saved counts."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gensim_glove._base.files import PathLike
 from gensim_glove._base.listing import Listed, is_saved_counts, list_files, require_existing
-from gensim_glove._base.streams import Pipe
+from gensim_glove._base.streams import Pipe, streams_in
 from gensim_glove._cli.options import column_named
+from gensim_glove._tables.kinds import plain_text
 from gensim_glove._text.corpus import FileCorpus
-from gensim_glove._text.documents import Documents
+from gensim_glove._text.documents import Documents, Tokenizer
 from gensim_glove._text.phrases import Phrased
 from gensim_glove._text.words import words_in
 
@@ -31,6 +33,7 @@ class NamedCorpus:
     temp_dir: PathLike | None
     delimiter: str | None = None
     header: bool | None = None
+    tokenizer: Tokenizer | None = None
 
     def __post_init__(self) -> None:
         stdin = Pipe("Standard input", lambda: sys.stdin.buffer, self.temp_dir)
@@ -42,12 +45,12 @@ class NamedCorpus:
     def take(cls, arguments: dict[str, Any]) -> "NamedCorpus":
         """Remove from a command's arguments those that only the reading needs."""
         own = (arguments.pop(name) for name in ("corpus", "tokenize", "text_column", "phrases"))
-        table = {name: arguments.pop(name, None) for name in ("delimiter", "header")}
-        return cls(*own, arguments["encoding"], arguments.get("temp_dir"), **table)  # type: ignore[call-arg]
+        optional = {name: arguments.pop(name, None) for name in ("delimiter", "header", "tokenizer")}
+        return cls(*own, arguments["encoding"], arguments.get("temp_dir"), **optional)  # type: ignore[call-arg]
 
     @property
     def flags(self) -> list[str]:
-        return [name for name in ("tokenize", "text_column", "phrases") if getattr(self, name)]
+        return [name for name in ("tokenize", "tokenizer", "text_column", "phrases") if getattr(self, name)]
 
     @property
     def columns(self) -> list[str | int] | None:
@@ -61,7 +64,7 @@ class NamedCorpus:
         labels = None if id_column is None else column_named(id_column)
         source = self._named if len(self._named) > 1 else self._named[0]  # Alone, a text file has a document a line.
         reading: dict[str, Any] = {"encoding": self.encoding, "delimiter": self.delimiter, "header": self.header}
-        return Documents(source, self.columns, labels=labels, phrases=self.phrases, **reading)
+        return Documents(source, self.columns, labels=labels, tokenizer=self.tokenizer, phrases=self.phrases, **reading)
 
     def sentences(self, one_pass: bool = False) -> Any:
         """With `one_pass`, a pipe is not copied unless the options need that."""
@@ -70,5 +73,22 @@ class NamedCorpus:
         if self.delimiter is not None or self.header is not None:
             raise ValueError("--delimiter and --header are for a table. Name its column with --text-column.")
         find_words = words_in if self.tokenize else None
-        sentences = FileCorpus.of_files(self.files, self.encoding, find_words, one_pass and not self.phrases)
+        sentences = FileCorpus.of_files(
+            self.files, self.encoding, find_words, one_pass and not (self.phrases or self.tokenizer)
+        )
+        if self.tokenizer is not None:
+            return Documents(_Lines(sentences), tokenizer=self.tokenizer, phrases=self.phrases)
         return Phrased(sentences, None if self.phrases is True else self.phrases) if self.phrases else sentences
+
+
+@dataclass
+class _Lines:
+    """`Documents` would take each of several files for one document."""
+
+    corpus: FileCorpus
+
+    def __iter__(self) -> Iterator[str]:
+        for part in self.corpus.parts:
+            for stream in streams_in(part.pipe or part.path):
+                with plain_text(stream, part.encoding) as lines:
+                    yield from filter(None, map(str.strip, lines))

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Mapping
+from pkgutil import resolve_name
 from typing import Any
 
 from gensim_glove._formats.registry import FORMATS
@@ -43,6 +44,7 @@ def add_corpus(parser: argparse.ArgumentParser, meaning: str) -> None:
     meaning += "; a sentence a line, may be compressed or in a zip or tar archive"
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help=meaning)
     parser.add_argument("--tokenize", action="store_true", help="for raw prose: split it into lower-case words")
+    add_tokenizer(parser)
     parser.add_argument(
         "--text-column",
         action="append",
@@ -51,6 +53,19 @@ def add_corpus(parser: argparse.ArgumentParser, meaning: str) -> None:
     )
     add_table_format(parser)
     parser.add_argument("--phrases", action="store_true", help="join frequent pairs of words, as in new_york")
+
+
+def add_tokenizer(parser: argparse.ArgumentParser) -> None:
+    meaning = "split raw text with this function, such as jieba:lcut"
+    parser.add_argument("--tokenizer", type=_function_named, metavar="MODULE:FUNCTION", help=meaning)
+
+
+def _function_named(name: str) -> Any:
+    try:
+        return resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        cure = "Name a function of a module that is installed, or on PYTHONPATH."
+        raise argparse.ArgumentTypeError(f"{error}. {cure}") from None
 
 
 def add_table_format(parser: argparse.ArgumentParser, prefix: str = "--") -> None:

@@ -15,7 +15,7 @@ from gensim_glove._base.locks import holding
 from gensim_glove._base.pickles import load_saved
 from gensim_glove._base.text_table import as_cell
 from gensim_glove._cli import inputs
-from gensim_glove._cli.options import add_basics, add_output, add_settings, add_table_format, positive
+from gensim_glove._cli.options import add_basics, add_output, add_settings, add_table_format, add_tokenizer, positive
 from gensim_glove._cli.training import load_pretrained
 from gensim_glove._documents.model import THRESHOLD, DocGloVe
 from gensim_glove._formats.vector_files import check_output
@@ -39,6 +39,7 @@ def add_index(parser: argparse.ArgumentParser) -> None:
         "index notes/ --id-column file -o notes.model",
     )
     _add_documents(parser)
+    add_tokenizer(parser)
     parser.add_argument("--phrases", action="store_true", help="join frequent pairs of words, as in new_york")
     meaning = "first words of each document to keep, for search to print (default 12)"
     parser.add_argument("--preview-words", type=int, default=12, metavar="N", help=meaning)

@@ -9,7 +9,7 @@ from gensim_glove._cli import inputs
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
 from gensim_glove._settings import Group, names_in
-from gensim_glove._text.analysis import recorded
+from gensim_glove._text.analysis import lost_tokenizer, recorded
 from gensim_glove._text.words import tokenize
 
 _OF_A_CALL = {*names_in(Group.RESOURCES), "client", "progress", "encoding", "epochs", "alpha", "tol", "min_count"}
@@ -41,9 +41,11 @@ def update(
 
 def _as_the_model_reads(text: inputs.NamedCorpus, model: GloVe, path: str) -> Any:
     analyzer = recorded(model.wv)
-    if analyzer.tokenizer not in (None, tokenize, str.split):
-        raise ValueError(f"{path} was trained with a tokenizer of its own. Update it in Python, with that.")
-    if analyzer.tokenizer is str.split and (text.tokenize or text.text_column):
+    if text.tokenizer and analyzer.tokenizer not in (None, lost_tokenizer, text.tokenizer):
+        raise ValueError(f"{path} has its own tokenizer. Leave --tokenizer out, or train anew.")
+    if analyzer.tokenizer not in (tokenize, str.split):  # These two are read natively.
+        text.tokenizer = text.tokenizer or analyzer.tokenizer
+    if analyzer.tokenizer is str.split and not text.tokenizer and (text.tokenize or text.text_column):
         raise ValueError(f"{path} was trained on words between white space. Give the new text like that too.")
     text.tokenize |= analyzer.tokenizer is tokenize
     text.phrases = analyzer.phrases or text.phrases

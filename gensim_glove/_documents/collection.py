@@ -8,12 +8,15 @@ from itertools import compress, count
 from typing import Any
 
 import numpy as np
+from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy import sparse
 
 from gensim_glove._documents.bags import bags_of, counts_by_word
 from gensim_glove._documents.sources import Tagged
 from gensim_glove._tables.values import Content
+from gensim_glove._text.analysis import analyzer_for
+from gensim_glove._text.phrases import pruned, united
 from gensim_glove._text.reading import Analyzer
 from gensim_glove._text.vocabulary import numbered
 from gensim_glove._text.words import as_utf8
@@ -39,9 +42,15 @@ class Collection:
     previews: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))  # A line for each document.
     n_numbered: int = 0
     has_ids: bool = False  # Whether some tags are labels of `Documents`, so that no number may be taken for a row.
+    phrases: Any = None  # Those that its words were joined by. The vectors remember only those that they have.
 
     def __len__(self) -> int:
         return self.counts.shape[0]
+
+    def analyzer_for(self, words: KeyedVectors) -> Analyzer:
+        """Where the documents came as tokens, raw text is split into the words that they have."""
+        analyzer = analyzer_for(words, keys=self.key_to_index)
+        return replace(analyzer, phrases=united(analyzer.phrases, self.phrases))
 
     # ---- Changed copies ----
 
@@ -71,7 +80,8 @@ class Collection:
         del tags[:]  # So that the new integers reuse the memory of these.
         uses = np.append(self.documents, np.array(documents, np.int32)), np.append(self.rows, rows)
         all_tags, all_previews = [*range(n_numbered), *keys], np.append(self.previews, np.frombuffer(previews, "u1"))
-        return Collection(key_to_index, counts, all_tags, *uses, all_previews, n_numbered, self.has_ids or are_ids)
+        has_ids = self.has_ids or are_ids
+        return Collection(key_to_index, counts, all_tags, *uses, all_previews, n_numbered, has_ids, self.phrases)
 
     def untagged(self, rows: Integers, n_uses: int) -> "Collection":
         """These tags come off their documents, within the first `n_uses`. What then belongs to no tag is forgotten."""
@@ -94,7 +104,8 @@ class Collection:
 
     def with_words(self, is_kept: NDArray[np.bool_]) -> "Collection":
         key_to_index = numbered(compress(self.key_to_index, is_kept.tolist()))
-        return replace(self, key_to_index=key_to_index, counts=self.counts[:, is_kept])
+        phrases = pruned(self.phrases, key_to_index)
+        return replace(self, key_to_index=key_to_index, counts=self.counts[:, is_kept], phrases=phrases)
 
     def _laid_out(self, tags: list[Any], are_ids: bool) -> tuple[int, list[Hashable], Integers]:
         """How many rows are numbered with these tags added, the keys of the other rows, and the row of each tag."""

@@ -17,7 +17,6 @@ from gensim_glove._documents.matching import Matcher
 from gensim_glove._documents.pooling import Pooling
 from gensim_glove._documents.vectors import TagVectors, tag_vectors
 from gensim_glove._tables.values import Content
-from gensim_glove._text import analysis
 from gensim_glove._text.reading import Analyzer
 
 # A longer query is a document, whose rare words are mostly incidental. Places for them would push out better results.
@@ -44,8 +43,7 @@ class Index:
 
     @cached_property
     def analyzer(self) -> Analyzer:
-        """Where the documents came as tokens, raw text is split into the words that they have."""
-        return analysis.analyzer_for(self.words, keys=self.collection.key_to_index)
+        return self.collection.analyzer_for(self.words)
 
     def updated(self, longer: Collection) -> "Index":
         """`longer` is the collection with more documents, which replace any earlier ones of their tags."""

@@ -30,6 +30,7 @@ from gensim_glove._tables.values import Content, content_of, refuse_texts_as_tok
 from gensim_glove._text import analysis
 from gensim_glove._text.corpus import Corpus, FileCorpus, IterableCorpus, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
+from gensim_glove._text.phrases import pruned
 from gensim_glove._text.reading import Analyzer, learn_phrases_of
 from gensim_glove._text.vocabulary import TrimRule
 
@@ -353,6 +354,7 @@ class DocGloVe(Doc2Vec, GloVe):
         self.__dict__.update(_collection=index.collection, _pooled=index)
 
     def _pool(self) -> None:
+        analysis.record(self.wv, Analyzer(phrases=self._collection.phrases), is_update=True)
         self._swap(Index.fit(self._collection, self.wv))
         logger.info("pooled %i documents under %i tags", len(self._collection), len(self.dv))
 
@@ -380,8 +382,8 @@ class DocGloVe(Doc2Vec, GloVe):
     def _start_with(self, documents: Iterable[Any], trim_rule: TrimRule | None = None) -> None:
         learn_phrases_of(IterableCorpus(documents), resources_of(Settings.of(self)))
         sources.refuse_rows_of_text(documents)
-        analysis.record(self.wv, sources.analyzer_in(documents))
-        self._collection = Collection()
+        analysis.record(self.wv, analyzer := sources.analyzer_in(documents))
+        self._collection = Collection(phrases=pruned(analyzer.phrases, None))
         self._extend(documents, sources.tagged(documents), trim_rule)
         counts = self._collection.counts
         has_pairs = (counts @ (counts.sum(axis=0).A1 >= _MIN_COUNT) > 1).any()
@@ -403,7 +405,7 @@ class DocGloVe(Doc2Vec, GloVe):
         return any(tag not in self._collection for tag in tags)
 
     def _analyzer(self) -> Analyzer:
-        return analysis.analyzer_for(self.wv, keys=self._collection.key_to_index)
+        return self._collection.analyzer_for(self.wv)
 
     def _require_words(self) -> None:
         if not len(self.wv):

@@ -24,7 +24,7 @@ from gensim_glove._text.words import refuse_long_words, tokenize
 
 Tokenizer = Callable[[str], Iterable[Any]]
 _USUAL_COLUMN = "text"
-_FIRST_DOCUMENTS = 8  # They show whether a column holds text or tokens.
+_FIRST_DOCUMENTS = 8  # Those that are not empty show whether a column holds text or tokens.
 
 
 class Documents(RawText):
@@ -90,11 +90,8 @@ class Documents(RawText):
         self._labels: list[Any] | None = None
         # A wrong column is reported here, not in the middle of other work.
         with closing(self._entries(labels)) as entries:  # type: ignore[type-var]
-            first = [
-                content_of(cell, place, number)
-                for place, number, cells in islice(entries, _FIRST_DOCUMENTS)
-                for cell in cells[: len(columns)]
-            ]
+            contents = (content_of(cell, place, at) for place, at, cells in entries for cell in cells[: len(columns)])
+            first = list(islice(filter(None, contents), _FIRST_DOCUMENTS))
         refuse_texts_as_tokens(first, may_be_names=text is not None and len(first) > 1)
         self._is_text = any(first) and all(isinstance(content, str) for content in first)
         self._tokenizer = tokenizer or tokenize
@@ -144,7 +141,7 @@ class Documents(RawText):
         return " ".join(self._contents(place, number, cells))
 
     def _contents(self, place: str, number: int, cells: list[Any]) -> list[Any]:
-        contents = [content_of(cell, place, number) for cell in cells]
+        contents = [content_of(cell, place, number) or "" for cell in cells]
         for content in contents:
             if isinstance(content, str):
                 refuse_long_words(content, place, number)

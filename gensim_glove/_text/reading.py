@@ -7,7 +7,6 @@ from typing import Any
 from gensim_glove._base.resources import Resources
 from gensim_glove._base.threads import Threads
 from gensim_glove._tables.values import Content
-from gensim_glove._text.by_name import picklable
 from gensim_glove._text.corpus import Corpus, FileCorpus
 from gensim_glove._text.documents import Documents, Tokenizer, tokens_of
 from gensim_glove._text.line_sentences import read_as_bytes
@@ -28,7 +27,7 @@ class Analyzer:
         return tokens if self.phrases is None else next(join_phrases([tokens], self.phrases))
 
     def __reduce__(self) -> Any:
-        return Analyzer, (picklable(self.tokenizer), self.phrases)
+        return Analyzer, (self.tokenizer, self.phrases)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Only a pickle from before `tokenize` segmented has a state, and its vectors have whole clauses for keys."""

@@ -14,9 +14,9 @@ from gensim.test.utils import lee_corpus_list
 from numpy.testing import assert_allclose, assert_array_equal
 from support import run_python
 
-from gensim_glove import DocGloVe, Documents, GloVe, load_vectors, save_vectors, with_subwords
+from gensim_glove import DocGloVe, Documents, GloVe, load_vectors, save_vectors, tokenize, with_subwords
 from gensim_glove._cli import main
-from gensim_glove._text.analysis import analyzer_for
+from gensim_glove._text.analysis import analyzer_for, recorded
 
 _WORDS = np.random.default_rng(0).integers(300, size=(600, 8))
 _NAMES = ["Hong Kong,", "Bank of England", *[""] * 38]
@@ -108,6 +108,22 @@ def test_phrases_without_a_vector_are_dropped(train):
     assert b"hong_kong" not in pickle.dumps(load_vectors("v.kv", limit=vectors.key_to_index["hong_kong"]))
 
 
+def test_an_index_finds_a_rare_phrase_that_its_vectors_do_not_name():
+    texts = [*TEXTS, *(f"p{n} Jane Quillfeather q{n}" for n in range(8))]
+    DocGloVe(Documents(texts, phrases=True), min_count=10, **SMALL).save("m.model")
+    model = DocGloVe.load("m.model")
+    assert {tag for tag, _ in model.search("Jane Quillfeather", topn=8)} == set(range(600, 608))
+    for vectors in model.wv, model.term_vectors:
+        assert b"quillfeather" not in pickle.dumps(vectors)
+        assert analyzer_for(vectors)("Hong Kong") == ["hong_kong"]
+    model.remove_documents(range(600, 608))
+    assert b"quillfeather" not in pickle.dumps(model)
+
+
+def test_blank_first_rows_do_not_hide_that_documents_are_raw_text():
+    assert recorded(GloVe(Documents([""] * 20 + TEXTS), **SMALL).wv).tokenizer is tokenize
+
+
 @pytest.mark.parametrize("delimiter", ["_", ""])
 def test_unfrozen_phrases_of_phrases_join_as_in_training_before_and_after_a_load(delimiter):
     joined = list(Phrases(lee_corpus_list, delimiter=delimiter)[lee_corpus_list])
@@ -181,11 +197,12 @@ def test_a_tokenizer_whose_module_is_missing_is_kept_for_the_next_reader(segment
     assert analyzer_for(GloVe.load("m.model").wv)("hong kong") == ["HONG", "KONG"]
 
 
-def test_a_vectorizer_of_documents_with_such_a_tokenizer_pickles(segmenter):
+def test_a_vectorizer_with_such_a_tokenizer_pickles(segmenter):
     vectorizer = pytest.importorskip("gensim_glove.sklearn", exc_type=ImportError).GloVeVectorizer
-    fitted = vectorizer(**SMALL).fit(Documents(TEXTS, tokenizer=segmenter.cut))
-    assert (expected := fitted.transform(["hong"])).any()
-    assert_array_equal(pickle.loads(pickle.dumps(fitted)).transform(["hong"]), expected)
+    of_documents = vectorizer(**SMALL).fit(Documents(TEXTS, tokenizer=segmenter.cut))
+    for fitted in of_documents, vectorizer(tokenizer=segmenter.cut, **SMALL).fit(TEXTS):
+        assert (expected := fitted.transform(["hong"])).any()
+        assert_array_equal(pickle.loads(pickle.dumps(fitted)).transform(["hong"]), expected)
 
 
 def test_without_a_record_text_is_split_as_the_keys_are():

@@ -75,10 +75,11 @@ def test_a_stored_index_of_clauses_adds_and_finds_clauses():
 
 
 @pytest.mark.parametrize("name", ["recorded", "given", "by_keys"])
-def test_a_stored_vectorizer_keeps_clauses_whole(name):
+def test_a_stored_vectorizer_keeps_clauses_whole_also_when_pickled_again(name):
     pytest.importorskip("sklearn")
     fitted = pickle.loads((FORMATS / "v3/clauses/vectorizers.pickle").read_bytes())[name]
-    assert_allclose(fitted.transform(["WiFi很快", "早餐很快"]), [fitted.vectors_["wifi很快"], [0] * 4])
+    for each in fitted, pickle.loads(pickle.dumps(fitted)):
+        assert_allclose(each.transform(["WiFi很快", "早餐很快"]), [each.vectors_["wifi很快"], [0] * 4])
 
 
 def test_stored_clauses_can_still_be_served_by_model2vec():
