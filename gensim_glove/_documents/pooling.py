@@ -16,7 +16,7 @@ from scipy import sparse
 from gensim_glove._base.arrays import Floats, slices, unit_rows
 from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._documents.bags import Bags, in_blocks
-from gensim_glove._subwords import lean
+from gensim_glove._subwords import shared_axis
 from gensim_glove._text.analysis import copy_preparation
 from gensim_glove._vectors.keyed import has_subwords, keyed_vectors
 
@@ -39,8 +39,8 @@ class Pooling:
         idf, highest_idf = idf_of(np.diff(counts.indptr), n_documents), idf_of(np.array(0), n_documents)
         with one_blas_thread():
             centre, whitening = _whitening_of(words.vectors[:_WORDS_TO_WHITEN_BY])
-            if has_subwords(words):  # Whitening would blow up how much further an unseen word leans.
-                lean.clear_axis(whitening.T, lean.found_axis(words.vectors))
+            if has_subwords(words):  # Whitening would blow up an unseen word's larger part along this axis.
+                shared_axis.remove(whitening.T, shared_axis.find(words.vectors))
             table = np.zeros((len(keys), words.vector_size), np.float32)
             for rows in slices(len(keys), _ROWS_AT_ONCE):
                 known, vectors = vectors_of(keys[rows], words)

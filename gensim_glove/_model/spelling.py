@@ -64,7 +64,7 @@ def show_blend(wv: FastTextKeyedVectors, state: State, is_edited: NDArray[np.boo
     counts[state.anchors.any(axis=1)] += _PRETRAINED_COUNT
     hashing = hashing_for(settings, len(wv))
     workers = settings.workers or usable_cores()
-    conversion.fit_into(wv, state.visible, counts, is_kept, hashing, workers, may_lean=not state.anchors.size)
+    conversion.fit_into(wv, state.visible, counts, is_kept, hashing, workers, may_add_axis=not state.anchors.size)
 
 
 def fingerprints_of(vectors: Floats) -> Floats:
@@ -82,15 +82,12 @@ def plain_vectors(
     shown, n_old = wv.vectors, len(plain)
     if len(shown) > len(wv) or shown.shape[1] != plain.shape[1]:  # They are replaced or about to be.
         return shown, np.ones(len(shown), bool)
-    is_in_place = len(shown) == n_old and (keys is wv.index_to_key or keys[:n_old] == wv.index_to_key[:n_old])
-    rows = np.arange(n_old)
-    if not is_in_place:
-        old_rows = numbered(keys[:n_old])
-        rows = np.array([old_rows.get(key, -1) for key in wv.index_to_key[: len(shown)]], np.intp)
+    old_rows = numbered(keys[:n_old])
+    rows = np.array([old_rows.get(key, -1) for key in wv.index_to_key[: len(shown)]], np.intp)
     tolerance = _ROUNDING * np.maximum(shown.max(axis=1), -shown.min(axis=1))
     present, is_locked = fingerprints_of(shown), _locked(wv)
     is_same = np.abs(present - fingerprints[rows]) <= tolerance
-    if is_in_place and is_same.all() and not is_locked.any():
+    if np.array_equal(rows, np.arange(n_old)) and is_same.all() and not is_locked.any():
         return plain, ~is_same
     # A blend is as long as its plain vector. One that was only scaled must not replace that, or it would turn twice.
     plain = plain[rows]

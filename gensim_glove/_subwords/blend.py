@@ -1,21 +1,16 @@
 """How far a known word moves towards its n-grams: the more, the rarer it is and the more spelling says."""
 
-import math
-from dataclasses import dataclass
-
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.arrays import Floats, unit_rows
-from gensim_glove._base.threads import Threads
-from gensim_glove._subwords.regression import Regression, column_groups
+from gensim_glove._base.arrays import Floats, principal_axes, unit_rows
+from gensim_glove._subwords.regression import Regression
 
 # Without counts, the words are taken to be in order of frequency, and to follow Zipf's law down to this count.
 _LAST_COUNT, _ZIPF_EXPONENT = 20, 1.3
 
 _HELD_OUT = slice(9, None, 10)
 _N_AXES = 32  # The test uses the same number whatever the vectors' size.
-_AXES_FROM_WORDS = 20_000
 # A vector from more text is less noisy and so easier to predict. Scores are corrected to a count of 7.
 _REFERENCE_COUNT, _SCORE_PER_DOUBLING, _SCORED_UP_TO = 7, 0.05, 500
 # Between these points lie English, German and Russian.
@@ -24,42 +19,24 @@ _BASE_WEIGHTS = 0.0, 0.45, 0.7, 1.0, 1.1
 _RARITY_WEIGHTS = 0.0, 9.0, 16.0, 36.0, 64.0
 
 
-@dataclass(frozen=True)
-class Blend:
-    score: float  # The cosine of a rare word's vector and what the other words' n-grams predict for it.
+def spelling_score(regression: Regression, targets: Floats, counts: Floats) -> float:
+    """The cosine of a rare word's vector and what the other words' n-grams predict for it, in a fit without it."""
+    if len(counts[_HELD_OUT]) < 2:
+        return 0.0
+    targets = targets @ principal_axes(targets)[:, :_N_AXES]
+    noise = known_noise(counts)
+    noise[_HELD_OUT] = np.inf
+    truth, guesses = unit_rows(targets[_HELD_OUT]), unit_rows(regression.predict(targets, noise)[_HELD_OUT])
+    doublings = np.log2(np.minimum(counts[_HELD_OUT], _SCORED_UP_TO) / _REFERENCE_COUNT)
+    scores = (truth * guesses).sum(axis=1, dtype=np.float64) - _SCORE_PER_DOUBLING * doublings
+    # A few words must not earn much by luck. Rounding keeps the BLAS library's last bits out of the result.
+    return round(float(scores.mean() - 2 * scores.std() / len(scores) ** 0.5), 3)
 
-    @classmethod
-    def estimate(
-        cls, regression: Regression, directions: Floats, mean: Floats, counts: Floats, threads: Threads
-    ) -> "Blend":
-        """Fit once without every tenth word, and see how well those are predicted."""
-        if len(counts[_HELD_OUT]) < 2:
-            return cls(0.0)
-        sample = directions[:: math.ceil(len(counts) / _AXES_FROM_WORDS)].astype(np.float64) - mean
-        axes = np.linalg.eigh(sample.T @ sample)[1][:, -_N_AXES:].astype(np.float32)
-        targets = directions @ axes - mean @ axes
-        truth = unit_rows(targets[_HELD_OUT])
-        noise = known_noise(counts)
-        noise[_HELD_OUT] = np.inf
-        solve = regression.solver(noise)
 
-        def guess(columns: slice) -> Floats:
-            return regression.predict(solve(targets[:, columns]))[_HELD_OUT]
-
-        guesses = unit_rows(np.hstack(list(threads.map(guess, column_groups(targets.shape[1])))))
-        doublings = np.log2(np.minimum(counts[_HELD_OUT], _SCORED_UP_TO) / _REFERENCE_COUNT)
-        scores = (truth * guesses).sum(axis=1, dtype=np.float64) - _SCORE_PER_DOUBLING * doublings
-        # A few words must not earn much by luck. Rounding keeps the BLAS library's last bits out of the result.
-        return cls(round(float(scores.mean() - 2 * scores.std() / len(scores) ** 0.5), 3))
-
-    @property
-    def is_telling(self) -> bool:
-        return self.score > _SCORES[0]
-
-    def weights(self, counts: Floats) -> Floats:
-        """Of the n-grams, where a word's own direction has the weight 1. Its noise falls with the root of its count."""
-        base, rarity = (float(np.interp(self.score, _SCORES, table)) for table in (_BASE_WEIGHTS, _RARITY_WEIGHTS))
-        return np.asarray(base + rarity / np.sqrt(counts), np.float32)
+def spelling_weights(score: float, counts: Floats) -> Floats:
+    """Of the n-grams, where a word's own direction has the weight 1. Its noise falls with the root of its count."""
+    base, rarity = (float(np.interp(score, _SCORES, table)) for table in (_BASE_WEIGHTS, _RARITY_WEIGHTS))
+    return np.asarray(base + rarity / np.sqrt(counts), np.float32)
 
 
 def known_noise(counts: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 import logging
 from copy import deepcopy
-from itertools import pairwise
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -10,15 +9,14 @@ from gensim.models.fasttext import FastTextKeyedVectors
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.arrays import Floats, row_lengths, unit_rows
+from gensim_glove._base.arrays import Floats, row_lengths, sample_of, unit_rows
 from gensim_glove._base.resources import available_memory, usable_cores
-from gensim_glove._base.threads import Threads
+from gensim_glove._base.threads import Threads, one_blas_thread
 from gensim_glove._counting import release_free_memory
-from gensim_glove._subwords import lean
-from gensim_glove._subwords.blend import Blend, counts_of, known_noise, unseen_noise
-from gensim_glove._subwords.ngrams import Hashing, Ngrams, check_spelled
-from gensim_glove._subwords.regression import Regression, column_groups
-from gensim_glove._subwords.vectors import SubwordVectors, add_buckets
+from gensim_glove._subwords import blend, shared_axis
+from gensim_glove._subwords.ngrams import Hashing, check_spelled
+from gensim_glove._subwords.regression import Regression
+from gensim_glove._subwords.vectors import SubwordVectors, fit_parts
 from gensim_glove._text.analysis import copy_preparation
 from gensim_glove._vectors.keyed import check_vectors, has_subwords
 
@@ -68,10 +66,10 @@ def with_subwords(
     result = SubwordVectors(vectors.vector_size, hashing.min_n, hashing.max_n, 0)
     result.index_to_key, result.key_to_index = list(vectors.index_to_key), dict(vectors.key_to_index)
     result.expandos, result.next_index = deepcopy(vectors.expandos), len(vectors)
-    result.lean_axis = lean.last_axis(vectors)
+    result.lean_axis = getattr(vectors, "lean_axis", [])
     copy_preparation(vectors, result)
     is_kept = np.full(len(vectors), bool(keep_known) or has_subwords(vectors))  # A second turn would go too far.
-    fit_into(result, vectors.vectors, counts_of(vectors), is_kept, hashing, workers)
+    fit_into(result, vectors.vectors, blend.counts_of(vectors), is_kept, hashing, workers)
     return result
 
 
@@ -97,34 +95,25 @@ def fit_into(
     is_kept: NDArray[np.bool_],
     hashing: Hashing,
     workers: int,
-    may_lean: bool = True,
+    may_add_axis: bool = True,
 ) -> None:
     """Bind new arrays to `wv`, which has the keys of the `plain` vectors."""
     vars(wv).update(vars(hashing), norms=None)
     if not hashing.bucket:
         drop_ngrams(wv, np.array(plain, np.float32))
         return
-    ngrams = Ngrams.of(wv.index_to_key, hashing)
+    with Threads(min(workers, _MOST_THREADS)) as threads, one_blas_thread():
+        regression = Regression(wv.index_to_key, hashing, threads)
+        known, wv.vectors_ngrams, axis = _fit(
+            regression, plain, counts, getattr(wv, "lean_axis", []), is_kept | (not may_add_axis)
+        )
+    del regression
     release_free_memory()
-    axis = lean.settled_axis(lean.last_axis(wv), plain, is_kept | (not may_lean))
-    with Threads(min(workers, _MOST_THREADS)) as threads:
-        known, wv.vectors_ngrams, axis = _fit(ngrams, plain, counts, hashing.bucket, axis, threads)
-    wv.lean_axis = axis.tolist()
-    is_kept = (is_kept | ~plain.any(axis=1))[:, None]
-    np.copyto(known, plain, "unsafe", where=is_kept)
-    buckets, starts = ngrams.buckets[ngrams.ids].view(np.uint32), ngrams.starts
-    del ngrams
-    release_free_memory()
-    # gensim stores a row for each word, and on loading averages it with the word's buckets. Doing the same here, in
-    # the same order, makes a saved copy equal to the last bit.
-    n_terms = (np.diff(starts)[:, None] + 1).astype(np.float32)
-    known *= -n_terms
-    add_buckets(known, starts, buckets, wv.vectors_ngrams)
-    wv.vectors_vocab = np.negative(known, out=known)
-    wv.vectors, wv.buckets_word = known.copy(), [buckets[start:stop] for start, stop in pairwise(starts.tolist())]
-    add_buckets(wv.vectors, starts, buckets, wv.vectors_ngrams)
-    wv.vectors /= n_terms
-    np.copyto(wv.vectors, plain, "unsafe", where=is_kept)
+    is_kept = is_kept | ~plain.any(axis=1)
+    known[is_kept] = plain[is_kept]
+    fit_parts(wv, np.zeros(known.shape, np.float32), known, workers)
+    known[is_kept] = plain[is_kept]  # These are not even rounded.
+    wv.vectors, wv.lean_axis = known, axis.tolist()  # As a list, the axis is saved in no file of its own.
 
 
 def drop_ngrams(wv: FastTextKeyedVectors, plain: Floats) -> None:
@@ -134,36 +123,30 @@ def drop_ngrams(wv: FastTextKeyedVectors, plain: Floats) -> None:
 
 
 def _fit(
-    ngrams: Ngrams, plain: Floats, counts: Floats, n_buckets: int, axis: Floats | None, threads: Threads
+    regression: Regression, plain: Floats, counts: Floats, last_axis: list[float], is_kept: NDArray[np.bool_]
 ) -> tuple[Floats, Floats, Floats]:
-    """The new vectors of the known words, those of the buckets, and the axis that they lean towards."""
-    regression = Regression(ngrams, n_buckets)
-    known, lengths = np.ascontiguousarray(unit_rows(plain)), row_lengths(plain)
-    mean = known.mean(axis=0, dtype=np.float64).astype(np.float32)
-    blend = Blend.estimate(regression, known, mean, counts, threads)
-    logger.info("fitting n-grams to %i words; on held-out words, spelling scores %g", len(known), blend.score)
-    if axis is None:
-        axis = lean.least_used_axis(known) if blend.is_telling else np.zeros_like(mean)
-    lean.clear_axis(known, axis)
-    lean.clear_axis(mean[None], axis)
-    release_free_memory()
-    weights, buckets = blend.weights(counts)[:, None], np.empty((n_buckets, known.shape[1]), np.float32)
-    common = _MEAN_SHARE * mean + lean.UNSEEN_LEAN * axis
-    solve_known, solve_unseen = regression.solver(known_noise(counts)), regression.solver(unseen_noise(counts))
-
-    def fit_columns(columns: slice) -> Floats:
-        targets = known[:, columns] - mean[columns]
-        known[:, columns] += weights * (spelled := regression.predict(solve_known(targets)))
-        buckets[:, columns] = regression.fill_buckets(solve_unseen(targets))
-        return row_lengths(_CLOSER_FIT * spelled + common[columns]) ** 2
-
-    unseen_lengths = np.sqrt(sum(threads.map(fit_columns, column_groups(known.shape[1]))))
-    known /= np.maximum(row_lengths(known), 1e-30)[:, None]
-    known += lean.KNOWN_LEAN * axis
-    known *= (lengths / np.maximum(row_lengths(known), 1e-30))[:, None]
+    """The new vectors of the known words, those of the buckets, and the axis that they share."""
+    targets, lengths = np.ascontiguousarray(unit_rows(plain)), row_lengths(plain)
+    mean = targets.mean(axis=0, dtype=np.float64).astype(np.float32)
+    targets -= mean
+    score = blend.spelling_score(regression, targets, counts)
+    logger.info("fitting n-grams to %i words; on held-out words, spelling scores %g", len(plain), score)
+    weights = blend.spelling_weights(score, counts)
+    axis = shared_axis.choose(last_axis, unit_rows(sample_of(plain)), is_kept, weights.any())
+    shared_axis.remove(targets, axis)
+    shared_axis.remove(mean[None], axis)
+    spelled = regression.predict(targets, blend.known_noise(counts))
 
     # An unseen word is the mean of its buckets. It comes out about as long as a known one.
-    scale = float(np.median(lengths[lengths > 0] if lengths.any() else 0)) / (float(np.median(unseen_lengths)) or 1)
-    buckets *= scale / regression.typical_scale
-    buckets += scale * common
-    return known, buckets, axis
+    common = _MEAN_SHARE * mean + shared_axis.UNSEEN_PART * axis
+    unseen_length = float(np.median(row_lengths(_CLOSER_FIT * sample_of(spelled) + common)))
+    scale = float(np.median(lengths[lengths > 0] if lengths.any() else 0)) / (unseen_length or 1)
+
+    known = np.multiply(spelled, weights[:, None], out=spelled)
+    known += targets
+    known += mean
+    known /= np.maximum(row_lengths(known), 1e-30)[:, None]
+    known += shared_axis.KNOWN_PART * axis
+    known *= (lengths / np.maximum(row_lengths(known), 1e-30))[:, None]
+    release_free_memory()
+    return known, regression.buckets(targets, blend.unseen_noise(counts), scale, scale * common), axis

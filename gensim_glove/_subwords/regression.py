@@ -1,12 +1,16 @@
 """Ridge regression of vectors on the n-grams of their words. docs/unseen-words.md explains it."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from functools import partial
+from threading import get_ident
 
 import numpy as np
-from scipy import sparse
+from scipy.sparse import csr_matrix
 
-from gensim_glove._base.arrays import Floats
-from gensim_glove._subwords.ngrams import Ngrams
+from gensim_glove._base.arrays import Floats, slices
+from gensim_glove._base.threads import Threads
+from gensim_glove._ngrams import N_COLUMNS, RidgeSolver, hash_ngrams, number_distinct
+from gensim_glove._subwords.ngrams import Hashing
 
 # The prior variance of an n-gram's vector, by length (up to 3, 4, 5, and more) and place (inside, start, end, whole).
 _VARIANCE = np.array([[0.3, 0.45, 1, 0.55], [0.7, 0.85, 0.85, 1], [1, 1.2, 0.85, 1], [1.1, 1.2, 0.85, 1]], np.float32)
@@ -18,83 +22,56 @@ _N_STEPS = 5
 
 
 class Regression:
-    """Each group of columns is a problem of its own, so it does not matter which thread solves it.
+    """A word is modelled as the sum of its n-grams over the root of their number, plus noise.
 
-    Most n-grams occur in one word only. Those just widen that word's `noise`, and take a share of its error afterwards.
+    Most n-grams occur in one word only. Those just widen that word's noise, and take a share of its error afterwards.
     So a solution has a row for each shared n-gram, and then one for each word.
     """
 
-    def __init__(self, ngrams: Ngrams, n_buckets: int) -> None:
-        sizes, n_uses = np.diff(ngrams.starts), np.bincount(ngrams.ids)
-        row_scales = np.maximum(sizes, 1).astype(np.float32) ** -0.5
-        features = sparse.csr_matrix((row_scales.repeat(sizes), ngrams.ids, ngrams.starts), (len(sizes), len(n_uses)))
-        features, self._order, self._ranks = features[ngrams.order], ngrams.order, np.argsort(ngrams.order)
-        variances = _VARIANCE[np.clip(ngrams.lengths, 3, 6) - 3, ngrams.places]
-        emphasis = _EMPHASIS_BY_PLACE[ngrams.places]
+    def __init__(self, words: list[str], hashing: Hashing, threads: Threads, n_steps: int = _N_STEPS) -> None:
+        # In alphabetical order, neighbours share many n-grams, which are then still in the cache.
+        order = sorted(range(len(words)), key=words.__getitem__)
+        starts, hashes, lengths, places = hash_ngrams([words[w] for w in order], hashing.min_n, hashing.max_n)
+        ids, firsts, n_uses = number_distinct(hashes)  # By all 32 bits: those that only share a bucket are kept apart.
+        variances = _VARIANCE[lengths[firsts].clip(3, 6) - 3, places[firsts]]
+        emphasis = _EMPHASIS_BY_PLACE[places[firsts]]
         emphasis[n_uses > _COMMON_FROM] *= _EMPHASIS_IF_COMMON
-        into_buckets = sparse.csc_matrix(
-            (np.ones_like(emphasis), ngrams.buckets, np.arange(len(n_uses) + 1)), (n_buckets, len(n_uses))
-        )
 
-        is_shared = n_uses > 1
-        self._shared, own = features[:, is_shared], features[:, ~is_shared]
-        self._shared.sum_duplicates()
-        self._penalties, self._emphasis = 1 / variances[is_shared], emphasis[is_shared, None]
-        own_squares, own_variances = own.power(2), variances[~is_shared]
-        self._own_noise = own_squares @ own_variances
-        self._own_share = (own_squares @ (own_variances * emphasis[~is_shared]))[:, None]
-        own_buckets = into_buckets[:, ~is_shared] @ sparse.diags(own_variances) @ own.T
-        self._into_buckets = sparse.hstack([into_buckets[:, is_shared], own_buckets], "csr")
-        self.typical_scale = float(np.median(row_scales))
+        # An n-gram's vector is a multiple of one row of the solution.
+        is_shared, n_shared = n_uses > 1, np.count_nonzero(n_uses > 1)
+        first_words, n_rows = np.searchsorted(starts, firsts, "right") - 1, n_shared + len(words)
+        rows = np.where(is_shared, np.cumsum(is_shared) - 1, n_shared + first_words).astype(np.int32)
+        multiples = np.where(is_shared, 1, variances)
+        self._into_words = csr_matrix(((multiples * emphasis)[ids], rows[ids], starts), (len(words), n_rows))
+        self._into_buckets = csr_matrix((multiples, (hashes[firsts] % hashing.bucket, rows)), (hashing.bucket, n_rows))
 
-    def solver(self, noise: Floats) -> Callable[[Floats], Floats]:
-        """From targets to a solution, by conjugate gradients. A word with infinite noise is left out."""
-        roots = (noise[self._order] + self._own_noise) ** -0.5
-        weighted = sparse.diags(roots) @ self._shared
-        scales = (np.ravel(weighted.power(2).sum(axis=0)) + self._penalties) ** -0.5  # These give a diagonal of ones.
-        features, penalties = weighted @ sparse.diags(scales), self._penalties * scales**2
+        self._uses, self._penalties = self._into_words[:, :n_shared], 1 / variances[is_shared]
+        self._uses.data[:] = 1
+        self._own_variances = np.bincount(first_words, variances * ~is_shared, len(words))
+        self._roots = np.sqrt(np.diff(starts).clip(1), dtype=np.float32)[:, None]
+        self._order, self._threads, self._n_steps = np.array(order), threads, n_steps
+        self._solvers: dict[int, RidgeSolver] = defaultdict(partial(RidgeSolver, self._uses, self._penalties))
 
-        def solve(targets: Floats) -> Floats:
-            targets = targets[self._order] * roots[:, None]
-            residual, errors = features.T @ targets, targets
-            vectors, direction, size = np.zeros_like(residual), residual.copy(), _dot(residual, residual)
-            wide_penalties = penalties[:, None].repeat(targets.shape[1], axis=1)  # Broadcasting few columns is slow.
-            for n_left in reversed(range(_N_STEPS)):
-                fitted, image = features @ direction, wide_penalties * direction
-                step = _ratio(size, _dot(fitted, fitted) + _dot(direction, image))
-                vectors += step * direction
-                errors -= step * fitted
-                if n_left:
-                    image += features.T @ fitted
-                    residual -= np.multiply(step, image, out=image)
-                    size, previous = _dot(residual, residual), size
-                    direction *= _ratio(size, previous)
-                    direction += residual
-            return np.vstack([vectors * scales[:, None], errors * roots[:, None]])
+    def predict(self, targets: Floats, noise: Floats) -> Floats:
+        """What each word's n-grams say of it. A word with infinite noise is left out of the fit."""
+        sums = self._solve(targets, noise, self._into_words, np.zeros_like(targets[0]))
+        sums /= self._roots
+        return sums[np.argsort(self._order)]
 
-        return solve
+    def buckets(self, targets: Floats, noise: Floats, scale: float, offset: Floats) -> Floats:
+        """The table in which the mean of a usual word's buckets is about ``scale * prediction + offset``."""
+        return self._solve(targets, noise, self._into_buckets * (scale * float(np.median(self._roots))), offset)
 
-    def predict(self, solution: Floats) -> Floats:
-        """What each word's n-grams say of it."""
-        vectors, errors = np.split(solution, [len(self._emphasis)])
-        return (self._shared @ (self._emphasis * vectors) + self._own_share * errors)[self._ranks]
+    def _solve(self, targets: Floats, noise: Floats, matrix: csr_matrix, offset: Floats) -> Floats:
+        """``matrix @ solution + offset``. Each group of columns is a problem of its own, whichever thread solves it."""
+        weights = (1 / (noise[self._order] * self._roots[:, 0] ** 2 + self._own_variances)).astype(np.float32)
+        diagonal = weights @ self._uses + self._penalties
+        result = np.empty((matrix.shape[0], len(offset)), np.float32)
 
-    def fill_buckets(self, solution: Floats) -> Floats:
-        """The sum of the n-gram vectors that fall into each bucket."""
-        return self._into_buckets @ solution
+        def solve_columns(columns: slice) -> None:
+            solver = self._solvers[get_ident()]  # Fresh memory for each group would cost more than the sums.
+            solver.solve(targets[self._order, columns] * self._roots, weights, diagonal, self._n_steps)
+            solver.multiply(matrix, offset[columns], result[:, columns])
 
-
-def column_groups(n_columns: int) -> list[slice]:
-    """Wide groups are faster, but beside short vectors their working arrays would be much of the memory."""
-    step = 8 if n_columns <= 128 else 16
-    return [slice(start, start + step) for start in range(0, n_columns, step)]
-
-
-def _dot(left: Floats, right: Floats) -> float:
-    """Without BLAS, whose sums depend on its threads."""
-    return float(np.einsum("ij,ij->", left, right))
-
-
-def _ratio(above: float, below: float) -> float:
-    """Zero for a problem that is solved already."""
-    return above / below if below > 1e-30 else 0.0
+        list(self._threads.map(solve_columns, slices(len(offset), N_COLUMNS)))
+        return result

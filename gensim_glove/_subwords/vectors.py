@@ -1,14 +1,18 @@
 """gensim's `FastTextKeyedVectors`, made to keep edits when it is saved."""
 
 from copy import deepcopy
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastTextKeyedVectors
-from numpy.typing import NDArray
 
-_ROWS_AT_ONCE = 1024
+from gensim_glove._base.arrays import Floats, slices
+from gensim_glove._base.threads import Threads
+from gensim_glove._ngrams import fit_own_rows, hash_ngrams
+
+_ROWS_AT_ONCE = 4096
 _OF_THE_LAST_SAVE = "__numpys", "__scipys", "__ignoreds", "__recursive_saveloads"
 
 
@@ -30,15 +34,8 @@ class SubwordVectors(FastTextKeyedVectors):
         if not self.bucket:
             self.vectors_vocab = self.vectors
         elif len(self.vectors) == len(self) > 0:
-            self.recalc_char_ngram_buckets()
-            starts = np.cumsum([0, *map(len, self.buckets_word)], dtype=np.int64)
-            rows, n_terms = np.resize(self.vectors_vocab, self.vectors.shape), np.diff(starts)[:, None] + 1
-            errors = rows.copy()
-            add_buckets(errors, starts, np.concatenate(self.buckets_word), self.vectors_ngrams)
-            errors /= n_terms.astype(np.float32)
-            errors -= self.vectors
-            errors *= n_terms
-            self.vectors_vocab = np.subtract(rows, errors, out=rows)  # A word that was not edited keeps every bit.
+            own_rows = np.resize(self.vectors_vocab, self.vectors.shape).astype(np.float32, copy=False)
+            fit_parts(self, own_rows, np.array(self.vectors, np.float32, order="C"))
 
     def _save_specials(self, fname: str, separately: Any, sep_limit: int, ignore: Any, *others: Any) -> Any:
         self.update_parts()
@@ -59,15 +56,14 @@ class SubwordVectors(FastTextKeyedVectors):
         return copy
 
 
-def add_buckets(
-    sums: NDArray[np.float32], starts: NDArray[np.int64], buckets: NDArray[np.uint32], table: NDArray[np.float32]
-) -> None:
-    """Add to each word the vectors of its buckets, one after the other as gensim does."""
-    for first in range(0, len(sums), _ROWS_AT_ONCE):
-        sizes = np.diff(starts[first : first + _ROWS_AT_ONCE + 1])
-        longest_first = first + np.argsort(-sizes)
-        rows, places = sums[longest_first], starts[longest_first]
-        for step in range(sizes.max()):
-            n_rows = np.count_nonzero(sizes > step)
-            rows[:n_rows] += table[buckets[places[:n_rows] + step]]
-        sums[longest_first] = rows
+def fit_parts(wv: FastTextKeyedVectors, own_rows: Floats, vectors: Floats, workers: int = 1) -> None:
+    """Give `wv` these rows, changed so as to make `vectors`. Those are rounded to what gensim computes on loading."""
+    starts, hashes, _, _ = hash_ngrams(wv.index_to_key, wv.min_n, wv.max_n)
+    buckets, table = np.remainder(hashes, wv.bucket, out=hashes), np.ascontiguousarray(wv.vectors_ngrams, np.float32)
+
+    def fit_rows(rows: slice) -> None:
+        fit_own_rows(starts[rows.start : rows.stop + 1], buckets.view(np.int32), table, own_rows[rows], vectors[rows])
+
+    with Threads(workers) as threads:
+        list(threads.map(fit_rows, slices(len(vectors), _ROWS_AT_ONCE)))
+    wv.vectors_vocab, wv.buckets_word = own_rows, [buckets[start:stop] for start, stop in pairwise(starts.tolist())]

@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from support import run_python
 
 from gensim_glove import with_subwords
+from gensim_glove._base.threads import Threads
 from gensim_glove._subwords import regression
-from gensim_glove._subwords.ngrams import Hashing, Ngrams
+from gensim_glove._subwords.ngrams import Hashing
 
 ENDINGS = "", "ами", "ов", "ing", "ung", "語"
 
@@ -103,9 +104,9 @@ def test_a_word_that_spelling_says_nothing_of_is_neither_near_nor_far():
     assert unknown.std() < 0.15
 
 
-def test_the_fit_is_ridge_regression(monkeypatch):
-    monkeypatch.setattr(regression, "_N_STEPS", 40)
-    words, targets, n_buckets = [*WORDS[:120], "", "a", "aaaaaaaaa"], NOISY[:123, :3], 997
+def test_the_fit_is_ridge_regression():
+    """Given steps enough. The 19 columns make a full group and a part of one."""
+    words, targets, n_buckets = [*WORDS[:120], "", "a", "aaaaaaaaa"], NOISY[:123, :19], 997
     spellings = [compute_ngrams(word, 3, 6) for word in words]
     ngrams = sorted({ngram for spelling in spellings for ngram in spelling})
     uses = np.array([[spelling.count(ngram) for ngram in ngrams] for spelling in spellings])
@@ -114,14 +115,16 @@ def test_the_fit_is_ridge_regression(monkeypatch):
     features = uses / np.maximum(uses.sum(axis=1, keepdims=True), 1) ** 0.5
     expected = np.linalg.solve(features.T @ features / 2 + np.diag(1 / variances), features.T @ targets / 2)
 
-    fit = regression.Regression(Ngrams.of(words, Hashing(3, 6, n_buckets)), n_buckets)
-    solution = fit.solver(np.full(len(words), 2, np.float32))(targets)
+    noise, offset = np.full(len(words), 2, np.float32), np.arange(19, dtype=np.float32)
+    with Threads(2) as threads:
+        fit = regression.Regression(words, Hashing(3, 6, n_buckets), threads, n_steps=40)
+        predicted, buckets = fit.predict(targets, noise), fit.buckets(targets, noise, 0.5, offset)
     assert uses.sum(axis=0).max() <= regression._COMMON_FROM
     emphasised = expected * regression._EMPHASIS_BY_PLACE[places, None]
-    assert_allclose(fit.predict(solution), features @ emphasised, atol=1e-4)
-    table = np.zeros((n_buckets, 3))
+    assert_allclose(predicted, features @ emphasised, atol=1e-4)
+    table = np.zeros((n_buckets, 19))
     np.add.at(table, [ft_hash_bytes(ngram.encode()) % n_buckets for ngram in ngrams], expected)
-    assert_allclose(fit.fill_buckets(solution), table, atol=1e-4)
+    assert_allclose(buckets, 0.5 * np.median(uses.sum(axis=1) ** 0.5) * table + offset, atol=1e-4)
 
 
 @pytest.mark.parametrize(("min_n", "max_n"), [(None, None), (1, 2), (0, 3), (5, 5), (8, None)])

@@ -1,4 +1,4 @@
-"""All words lean towards one axis, also where some of them have been through a fit before."""
+"""All words have a part along one axis, also where some of them have been through a fit before."""
 
 import copy
 
@@ -53,7 +53,7 @@ def test_an_added_word_leaves_the_others_where_they_are(model):
     assert min(unitvec(old) @ unitvec(new) for old, new in zip(before, model.wv[words])) > 0.98
 
 
-def test_the_lean_does_not_pile_up_when_all_words_are_edited(model):
+def test_the_shared_part_does_not_pile_up_when_all_words_are_edited(model):
     before = mean_cosine(model.wv.vectors, model.wv.vectors)
     for _ in range(3):
         model.wv.vectors += 0.001
@@ -61,7 +61,7 @@ def test_the_lean_does_not_pile_up_when_all_words_are_edited(model):
     assert mean_cosine(model.wv.vectors, model.wv.vectors) < before + 0.05
 
 
-def test_a_second_fit_keeps_the_known_words_and_their_lean(model):
+def test_a_second_fit_keeps_the_known_words_and_their_axis(model):
     once, twice = model.wv, with_subwords(model.wv)
     assert_array_equal(twice.vectors, once.vectors)
     assert mean_cosine([twice["zzxxyy"]], twice.vectors) > 0.8 * mean_cosine([once["zzxxyy"]], once.vectors)
@@ -69,7 +69,7 @@ def test_a_second_fit_keeps_the_known_words_and_their_lean(model):
 
 def test_an_axis_that_the_words_have_left_is_not_used(model):
     reference = copy.deepcopy(model.wv)
-    reference.vectors = np.roll(reference.vectors, 1, axis=1)
+    reference.vectors = np.roll(reference.vectors, 20, axis=1)  # The axis may span neighbouring coordinates.
     turned = align(model.wv, reference)
     bare = copy.deepcopy(turned)
     del bare.lean_axis
@@ -89,7 +89,7 @@ def test_neither_callbacks_nor_an_earlier_start_choose_the_axis(model):
     assert_array_equal(model.wv.vectors, fresh.wv.vectors)
 
 
-def test_nearly_the_same_words_lean_the_same_way():
+def test_nearly_the_same_words_get_the_same_axis():
     plain = GloVe(TEXT, vector_size=40, epochs=3).wv
     first = with_subwords(plain, bucket=1001).vectors
     for noise in np.random.default_rng(0).normal(0, 0.001, (8, *first.shape)).astype(np.float32):
