@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
-from gensim_glove._base.outputs import check_writable, together
+from gensim_glove._base.checks import integer
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix, unchanged
+from gensim_glove._base.outputs import together
 from gensim_glove._formats.vector_files import check_output
 from gensim_glove._model import stanford_layout
 from gensim_glove._model.glove import GloVe
@@ -42,21 +43,23 @@ def load_model(
         For `GloVe.paper`. The files do not record the run's settings, so repeat them: ``x_max=10``, say.
         Unless given, `x_max` and `window` are None; training needs the first, and training on text both.
     """
-    keys, counts = count_files.read_vocab(vocab_path, encoding)
     size = arguments.pop("vector_size", None)
     if size is None and format_suffix(vectors_path) == ".txt":
         raise ValueError(
             f"{vectors_path} does not say what its columns are. Use vectors.bin, or start from these vectors as "
             "pretrained ones. If it was written with -model 0, call load_model with vector_size."
         )
-    parameters = _read(vectors_path, keys, size, encoding)
-    size = parameters.shape[2] - 1
+    with unchanged(vocab_path):
+        keys, counts = count_files.read_vocab(vocab_path, encoding)
+        parameters = _read(vectors_path, keys, size, encoding)
+        size = parameters.shape[2] - 1
+        gradsq = None if gradsq_path is None else _read(gradsq_path, keys, size, encoding)
     arguments.setdefault("min_count", int(counts.min()))
     model = GloVe.paper(vector_size=size, encoding=encoding, **arguments)
     stanford_layout.set_words(model, keys, counts)
     stanford_layout.set_parameters(model, parameters)
-    if gradsq_path is not None:
-        stanford_layout.set_gradsq(model, _read(gradsq_path, keys, size, encoding), gradsq_path)
+    if gradsq is not None:
+        stanford_layout.set_gradsq(model, gradsq, str(gradsq_path))
     for name in UNRECORDED - arguments.keys():
         setattr(model, name, None)
     return model
@@ -89,16 +92,12 @@ def save_model(
     """
     if not len(model.wv):
         raise RuntimeError("The model has no vocabulary, so there is nothing to write. Train it first.")
-    parameter_paths = list(filter(None, (vectors_path, gradsq_path)))
-    for path in parameter_paths:
+    for path in filter(None, (vectors_path, gradsq_path)):
         check_output(path, (".bin", ".txt"))
-    check_writable(vocab_path, *parameter_paths)
-    with together():
+    with model._lock, together():
         counts = model.wv.expandos["count"][: len(model.wv)]
         count_files.write_vocab(vocab_path, model.wv.index_to_key, counts, encoding)
-        stanford_layout.write_parameters(model, vectors_path, columns, header, encoding)
-        if gradsq_path is not None:
-            stanford_layout.write_gradsq(model, gradsq_path, encoding)
+        stanford_layout.write(model, vectors_path, gradsq_path, integer("columns", columns, 0, 3), header, encoding)
 
 
 def _read(path: PathLike, keys: list[str], size: int | None, encoding: str) -> NDArray[np.floating]:

@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.files import PathLike, expand_home, seekable
+from gensim_glove._base.files import PathLike, copy_of, expand_home
 from gensim_glove._base.outputs import staging
 from gensim_glove._positional import read_at
 
@@ -53,7 +53,8 @@ class Archive:
 
     def __init__(self, path: PathLike, kind: str, newest_version: int) -> None:
         self.path = expand_home(path)
-        self.file = seekable(open(self.path, "rb"))  # noqa: SIM115
+        with open(self.path, "rb") as file:
+            self.file = open(os.dup(file.fileno()), "rb") if file.seekable() else copy_of(file)  # noqa: SIM115
         self.close = weakref.finalize(self, self.file.close)
         if self.file.read(len(MAGIC)) != MAGIC:
             raise ValueError(f"{self.path} is not a gensim_glove {kind} file, or its start is damaged.")

@@ -3,6 +3,7 @@
 import os
 import struct
 import zlib
+from pickle import PickleBuffer
 from typing import IO, Any
 
 from gensim_glove._base import checks
@@ -17,8 +18,10 @@ class ChecksumWriter:
         self._stream, self._crc32 = stream, 0
 
     def write(self, content: Any) -> None:
-        self._crc32 = zlib.crc32(content, self._crc32)
-        self._stream.write(memoryview(content))
+        """Each piece is copied first, so that the checksum holds even if another thread is training these vectors."""
+        for start in range(0, len(whole := PickleBuffer(content).raw()), _CHUNK):
+            self._stream.write(piece := bytes(whole[start : start + _CHUNK]))
+            self._crc32 = zlib.crc32(piece, self._crc32)
 
     def finish(self) -> None:
         self.write(bytes([_VERSION]))

@@ -4,7 +4,6 @@ import codecs
 import errno
 import io
 import os
-import re
 import shutil
 import tarfile
 import tempfile
@@ -27,7 +26,7 @@ STAGING_PREFIX = ".gensim_glove-partial-"
 _PLAIN_TEXT = "plain text"
 _PACKED_TAR = {".tgz": ".gz", ".tbz": ".bz2", ".tbz2": ".bz2", ".txz": ".xz"}
 _NO_ROOM = errno.ENOSPC, errno.EFBIG, errno.EDQUOT
-_SHORT_WRITE = re.compile(r"\d+ requested and \d+ written")  # All that NumPy says of a full disk.
+
 
 # No valid text decodes to a lone surrogate, so one can stand in for the undecodable bytes.
 _UNDECODABLE = "\udfff"
@@ -90,20 +89,11 @@ class Stream(NamedTuple):
             raise
         except UnicodeError as error:
             raise self.undecodable(encoding, expected) from error
-        except EOFError as error:
-            raise ValueError(f"{self.name}: the compressed file ends early. Download or compress it again.") from error
-        except (tarfile.TarError, zipfile.BadZipFile) as error:
-            cause = f"cannot be read as a {'tar' if isinstance(error, tarfile.TarError) else 'zip'} archive ({error})"
-            raise ValueError(f"{self.name} {cause}. Fetch it again, or unpack it.") from error
-        except ImportError as error:
-            if error.name is None or not self.compression:
-                raise
-            raise ImportError(f"Reading {self.name} needs the module {error.name}. Install it.") from error
         except Exception as error:
-            if not (self.compression or self.opener) or not _is_bad_compression(error):
+            if not _is_bad_packing(error, bool(self.compression or self.opener)):
                 raise
-            cure = "Check its suffix, or fetch it again."
-            raise ValueError(f"{self.name} cannot be decompressed ({error}). {cure}") from error
+            cause = "It ends early, is damaged, or is not what its suffix says"
+            raise ValueError(f"{self.name} cannot be decompressed ({error}). {cause}. Fetch it again.") from error
 
     def seekable(self, opened: IO[bytes]) -> AbstractContextManager[IO[bytes]]:
         """For formats that keep their index at the end."""
@@ -127,14 +117,10 @@ class Stream(NamedTuple):
     def find_undecodable_line(self, encoding: str) -> str:
         try:
             with self._decompressed() as stream:
-                lines = _Lines(stream, self.name, encoding, "gensim_glove.mark")
+                lines = _Lines(stream, self.name, MAX_RECORD, encoding=encoding, errors="gensim_glove.mark")
                 return next((f": see line {n}" for n, line in enumerate(lines, 1) if _UNDECODABLE in line), "")
         except UnicodeError:  # UTF-16 without its byte order mark fails before any handler is asked.
             return ": see line 1"
-
-
-def reading(path: PathLike) -> AbstractContextManager[io.BufferedReader]:
-    return Stream(expand_home(path)).open()
 
 
 @contextmanager
@@ -145,44 +131,35 @@ def reading_seekable(path: PathLike) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def reading_text(path: PathLike, encoding: str = DEFAULT_ENCODING, expected: str = _PLAIN_TEXT) -> Iterator[IO[str]]:
-    with Stream(expand_home(path)).open(encoding, expected) as stream:
-        yield decoded(stream, str(path), encoding)
+def reading_text(path: PathLike, encoding: str = DEFAULT_ENCODING, limit: int = 0) -> Iterator[IO[str]]:
+    with Stream(expand_home(path)).open(encoding) as stream, decoded(stream, str(path), encoding, limit) as text:
+        yield text
 
 
-def decoded(
-    stream: io.BufferedReader, name: str, encoding: str, errors: str = "strict", newline: str | None = None
-) -> IO[str]:
-    """Text that refuses an endless line as it is iterated. Codecs such as utf-8 would leave a byte order mark in."""
-    if (mark := "\ufeff".encode(encoding, "ignore")) and stream.peek().startswith(mark):
+def decoded(stream: io.BufferedReader, name: str, encoding: str, limit: int = 0, **options: Any) -> IO[str]:
+    """Text that refuses, as it is iterated, a line past `limit` or `MAX_RECORD`. `options` are `TextIOWrapper`'s."""
+    # Codecs such as utf-8 would leave a byte order mark in, and so would Latin-1 where it passes bytes through.
+    if stream.peek().startswith(mark := "\ufeff".encode(encoding, "ignore") or codecs.BOM_UTF8):
         stream.read(len(mark))
-    return _Lines(stream, name, encoding, errors, newline)
+    return _Lines(stream, name, limit or MAX_RECORD, encoding=encoding, **options)
 
 
 class _Lines(io.TextIOWrapper):
-    def __init__(self, stream: Any, name: str, encoding: str, errors: str, newline: str | None = None) -> None:
-        super().__init__(stream, encoding, errors, newline)
-        self._name, self._n_lines = name, 0
+    def __init__(self, stream: Any, name: str, limit: int, **options: Any) -> None:
+        super().__init__(stream, **options)
+        self._name, self._limit, self._n_lines = name, limit, 0
 
     def __next__(self) -> str:  # type: ignore[override]
-        if not (line := self.readline(MAX_RECORD + 1)):
+        if not (line := self.readline(self._limit + 1)):
             raise StopIteration
         self._n_lines += 1
-        if len(line) > MAX_RECORD:
-            raise too_long(f"{self._name}: line {self._n_lines}")
+        if len(line) > self._limit:
+            raise too_long(f"{self._name}: line {self._n_lines}", self._limit)
         return line
 
 
-def too_long(place: str) -> ValueError:
-    return ValueError(f"{place} is longer than the limit of {MAX_RECORD:,} characters. Split it, or check the file.")
-
-
-def seekable(stream: IO[bytes]) -> IO[bytes]:
-    """Return `stream` or, for a pipe, a temporary copy that takes its place. The caller closes the result."""
-    if stream.seekable():
-        return stream
-    with stream:
-        return copy_of(stream)
+def too_long(place: str, limit: int = MAX_RECORD) -> ValueError:
+    return ValueError(f"{place} is longer than the limit of {limit:,} characters. Split it, or check the file.")
 
 
 def copy_of(stream: IO[bytes], temp_dir: PathLike | None = None) -> IO[bytes]:
@@ -198,6 +175,22 @@ def copy_of(stream: IO[bytes], temp_dir: PathLike | None = None) -> IO[bytes]:
     return copy
 
 
+@contextmanager
+def unchanged(path: PathLike) -> Iterator[None]:
+    """For reading a set of files, of which `path` was written first. A save moves that away before any other."""
+
+    def version() -> tuple[int, int] | None:
+        status = os.stat(name) if os.path.isfile(name := expand_home(path)) else None
+        return status and (status.st_ino, status.st_ctime_ns)
+
+    before = version()
+    try:
+        yield
+    finally:  # Files of two sets seldom fit each other, and that error would blame them.
+        if version() != before:
+            raise OSError(f"{path} was replaced while it and its other files were being read. Load them again.")
+
+
 def check_encoding(encoding: str) -> None:
     try:
         codecs.lookup(encoding)
@@ -210,11 +203,11 @@ def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
 
 
-def _is_bad_compression(error: Exception) -> bool:
-    if isinstance(error, OSError):
-        return error.errno is None  # That is how gzip and bz2 report it.
-    # By name, because some Pythons are built without these modules.
-    return isinstance(error, zlib.error) or type(error).__name__ in ("LZMAError", "ZstdError")
+def _is_bad_packing(error: Exception, is_packed: bool) -> bool:
+    """gzip and bz2 raise an OSError without a number. Two go by name, since some Pythons lack their modules."""
+    is_named = isinstance(error, EOFError | zlib.error) or type(error).__name__ in ("LZMAError", "ZstdError")
+    is_compression = is_packed and (is_named or getattr(error, "errno", 0) is None)
+    return is_compression or isinstance(error, tarfile.TarError | zipfile.BadZipFile)
 
 
 @contextmanager
@@ -223,8 +216,7 @@ def naming_folder(folder: PathLike) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        number = errno.ENOSPC if error.errno is None and _SHORT_WRITE.search(str(error)) else error.errno
-        if number not in _NO_ROOM or (error.filename is not None and STAGING_PREFIX not in str(error.filename)):
+        if error.errno not in _NO_ROOM or STAGING_PREFIX not in str(error.filename or STAGING_PREFIX):
             raise
-        message = f"{os.strerror(number)}. Free some space or choose another folder than"
-        raise OSError(number, message, os.fspath(folder)) from error
+        message = f"{error.strerror}. Free some space or choose another folder than"
+        raise OSError(error.errno, message, os.fspath(folder)) from error

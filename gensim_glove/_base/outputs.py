@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
@@ -129,38 +130,28 @@ def _staged(path: PathLike) -> Iterator[_Staged]:
     if is_remote(path):
         raise ValueError(f"Cannot write {path}: this kind of output needs a folder on this machine. Name one.")
     named, target = Path(expand_home(path)), Path(os.path.realpath(expand_home(path)))
-    _check_replaceable(named)
     folder = target.with_name(STAGING_PREFIX + uuid4().hex)
     with ExitStack() as cleanup:
         cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
         try:
+            _check_replaceable(named)
             folder.mkdir(_PRIVATE)  # Not through tempfile, which on Windows retries without end in a forbidden folder.
         except OSError as error:
-            cause = "does not exist" if isinstance(error, FileNotFoundError) else f"is not writable ({error.strerror})"
-            raise type(error)(f"Cannot write {path}: the folder {target.parent} {cause}. Choose another.") from error
+            cause = "its folder does not exist" if isinstance(error, FileNotFoundError) else error.strerror or error
+            raise type(error)(f"Cannot write {path}: {cause}. Choose another name.") from error
         yield _Staged(folder / named.name, target)
 
 
 def _check_replaceable(path: Path) -> None:
-    try:
-        path.stat()
-    except FileNotFoundError:
-        return
-    except OSError as error:  # Such as a name that is too long, or links that go in a circle.
-        raise type(error)(f"Cannot write {path}: {error.strerror}. Choose another name.") from error
-    if path.is_dir():
-        raise IsADirectoryError(f"Cannot write {path}: it is a folder. Name a file.")
-    if files.is_pipe(path):
-        raise OSError(f"Cannot write {path}: it is a device or a pipe, which would be replaced. Name a file.")
-    if not os.access(path, os.W_OK):
-        raise PermissionError(f"Cannot write {path}: it is read-only. Choose another name, or allow writing to it.")
+    with suppress(FileNotFoundError):  # Other errors are a name that is too long, or links that go in a circle.
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise IsADirectoryError("it is a folder") if path.is_dir() else OSError("it is a device or a pipe")
+        if not os.access(path, os.W_OK):
+            raise PermissionError("it is read-only")
 
 
 def _open(path: PathLike) -> IO[Any]:
-    try:
-        return smart_open.open(os.fspath(path), "wb", compression=files.compression_suffix(path).lower() or "disable")
-    except ModuleNotFoundError as error:
-        raise ImportError(f"Writing {os.path.basename(path)} needs a Python with {error.name}. Install it.") from error
+    return smart_open.open(os.fspath(path), "wb", compression=files.compression_suffix(path).lower() or "disable")
 
 
 def _identity(file: PathLike | int) -> object:

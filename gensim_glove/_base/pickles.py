@@ -16,7 +16,6 @@ from gensim_glove._base.files import PathLike, expand_home, is_remote, reading_s
 
 _DAMAGED_PICKLE = pickle.UnpicklingError, EOFError, UnicodeError, OverflowError
 _DAMAGED_ARRAY = ValueError, EOFError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error
-_CURE = "Copy it again with any files whose names start with its own, or save it again."
 
 
 class DamageError(ValueError):
@@ -85,9 +84,8 @@ def _unpickle(file: IO[bytes], name: str) -> Any:
 
 
 def _damaged(name: str, error: Exception) -> ValueError:
-    if isinstance(error, DamageError):
-        return ValueError(f"{name} is damaged: {error}. {_CURE}")
-    return ValueError(f"{name} is cut short, damaged or not saved by gensim ({error}). {_CURE}")
+    cure = "Copy it again with any files whose names start with its own, or save it again."
+    return ValueError(f"{name} is damaged: {error}. Is it cut short, or not saved by gensim? {cure}")
 
 
 class _WithoutGenerators(pickle.Unpickler):
@@ -101,8 +99,7 @@ class _Dropped:
     def __init__(self, *arguments: Any) -> None:
         pass
 
-    def __setstate__(self, state: Any) -> None:
-        pass
+    __setstate__ = __init__
 
 
 def pickled_if_possible(function: Any) -> bytes:

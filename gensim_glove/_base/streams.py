@@ -54,22 +54,16 @@ def streams_in(file: Path | Pipe) -> Iterator[Stream]:
 
 @contextmanager
 def zip_members(stream: Stream) -> Iterator[list[Stream]]:
-    def open_member(name: str) -> IO[bytes]:
-        try:
-            return archive.open(name)
-        except RuntimeError as error:  # For passwords and unknown compression.
-            raise zipfile.BadZipFile(error) from error
-
     with stream.open() as opened, stream.seekable(opened) as file:
         archive = zipfile.ZipFile(file)
         files = [name for name in archive.namelist() if not name.endswith("/") and not is_hidden(name)]
-        yield [Stream(f"{stream.name}/{name.removeprefix('./')}", partial(open_member, name)) for name in files]
+        yield [Stream(f"{stream.name}/{name.removeprefix('./')}", partial(archive.open, name)) for name in files]
 
 
 def _tar_members(stream: Stream) -> Iterator[Stream]:
     """In the order stored: going back in a compressed archive means decompressing it again."""
     with stream.open() as opened:
-        archive: Any = tarfile.open(fileobj=opened, mode="r|", tarinfo=_StrictTarInfo)  # noqa: SIM115
+        archive: Any = tarfile.open(fileobj=opened, mode="r|")  # noqa: SIM115
         while member := archive.next():
             archive.members.clear()  # It would grow with the corpus.
             if member.isfile() and not is_hidden(member.name):
@@ -77,9 +71,11 @@ def _tar_members(stream: Stream) -> Iterator[Stream]:
                 yield Stream(f"{stream.name}/{member.name.removeprefix('./')}", opener, is_once=True)
             elif not member.isdir() and not is_hidden(member.name):
                 raise ValueError(f"{member.name} in {stream.name} is a link or a device. Unpack the archive.")
-        # Only at its end is a compressed file compared with its checksum.
-        if any(rest.strip(b"\0") for rest in iter(partial(opened.read, 1 << 16), b"")):
-            raise tarfile.ReadError("more follows its end")
+        # tarfile takes a damaged or missing header for the end, where there must be a block of zeros and no more
+        # data. And only there is a compressed file compared with its checksum.
+        rest = iter(partial(archive.fileobj.read, 1 << 16), b"")
+        if archive.fileobj.tell() < archive.offset + tarfile.BLOCKSIZE or any(part.strip(b"\0") for part in rest):
+            raise tarfile.ReadError("its files stop before its end")
 
 
 class _Forward(io.RawIOBase):
@@ -104,16 +100,3 @@ class _Replay(_Forward):
         self._file.seek(self._position)
         self._position += (n_bytes := self._file.readinto(buffer))
         return n_bytes
-
-
-class _StrictTarInfo(tarfile.TarInfo):
-    """tarfile takes a damaged or missing header for the end of the archive."""
-
-    @classmethod
-    def fromtarfile(cls, archive: tarfile.TarFile) -> Any:
-        try:
-            return super().fromtarfile(archive)
-        except tarfile.HeaderError as error:
-            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
-                raise
-            raise tarfile.ReadError(str(error)) from error

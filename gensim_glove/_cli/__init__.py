@@ -6,8 +6,8 @@ import os
 import signal
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -29,7 +29,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     module, function = options.pop("handler")
     _start_logging(options)
     try:
-        with _showing_warnings():
+        with warnings.catch_warnings():
+            say_once = cache(_say)  # And without the line of code that raised it.
+            warnings.showwarning = lambda message, *_, **__: say_once(f"warning: {message}")
             import_module(f"{__name__}.overwriting").protect_inputs(options)
             getattr(import_module(f"{__name__}.{module}"), function)(**options)
         sys.stdout.flush()
@@ -67,21 +69,6 @@ def _say(message: str) -> None:
     """On one line. It may quote users' words and names, which must not steer the terminal."""
     line = printable(message.replace("\n", " "))
     Messages().write(f"{PROGRAM}: {line}\n")
-
-
-@contextmanager
-def _showing_warnings() -> Iterator[None]:
-    """Each text once, without the line of code that raised it."""
-    shown = set()
-
-    def show(message: Warning | str, *_: Any, **__: Any) -> None:
-        if str(message) not in shown:
-            shown.add(str(message))
-            _say(f"warning: {message}")
-
-    with warnings.catch_warnings():
-        warnings.showwarning = show
-        yield
 
 
 def _start_logging(options: dict[str, Any]) -> None:

@@ -30,7 +30,7 @@ from gensim_glove._text.tokens import TokenizedText
 logger = logging.getLogger(__name__)
 
 _BYTES = "latin-1"
-_GIB = 1 << 30
+_GIB, _LARGEST_ID = 1 << 30, 2**31 - 1
 _AS_SIGNED = bytes((byte + 128) % 256 for byte in range(256))
 
 
@@ -78,22 +78,14 @@ def cooccur(
 def shuffle(memory: float, array_size: int | None, temp_file: str, seed: int) -> None:
     n_bytes = array_size * files.RECORD.itemsize if array_size else int(memory * _GIB)
     resources = resources_of(_limited(n_bytes, temp_file))
-    chunks = files.read_records(_input(), None, chunk_records=CHUNK_RECORDS)
+    chunks = files.read_records(_input(), _LARGEST_ID, chunk_records=CHUNK_RECORDS)
     files.write_records(sys.stdout.buffer, shuffled(chunks, seed or None, resources))
 
 
 def glove(**flags: Any) -> None:
-    gradsq_file = flags["gradsq_file"] or ("gradsq" if flags["save_gradsq"] else None)
-    suffixes = [[".txt"], [".bin"], [".bin", ".txt"]][flags["binary"]]
-    saver = _Saver(
-        flags["save_file"], gradsq_file, suffixes, flags["model"], flags["write_header"], flags["checkpoint_every"]
-    )
-    first = saver.files(".000", sorted({*suffixes, ".bin"})) if flags["save_init_param"] else []
-    epochs = range(saver.every, flags["iter"] + 1, saver.every) if saver.every else ()
-    outputs = [
-        *first,
-        *(name for epoch in ["", *(f".{n:03}" for n in epochs)] for name in saver.files(epoch, suffixes)),
-    ]
+    saver, every = _Saver(flags), flags["checkpoint_every"]
+    epochs = [*[0] * flags["save_init_param"], *(range(every, flags["iter"] + 1, every) if every else ()), None]
+    outputs = [name for epoch in epochs for pair in saver.files(epoch) for name in pair if name]
     starts = [flags[f"init_{kind}_file"] for kind in ("param", "gradsq") if flags[f"load_init_{kind}"]]
     refuse_overwriting(outputs, [flags["vocab_file"], flags["input_file"], *starts])
     check_writable(*outputs)
@@ -112,37 +104,33 @@ def glove(**flags: Any) -> None:
     if flags["load_init_gradsq"]:
         stanford_layout.set_gradsq(model, read_parameters(flags["init_gradsq_file"], *shape), flags["init_gradsq_file"])
     if flags["save_init_param"]:
-        saver.save(model, ".000", sorted({*suffixes, ".bin"}))
+        saver.save(model, 0)
     if flags["iter"]:
-        model.train(cooccurrence=counts, epochs=flags["iter"], callbacks=[saver] if saver.every else [])
-    saver.save(model, "", suffixes)
+        model.train(cooccurrence=counts, epochs=flags["iter"], callbacks=[saver] if every else [])
+    saver.save(model, None)
 
 
 @dataclass
 class _Saver(CallbackAny2Vec):
-    vectors_prefix: str
-    gradsq_prefix: str | None
-    suffixes: list[str]
-    columns: int
-    header: bool
-    every: int
+    """Saves after an epoch, which is 0 before training and None at its end."""
+
+    flags: dict[str, Any]
 
     def on_epoch_end(self, model: GloVe) -> None:
-        if (epoch := len(model.loss_history)) % self.every == 0:
-            self.save(model, f".{epoch:03}", self.suffixes)
+        if (epoch := len(model.loss_history)) % self.flags["checkpoint_every"] == 0:
+            self.save(model, epoch)
 
-    def files(self, epoch: str, suffixes: list[str]) -> list[str]:
-        prefixes = filter(None, (self.vectors_prefix, self.gradsq_prefix))
-        return [prefix + epoch + suffix for prefix in prefixes for suffix in suffixes]
+    def files(self, epoch: int | None) -> list[tuple[str, str | None]]:
+        """The names for the vectors and any gradsq, in each format. A start must have a .bin, to be loaded again."""
+        binary, number = self.flags["binary"], "" if epoch is None else f".{epoch:03}"
+        ends = [f"{number}.bin"] * (binary > 0 or epoch == 0) + [f"{number}.txt"] * (binary != 1)
+        gradsq = self.flags["gradsq_file"] or ("gradsq" if self.flags["save_gradsq"] else None)
+        return [(self.flags["save_file"] + end, gradsq and gradsq + end) for end in ends]
 
-    def save(self, model: GloVe, epoch: str, suffixes: list[str]) -> None:
+    def save(self, model: GloVe, epoch: int | None) -> None:
         with together():
-            for suffix in suffixes:
-                stanford_layout.write_parameters(
-                    model, self.vectors_prefix + epoch + suffix, self.columns, self.header, _BYTES
-                )
-                if self.gradsq_prefix:
-                    stanford_layout.write_gradsq(model, self.gradsq_prefix + epoch + suffix, _BYTES)
+            for vectors, gradsq in self.files(epoch):
+                stanford_layout.write(model, vectors, gradsq, self.flags["model"], self.flags["write_header"], _BYTES)
 
 
 def _input() -> IO[bytes]:

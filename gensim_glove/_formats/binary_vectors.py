@@ -8,13 +8,13 @@ from typing import IO
 import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.files import PathLike, format_suffix, is_utf8
+from gensim_glove._base.files import PathLike, decoded, format_suffix, is_utf8, too_long
 from gensim_glove._base.outputs import writing
 from gensim_glove._formats import fasttext_binary, text_rows
-from gensim_glove._formats.gathering import MAX_ROW_SIZE, GatheredRows, bounded_lines, surplus_cure, too_long
+from gensim_glove._formats.gathering import MAX_ROW_SIZE, GatheredRows
 from gensim_glove._formats.source import CUT_KEYS, Source
 from gensim_glove._formats.table_rows import as_plain_rows
-from gensim_glove._vectors.keyed import matrix_to_write
+from gensim_glove._vectors.keyed import keyed_vectors, matrix_to_write
 
 _CHUNK_BYTES = 1 << 20
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x1f]")
@@ -29,16 +29,16 @@ def read(source: Source) -> KeyedVectors:
 
 def read_stream(stream: io.BufferedReader, source: Source) -> KeyedVectors:
     """Read binary or text. word2vec's own tool and gensim write either under any name."""
-    head = stream.peek()
+    head, name = stream.peek(), source.name
     if fasttext_binary.starts(head):
         return fasttext_binary.read_stream(stream, source)
-    if _is_binary(head, format_suffix(source.name)):
-        return _read_rows(stream, source).vectors()
+    if _is_binary(head, format_suffix(name)):
+        return keyed_vectors(*_read_rows(stream, source).finish())
     # Where lines end in LF, a lone CR is part of a key.
     newline = None if head.count(b"\r") > 2 * head.count(b"\n") else "\n"
-    with io.TextIOWrapper(stream, source.encoding, source.unicode_errors, newline) as text:
-        rows = as_plain_rows(bounded_lines(text, source.name), source.name, source.header)
-        return text_rows.read_text(rows, source.name, header=source.header, limit=source.limit).vectors()
+    with decoded(stream, name, source.encoding, MAX_ROW_SIZE, errors=source.unicode_errors, newline=newline) as text:
+        table = text_rows.read_text(as_plain_rows(text, name, source.header), name, source.header, source.limit)
+    return keyed_vectors(*table.finish())
 
 
 def write(vectors: KeyedVectors, path: PathLike) -> None:
@@ -68,33 +68,28 @@ def _is_binary(head: bytes, suffix: str) -> bool:
 
 def _read_rows(stream: IO[bytes], source: Source) -> GatheredRows:
     name, (n_rows, width) = source.name, map(int, stream.readline(MAX_ROW_SIZE).decode("latin-1").split())
-    if not n_rows:
-        raise ValueError(f"{name} holds no vectors: its header is '{n_rows} {width}'. Download or write it again.")
     # A key may start with U+FEFF; only a text file has a byte order mark.
     encoding = "utf-8" if is_utf8(source.encoding) else source.encoding
     table = GatheredRows(name, "vector", width, "<f4")
     for number, (spelling, values) in enumerate(_entries(stream, 4 * width), 1):
         if len(spelling) + 4 * width > MAX_ROW_SIZE:
-            raise too_long(name, f"vector {number}")
+            raise too_long(f"{name}: vector {number}", MAX_ROW_SIZE)
         if number == n_rows + 1 and any(_VALUES_IN_KEY.search(key) for key in table.key_to_index):
             raise ValueError(f"{name} is damaged, or its rows are not {width} float32 values. Write it again.")
         if len(values) < 4 * width:
-            cure = surplus_cure(n_rows) if number > n_rows else "Fetch the file again."
-            raise ValueError(f"{name}: vector {number} is cut short or damaged. {cure}")
+            raise ValueError(f"{name}: vector {number} is cut short or damaged. Fetch the file again.")
         if not np.isfinite(np.frombuffer(values, "<f4")).all():
             raise ValueError(f"{name}: vector {number} has a non-finite value. Did training diverge?")
         try:
             table.add(spelling.decode(encoding, source.unicode_errors), values, number)
         except UnicodeError as error:
-            is_cut = isinstance(error, UnicodeDecodeError) and error.end == len(spelling)
-            cure = f"If {CUT_KEYS}." if is_cut else f"Is the file damaged, or are its rows not {width} float32 values?"
-            fault = f"the key of vector {number}, {spelling[:40]!r}, is not {encoding.upper()}"
-            raise ValueError(f"{name}: {fault}. {cure} If its keys have another encoding, pass that one.") from error
+            raise ValueError(
+                f"{name}: the key of vector {number}, {spelling[:40]!r}, is not {encoding.upper()}. If {CUT_KEYS}; if "
+                f"they have another encoding, pass that. Otherwise its rows are not {width} float32 values."
+            ) from error
         if len(table.key_to_index) == source.limit:
             return table
-    if table.n_rows_read < n_rows:
-        raise ValueError(f"{name}: line 1 promises {n_rows} rows, found {table.n_rows_read}. Fetch the whole file.")
-    return table
+    return table.whole(n_rows or 1)
 
 
 def _entries(stream: IO[bytes], row_bytes: int) -> Iterator[tuple[bytes, bytes]]:

@@ -10,9 +10,9 @@ from gensim.models import KeyedVectors
 from gensim.models.fasttext import FastText, FastTextKeyedVectors, save_facebook_model
 
 from gensim_glove._base.advice import advise
-from gensim_glove._base.files import PathLike, is_utf8
+from gensim_glove._base.files import PathLike, is_utf8, too_long
 from gensim_glove._base.outputs import writing
-from gensim_glove._formats.gathering import MAX_ROW_SIZE, report_duplicates, too_long
+from gensim_glove._formats.gathering import MAX_ROW_SIZE, GatheredRows
 from gensim_glove._formats.source import Source
 from gensim_glove._subwords.vectors import SubwordVectors
 from gensim_glove._vectors.keyed import has_subwords, matrix_to_write
@@ -80,12 +80,11 @@ def read_stream(stream: io.BufferedReader, source: Source) -> FastTextKeyedVecto
     if not np.isfinite([matrix.min(), matrix.max()]).all():
         raise ValueError(f"{name} has a non-finite value. Did training diverge?")
 
-    keys = _decode(spellings[: source.limit], source)
-    first_rows: dict[str, int] = {}
-    if repeats := [row for row, key in enumerate(keys) if first_rows.setdefault(key, row) != row]:
-        report_duplicates(name, f"word {repeats[0] + 1}", keys[repeats[0]], len(repeats))
-    rows, vectors = list(first_rows.values()), SubwordVectors(size, min_n, max_n, bucket)
-    vectors.index_to_key, vectors.key_to_index = list(first_rows), dict(zip(first_rows, range(len(rows))))
+    first_rows = GatheredRows(name, "word", 1, np.int64)
+    for row, key in enumerate(_decode(spellings[: source.limit], source)):
+        first_rows.add(key, np.int64(row).tobytes(), row + 1)
+    (keys, column), vectors = first_rows.finish(), SubwordVectors(size, min_n, max_n, bucket)
+    vectors.index_to_key, vectors.key_to_index, rows = keys, dict(zip(keys, range(len(keys)))), column[:, 0]
     vectors.expandos, vectors.next_index = {"count": np.array(counts, np.int64)[rows]}, len(rows)
     vectors.vectors_vocab, vectors.vectors_ngrams = matrix[rows], matrix[n_words:]
     vectors.recalc_char_ngram_buckets()
@@ -98,7 +97,7 @@ def _read_word(stream: IO[bytes], name: str, row: int) -> bytes:
     while (byte := stream.read(1)) not in (b"\0", b""):
         spelling += byte
         if len(spelling) > MAX_ROW_SIZE:
-            raise too_long(name, f"word {row + 1}")
+            raise too_long(f"{name}: word {row + 1}", MAX_ROW_SIZE)
     return bytes(spelling)
 
 

@@ -1,7 +1,6 @@
 """Refusing, before anything is written, the keys that a file would not give back."""
 
 import codecs
-import os
 from collections.abc import Callable, Iterable
 from numbers import Number
 
@@ -32,5 +31,4 @@ def check_keys(
 
     for key in keys:
         if reason := fault(key):
-            shown = os.path.basename(str(name))  # The folder may be a temporary stand-in.
-            raise ValueError(f"Cannot write the key {key!r:.200} to {shown}: {reason}. {cure}")
+            raise ValueError(f"Cannot write the key {key!r:.200} to {name}: {reason}. {cure}")

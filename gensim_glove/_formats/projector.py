@@ -1,17 +1,17 @@
 """The two files of TensorBoard's projector: NAME.tsv with the values, and NAME.metadata.tsv with a key a line."""
 
-import io
 import os
 from itertools import islice
 
-import numpy as np
 from gensim.models import KeyedVectors
 
-from gensim_glove._base.files import PathLike, compression_suffix, expand_home, format_suffix, reading_text
+from gensim_glove._base import files
+from gensim_glove._base.files import PathLike, compression_suffix, expand_home, format_suffix
 from gensim_glove._base.outputs import together, writing
 from gensim_glove._formats import text_vectors
-from gensim_glove._formats.gathering import bounded_lines
+from gensim_glove._formats.gathering import MAX_ROW_SIZE
 from gensim_glove._formats.source import Source
+from gensim_glove._formats.text_rows import read_text
 from gensim_glove._vector_text import format_values
 from gensim_glove._vectors.keyed import keyed_vectors, matrix_to_write
 
@@ -20,26 +20,16 @@ def read(source: Source) -> KeyedVectors:
     """A file that has no metadata beside it has its keys in its first column."""
     if not (metadata := next(filter(os.path.isfile, side_files(source.name)), None)):
         return text_vectors.read(source)
-    opened = os.stat(source.name)
-    with source.open() as stream:
-        with reading_text(metadata, source.encoding) as text:
-            if not os.path.samestat(opened, os.stat(source.name)):  # A save moves this away before the metadata.
-                raise OSError(f"{source.name} was replaced while it was being opened. Load it again.")
-            lines = bounded_lines(text, metadata)
+    with files.unchanged(source.name), source.open() as stream:
+        with files.reading_text(metadata, source.encoding, MAX_ROW_SIZE) as lines:
             keys = list(islice((line.removesuffix("\n") for line in lines if not line.isspace()), source.limit))
-        rows = islice(
-            filter(str.strip, bounded_lines(io.TextIOWrapper(stream, source.encoding), source.name)), source.limit
-        )
-        try:
-            matrix = np.loadtxt(rows, np.float32, comments=None, ndmin=2)
-        except ValueError as error:
-            if str(error).startswith(source.name):  # It is explained already.
-                raise
-            raise ValueError(f"{source.name} must hold only numbers, as its keys are in {metadata}: {error}") from None
-    if not len(matrix) == len(keys) == len(set(keys)) or not np.isfinite(matrix).all():
+        with files.decoded(stream, source.name, source.encoding, MAX_ROW_SIZE) as rows:
+            numbered = (row if row.isspace() else f"{number}\t{row}" for number, row in enumerate(rows))
+            numbers, matrix = read_text(numbered, source.name, header=False, limit=source.limit).finish()
+    if not len(matrix) == len(keys) == len(set(keys)) or not all(map(str.isdecimal, numbers)):
         raise ValueError(
             f"{source.name} has {len(matrix)} rows and {metadata} has {len(set(keys))} different lines, but each key "
-            "needs one row of finite numbers. Save both again."
+            "needs one row of numbers alone. Save both again."
         )
     return keyed_vectors(keys, matrix)
 
@@ -58,11 +48,8 @@ def side_files(path: PathLike) -> list[str]:
     """The metadata. Where `path` is a link to another NAME.tsv, that has metadata too, which comes first."""
     name = expand_home(path)
     own, linked = _metadata_of(name), _metadata_of(os.path.realpath(name))
-    return (
-        [linked, own]
-        if format_suffix(linked) == ".tsv" and os.path.realpath(own) != os.path.realpath(linked)
-        else [own]
-    )
+    has_two = format_suffix(linked) == ".tsv" and os.path.realpath(own) != os.path.realpath(linked)
+    return [linked, own] if has_two else [own]
 
 
 def key_fault(key: str, width: int) -> str | None:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from gensim_glove._formats.text_rows import HEADER, SAMPLE_LINES, count_values, split_fields
 from gensim_glove._tables.columns import counts_up
+from gensim_glove._tables.sheets import NUMBER
 
 # R's write.table puts a backslash before a quotation mark in a key. All others write the mark twice.
 _QUOTED = r'"[^"]*(?:(?<=\\)"[^"]*)*"|"[^"]*(?:""[^"]*)*"'
 _DOUBLED = re.compile(r'[^"]*(?:""[^"]*)*')
-_MISSING = re.compile(r"[-+]?(na|nan|inf|infinity)", re.IGNORECASE)
+_VALUE = re.compile(f"{NUMBER.pattern}|[-+]?(na|nan|inf|infinity)", re.IGNORECASE)
 _STRIKING_RUN = 5  # A vector may well be 1 2 3, but hardly counts further.
 
 
@@ -40,12 +41,11 @@ class _Dialect(NamedTuple):
         return n_values if n_values == len(split_fields(values)) and n_values <= line.count(self.delimiter) else 0
 
     def names_columns(self, line: str, width: int) -> bool:
-        if self.delimiter == " ":
-            fields = re.findall(rf"{_QUOTED}|\S+", line)
-        else:
-            fields = line.rstrip(f"{self.delimiter} \r\n").split(self.delimiter)
+        """Whether `line` has a word or a running number above each column of values."""
+        is_spaced = self.delimiter == " "
+        fields = re.findall(rf"{_QUOTED}|\S+", line) if is_spaced else line.rstrip(",; \t\r\n").split(self.delimiter)
         names = [field.strip('" ') for field in fields[-width:]]
-        is_wordy = not any(_MISSING.fullmatch(name) or _is_number(name) for name in names)
+        is_wordy = not any(map(_VALUE.fullmatch, names))
         return width <= len(fields) <= width + 2 and (is_wordy or counts_up(names, 0) or counts_up(names, 1))
 
 
@@ -53,7 +53,7 @@ def as_plain_rows(lines: Iterator[str], name: str, header: bool | None) -> Itera
     """One line for each of `lines`, so that errors have the right numbers. Only a table's are changed."""
     sample = list(islice(lines, SAMPLE_LINES))
     filled = [line for line in sample if line.strip(",; \t\r\n")]
-    if header or not filled or ((match := HEADER.fullmatch(filled[0])) and match[1] != "0"):
+    if header or not filled or (HEADER.fullmatch(filled[0]) and filled[0].split()[0] != "0"):
         return chain(sample, lines)
     dialects = [_Dialect.of(delimiter, numbered) for numbered in (False, True) for delimiter in "\t ;,"]
     dialect = max(dialects, key=lambda dialect: sum(map(bool, map(dialect.width_of, filled))))
@@ -83,18 +83,13 @@ def as_plain_rows(lines: Iterator[str], name: str, header: bool | None) -> Itera
 
 def _count_heading_lines(sample: list[str], dialect: _Dialect, width: int) -> int:
     """The heading, and any title above it."""
-    n_lines = 0
-    for number, line in enumerate(sample, 1):
-        is_row = dialect.width_of(line) >= width
-        if dialect.names_columns(line, width) and not (is_row and _could_be_vector(sample[number - 1 :], dialect)):
-            n_lines = number
-        if is_row:
-            break
-    return n_lines
+    first_row = next(at for at, line in enumerate(sample) if dialect.width_of(line) >= width)
+    upper = sample[: first_row if _could_be_vector(sample[first_row:], dialect) else first_row + 1]
+    return max((number for number, line in enumerate(upper, 1) if dialect.names_columns(line, width)), default=0)
 
 
 def _could_be_vector(lines: list[str], dialect: _Dialect) -> bool:
-    """Whether the first line, which reads like "word 0 1 2", fits among the others."""
+    """Whether the first line, should it read like "word 0 1 2", fits among the others."""
     (key, values), *others = map(dialect.split, lines)
     is_pandas = dialect.delimiter != " " and split_fields(values)[:2] == ["0", "1"]
     is_striking = is_pandas or count_values(f"key {values}") >= _STRIKING_RUN
@@ -103,7 +98,3 @@ def _could_be_vector(lines: list[str], dialect: _Dialect) -> bool:
 
 def _is_quoted(key: str) -> bool:
     return len(key) > 1 and key[0] == key[-1] == '"'
-
-
-def _is_number(field: str) -> bool:
-    return " " not in field and bool(count_values(f"key {field.replace(',', '.')}"))

@@ -1,16 +1,13 @@
 """Loading and saving word vectors, in the format that a file's suffix names."""
 
-import codecs
-import logging
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from types import ModuleType
 from typing import Any
 
 from gensim.models import KeyedVectors
 
 from gensim_glove._base.advice import advise
-from gensim_glove._base.checks import integer
+from gensim_glove._base.checks import choice, integer
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, format_suffix
 from gensim_glove._base.outputs import check_writable
 from gensim_glove._formats import fasttext_binary
@@ -18,8 +15,6 @@ from gensim_glove._formats.keys import check_keys
 from gensim_glove._formats.registry import FORMATS, VECTOR_SUFFIXES
 from gensim_glove._formats.source import Source, locating
 from gensim_glove._vectors.keyed import check_vectors, has_subwords
-
-logger = logging.getLogger(__name__)
 
 FASTTEXT_SUFFIXES = (".bin",)
 _SUFFIX_OF_OPTION = {"float16": ".model2vec", "names": ".html", "page_words": ".html", "progress": ".html"}
@@ -64,17 +59,10 @@ def load_vectors(
     ValueError
         If the file is damaged, ambiguous or of another kind.
     """
-    if limit is not None and (not isinstance(limit, Integral) or limit < 1):
-        raise ValueError(f"limit must be a positive integer or None, not {limit!r}.")
-    try:
-        codecs.lookup_error(unicode_errors)
-    except LookupError:
-        raise ValueError(f"unicode_errors={unicode_errors!r} is unknown. Try 'replace' or 'ignore'.") from None
+    limit = None if limit is None else integer("limit", limit)
+    choice("unicode_errors", unicode_errors, ("strict", "replace", "ignore", "backslashreplace", "surrogateescape"))
     with locating(path, member) as (name, opener):
-        reader = FORMATS.get(format_suffix(name), FORMATS[".txt"]).module
-        vectors = reader.read(Source(name, opener, encoding, unicode_errors, header, limit))
-    logger.info("loaded %d vectors of size %d from %s", len(vectors), vectors.vector_size, name)
-    return vectors
+        return _module_of(name).read(Source(name, opener, encoding, unicode_errors, header, limit))
 
 
 def save_vectors(
@@ -124,7 +112,7 @@ def save_vectors(
             raise ValueError(f"{name}= applies only to a {needed} output, not to {path}. Leave it out.")
     suffix = check_output(path, FASTTEXT_SUFFIXES if fasttext else VECTOR_SUFFIXES)
     check_vector_keys(vectors.index_to_key, vectors.vector_size, path, fasttext)
-    _writer(path, fasttext).write(vectors, path, **options)
+    _module_of(path, fasttext).write(vectors, path, **options)
     if has_subwords(vectors) and not fasttext and suffix != ".kv":
         advise(f"{path} has the known words only. To keep subwords, save as .kv or for fastText.")
 
@@ -134,11 +122,10 @@ def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> s
     suffix = format_suffix(path)
     if suffix not in suffixes:
         raise ValueError(f"Cannot tell which format to give {path}. End its name in one of {', '.join(suffixes)}.")
-    row = FORMATS.get(suffix)
-    if row and row.needs_extra:
-        row.module.require_extra()
-    if row and row.is_folder:
-        row.module.check_folder(path)
+    if hasattr(module := _module_of(path), "require_extra"):
+        module.require_extra()
+    if hasattr(module, "check_folder"):
+        module.check_folder(path)
     else:
         check_writable(*files_of(path))
     return suffix
@@ -146,15 +133,15 @@ def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> s
 
 def check_vector_keys(keys: Sequence[object], vector_size: int, path: PathLike, fasttext: bool) -> None:
     """Refuse by name any key that the format of `path` would not give back."""
-    if fault := _writer(path, fasttext).key_fault:
+    if fault := _module_of(path, fasttext).key_fault:
         check_keys(path, keys, lambda key: fault(key, vector_size), "utf-8", "Rename it, or save as .kv.")
 
 
 def files_of(path: PathLike) -> list[PathLike]:
     """`path`, and the other files that its format may keep with it."""
-    row = FORMATS.get(format_suffix(path))
-    return [path, *(row.module.side_files(path) if row and row.has_side_files else ())]
+    return [path, *(module.side_files(path) if hasattr(module := _module_of(path), "side_files") else ())]
 
 
-def _writer(path: PathLike, fasttext: bool) -> ModuleType:
-    return fasttext_binary if fasttext else FORMATS[format_suffix(path)].module
+def _module_of(path: PathLike, fasttext: bool = False) -> ModuleType:
+    """Under any other suffix there may be text, or a binary format that its start shows."""
+    return fasttext_binary if fasttext else FORMATS.get(format_suffix(path), FORMATS[".txt"]).module

@@ -14,7 +14,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import PathLike, expand_home, is_pipe, is_remote, reading_seekable
+from gensim_glove._base.files import expand_home, is_pipe, is_remote, reading_seekable
 from gensim_glove._base.outputs import staging, writing
 from gensim_glove._base.pickles import DamageError, OpenPath, Reduced, check_mmap, load_saved
 from gensim_glove._vectors.keyed import copy_to_store
@@ -35,21 +35,26 @@ class Options(NamedTuple):
     protocol: int
 
 
-def write(kind: type, stored: Attributes, target: PathLike | IO[bytes], options: Options) -> None:
+def write(kind: type, stored: Attributes, target: Any, options: Options) -> None:
     stored = {name: value for name, value in stored.items() if not name.startswith("__")}
     stored |= {name: copy_to_store(value) for name, value in stored.items() if isinstance(value, KeyedVectors)}
     for owner in _owners(stored).values():
         owner |= dict.fromkeys(owner.keys() & options.ignore)
         if events := owner.get("lifecycle_events"):
             owner["lifecycle_events"] = list(map(_without_folders, events))
-    if not isinstance(target, str | os.PathLike):
-        _write_file(kind, stored, {}, target, options.protocol)
-        return
-    arrays = _take_large(stored, options)
-    with writing(target) as stream:
+    is_path = isinstance(target, str | os.PathLike)
+    arrays = _take_large(stored, options) if is_path else {}  # `pickle.load` must get all from an open file.
+    with writing(target) if is_path else nullcontext(target) as stream:
         _write_file(kind, stored, arrays, stream, options.protocol)
-    if (options.separately is not None or options.sep_limit != LARGE) and not is_remote(target):
+    if arrays and (options.separately is not None or options.sep_limit != LARGE) and not is_remote(target):
         _write_copies(os.path.realpath(expand_home(target)), arrays)
+
+
+def reduced(kind: type, stored: Attributes) -> tuple[Any, ...]:
+    """As `__reduce__` returns it. A class of ours goes by its public name, so that its module can move."""
+    is_ours = kind.__module__.startswith("gensim_glove.")
+    named = Reduced(resolve_name, (f"gensim_glove:{kind.__name__}",)) if is_ours else kind
+    return object.__new__, (named,), stored
 
 
 def unsealed(stored: Attributes) -> Attributes:
@@ -101,11 +106,7 @@ def _write_file(kind: type, stored: Attributes, arrays: Attributes, stream: IO[b
         end += _pages(array.nbytes)
     content = pickle.dumps(stored | {APART: places}, protocol)
     seal = {"format_version": stored["format_version"], "crc32": zlib.crc32(content), "sealed": content}
-    is_ours = kind.__module__.startswith(
-        "gensim_glove."
-    )  # Then its public name is stored, so that its module can move.
-    named = Reduced(resolve_name, (f"gensim_glove:{kind.__name__}",)) if is_ours else kind
-    pickle.dump(Reduced(object.__new__, (named,), seal), stream, max(protocol, 4))  # Earlier ones lengthen the content.
+    pickle.dump(Reduced(*reduced(kind, seal)), stream, max(protocol, 4))  # Earlier ones lengthen the content.
     for array, (_, start, *_) in zip(arrays.values(), places.values()):
         stream.write(bytes(_first_array(content) + start - stream.tell()))
         stream.write(_bytes_of(array))

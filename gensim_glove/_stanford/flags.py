@@ -1,9 +1,11 @@
 """The flags of Stanford's programs, with their defaults. Unlike there, the values are checked."""
 
 import argparse
-import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
+
+from gensim_glove._base import checks
 
 
 class Flag(NamedTuple):
@@ -19,25 +21,18 @@ class Tool(NamedTuple):
     flags: list[Flag]
 
 
-def _number(kind: Callable[[str], float], expected: str, is_valid: Callable[[float], bool]) -> Callable[[str], float]:
-    def parse(text: str) -> float:
-        try:
-            if is_valid(value := kind(text)):
-                return value
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}")
-
-    return parse
+def _parse(check: Callable[..., float], text: str, **limits: float) -> float:
+    try:
+        return check("it", float(text), **limits)
+    except (TypeError, ValueError) as error:
+        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
 
 
-def _whole(low: int, high: float = math.inf) -> Callable[[str], float]:
-    expected = f"a whole number from {low} " + ("up" if high == math.inf else f"to {high}")
-    return _number(int, expected, lambda value: low <= value <= high)
+def _whole(low: int, high: float = float("inf")) -> Callable[[str], float]:
+    return partial(_parse, checks.integer, low=low, high=high)
 
 
-_POSITIVE = _number(float, "a number above 0", lambda value: 0 < value < math.inf)
-_NOT_NEGATIVE = _number(float, "a number from 0 up", lambda value: 0 <= value < math.inf)
+_POSITIVE, _NOT_NEGATIVE = partial(_parse, checks.number, zero=False), partial(_parse, checks.number)
 _SWITCH = _whole(0, 1)
 _UNUSED = "accepted, but not needed"
 _VERBOSE = Flag("verbose", _whole(0), 2, "0 reports only warnings and errors")

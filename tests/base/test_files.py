@@ -13,23 +13,8 @@ from support import AWKWARD, run_python
 from gensim_glove import Cooccurrence, load_vectors, save_vectors
 from gensim_glove._base.outputs import staging
 
-posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 MATRIX = np.random.default_rng(0).integers(1, 9, size=(300, 300)).astype(float)
 CLEAN = AWKWARD / "vectors" / "clean.txt"
-
-
-@posix
-def test_numpys_short_write_is_called_a_full_disk(tmp_path):
-    code = """
-import resource, sys, numpy
-from gensim_glove._base.outputs import staging
-resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
-with staging(sys.argv[1]) as staged:
-    numpy.save(staged, numpy.zeros(100_000))
-"""
-    message = run_python(code, tmp_path / "large.npy").stderr.splitlines()[-1]
-    assert "Free some space" in message and message.endswith(repr(str(tmp_path)))
-    assert not os.listdir(tmp_path)
 
 
 def test_a_full_disk_names_the_folder_and_not_the_stand_in(tmp_path):

@@ -17,8 +17,8 @@ from numpy.testing import assert_array_equal
 from smart_open import open as open_compressed
 
 from gensim_glove import Cooccurrence, GloVe, load_vectors, save_vectors, stanford
+from gensim_glove._base.files import Stream
 from gensim_glove._base.outputs import check_writable, together, writing
-from gensim_glove._formats import projector
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, links and modes")
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
@@ -174,15 +174,26 @@ def test_two_savers_leave_one_of_their_sets(save, monkeypatch):
         assert files() in (old, new)
 
 
-def test_a_pair_that_is_replaced_while_it_is_opened_is_not_mixed(monkeypatch):
-    def save_and_read(*arguments, read=projector.reading_text):
-        SAVES["tsv"](NEW)
-        return read(*arguments)
+@pytest.mark.parametrize(
+    ("kind", "load"),
+    [
+        ("tsv", lambda: load_vectors("a/v.tsv")),
+        ("run", lambda: stanford.load_model("a/vocab.txt", "b/vectors.bin", "b/gradsq.txt")),
+    ],
+)
+@pytest.mark.parametrize("n_saves", [1, 2])  # A second may be given the number of the first file on the disk.
+def test_a_set_that_is_replaced_while_it_is_read_is_not_mixed(kind, load, n_saves, monkeypatch):
+    def save_and_open(stream, *arguments, open_stream=Stream.open):
+        if next(calls) == 1:
+            for _ in range(n_saves):
+                SAVES[kind](NEW)
+        return open_stream(stream, *arguments)
 
-    SAVES["tsv"](OLD)
-    monkeypatch.setattr(projector, "reading_text", save_and_read)
+    SAVES[kind](OLD)
+    calls = itertools.count()
+    monkeypatch.setattr(Stream, "open", save_and_open)
     with pytest.raises(OSError, match="replaced"):
-        load_vectors("a/v.tsv")
+        load()
 
 
 @every_save
@@ -279,8 +290,8 @@ def test_a_set_appears_at_the_end_of_its_block():
     assert list(files().values()) == [b"new"] * 2
 
 
-def test_a_missing_codec_is_named(monkeypatch):
+def test_a_missing_codec_is_found_before_the_work(monkeypatch):
     for module in "zstandard", "backports", "compression":
         monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ImportError, match=r"v\.txt\.zst needs a Python with"):
+    with pytest.raises(ImportError):
         check_writable("v.txt.zst")

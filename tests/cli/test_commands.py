@@ -304,7 +304,7 @@ def test_an_older_output_beside_the_inputs_is_replaced(cli, expected):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("-o v.txt.xz", "needs a Python with lzma"),
+        ("-o v.txt.xz", "lzma"),
         ("-o locked.txt", "read-only"),
         ("-o folder.tsv", "folder.metadata.tsv: it is a folder"),
         (f"-o {'v' * 300}.txt", "Cannot write vvv"),

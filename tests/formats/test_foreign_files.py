@@ -63,7 +63,7 @@ def test_rows_beyond_the_header_are_loaded(tmp_path, binary):
     vectors.save_word2vec_format(str(path := tmp_path / "v"), binary=binary, total_vec=2)
     assert_array_equal(load_vectors(path)[list("abcd")], VALUES[:4])
     path.write_bytes(path.read_bytes() + b"The end.\n")
-    with pytest.raises(ValueError, match="pass limit=2"):
+    with pytest.raises(ValueError, match="vector 5" if binary else "line 6"):
         load_vectors(path)
     assert_as_gensim(path, binary, limit=2)
 

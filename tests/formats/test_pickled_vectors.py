@@ -56,6 +56,19 @@ def test_no_flipped_bit_gives_other_vectors(tmp_path):
             assert_array_equal(load_vectors(path)[vectors.index_to_key], vectors.vectors)
 
 
+def test_vectors_that_are_trained_during_a_save_give_a_sound_file(tmp_path, monkeypatch):
+    def checksum_and_train(content, start, crc32=zlib.crc32):
+        checksum = crc32(content, start)
+        vectors.vectors += 1
+        return checksum
+
+    vectors = filled_with(1, size=4000)
+    with monkeypatch.context() as patch:
+        patch.setattr(zlib, "crc32", checksum_and_train)
+        save_vectors(vectors, tmp_path / "v.kv")
+    assert load_vectors(tmp_path / "v.kv").index_to_key == vectors.index_to_key
+
+
 def test_an_edit_in_gensim_is_no_damage(tmp_path):
     save_vectors(filled_with(1), path := str(tmp_path / "v.kv"))
     (theirs := KeyedVectors.load(path)).vectors += 1

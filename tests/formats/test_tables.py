@@ -75,10 +75,10 @@ def test_bare_keys_keep_their_quotation_marks(tmp_path, heading):
     [
         (",0,1\na,0.5,1.5\nb,,1.5\nc,0.5,1.5\n", "line 3 has 1 values, expected 2"),
         (",0,1\na,0.5,1.5\nb,0.5,1.5,2.5\nc,0.5,1.5\n", "line 3 has 3 values, expected 2"),
-        ('"V1" "V2"\n"a" 0.5 1.5\n"b" NA 1.5\n"c" 0.5 1.5\n', "line 3 has 'NA' where a number"),
+        ('"V1" "V2"\n"a" 0.5 1.5\n"b" NA 1.5\n"c" 0.5 1.5\n', "line 3 has 1 values, expected 2, after .*NA'"),
         (",0,1\na,0.5,1.5\nb,about 0.5,1.5\nc,0.5,1.5\n", "line 3 has 3 values, expected 2"),
         ("word,x,y\n,0.5,1.5\n,2.5,1.5\n", "has no keys"),
-        ("a nan nan\nb 0.5 1.5\nc 0.5 1.5\n", "line 1 has the non-finite"),
+        ("a nan nan\nb 0.5 1.5\nc 0.5 1.5\n", "line 1 .*'a nan nan'.*finite"),
         ("0,1,2\n0.5,1.5,2.5\n0.25,1.5,2.5\n", "has no keys"),
         ("V1,V2,V3\n-0.5,1.5,2.5\n1e-05,1.5,2.5\n0.5,1.5,2.5\n", "has no keys"),
     ],

@@ -131,7 +131,7 @@ def test_encoding_is_an_argument(tmp_path):
         ("header-missing-rows.txt", "line 1 promises 5 rows, found 3"),
         ("extra-value.txt", "line 2 has 4 values, expected 3"),
         ("header-wrong-width.txt", "line 2 has 8 values, expected 3"),
-        ("nan.txt", "line 3 has the non-finite value"),
+        ("nan.txt", "line 3 .*nan'.*finite"),
         ("inf.txt", "line 4 has a value out of range"),
         ("latin1.txt", "not UTF-8.*line 3.*encoding"),
         ("empty.txt", "no vectors"),
@@ -146,12 +146,12 @@ def test_broken_samples_are_explained(name, message):
     "content, message",
     [
         (b"a 1 2\n" + CLEAN_BYTES, "line 1 has 2 values, expected 3"),
-        (b"a 1 nan 2\n" + CLEAN_BYTES, "line 1 has the non-finite"),
-        (b"a -nan -nan\nb -nan -nan\n", "line 1 has the non-finite"),
-        (CLEAN_BYTES + b"a 1 2,5 3\n", "line 6 has '2,5' where a number"),
+        (b"a 1 nan 2\n" + CLEAN_BYTES, "line 1 .*nan'.*finite"),
+        (b"a -nan -nan\nb -nan -nan\n", "finite numbers.*'a -nan -nan'"),
+        (CLEAN_BYTES + b"a 1 2,5 3\n", "line 6 .* after 'a 1 2,5'"),
         (CLEAN_BYTES + b"a 1 2 3b 4 5 6\n", "line 6 has too many fields"),
         (CLEAN_BYTES + b"a\n", "line 6 has 0 values"),
-        (b"50 3 3 4 2 2166136261 < >\n" + CLEAN_BYTES, "Load the .vec that floret"),
+        (b"50 3 3 4 2 2166136261 < >\n" + CLEAN_BYTES, "line 1 has 0 values"),
         (CLEAN_BYTES + b"web 2.0 1.5 2.5 3.5\n", "line 6 has 4 values.*put a tab after it"),
         (CLEAN_BYTES + b" 1.5 2.5\n", "line 6 has 1 values"),
         (b"999999999999999 3\n" + CLEAN_BYTES, "found 5"),
@@ -159,7 +159,7 @@ def test_broken_samples_are_explained(name, message):
         (b"0 3\n", "no vectors"),
         (b"gensim_glove counts\x00\x01\xff", "line 1. Expected vectors"),
         (gzip.compress(CLEAN_BYTES, mtime=0), "if it is compressed, add the suffix"),
-        (b"<!DOCTYPE html>\n<html>", "line 1.*A vector file has"),
+        (b"<!DOCTYPE html>\n<html>", "no vectors.*A vector file has"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -174,7 +174,7 @@ def test_other_faults_are_explained(tmp_path, content, message):
         ("vectors.bin", "line 1. Expected vectors"),
         ("gradsq.bin", "line 1. Expected vectors"),
         ("cooccurrence.shuf.bin", "line 1. Expected vectors"),
-        ("corpus.txt", "line 1.*A vector file has"),
+        ("corpus.txt", "no vectors.*A vector file has"),
         ("vocab.txt", "a vocabulary"),
     ],
 )
@@ -198,7 +198,7 @@ def test_saved_models_give_their_vectors(tmp_path):
     with pytest.raises(ValueError, match="Dictionary"):
         load_vectors(tmp_path / "d.model")
     for content in pickle.dumps({}), (tmp_path / "w.model").read_bytes()[:200]:
-        with pytest.raises(ValueError, match="x.kv .*damaged or (was )?not saved by gensim"):
+        with pytest.raises(ValueError, match="x.kv .*damaged.*not saved by gensim"):
             load_vectors(written(tmp_path / "x.kv", content))
 
 
@@ -218,7 +218,7 @@ def test_zip_members(tmp_path):
             load_vectors(path, member=member)
     with pytest.raises(ValueError, match="c.txt is not UTF-8.*line 3"):
         load_vectors(path, member="c.txt")
-    with pytest.raises(ValueError, match="cannot be read as a zip"):
+    with pytest.raises(ValueError, match="not a zip file"):
         load_vectors(written(path, path.read_bytes()[:100]))
 
 
@@ -349,7 +349,7 @@ def test_output_is_checked_without_writing(tmp_path):
     "options", [{"limit": 0}, {"limit": 1.5}, {"member": "a.txt"}, {"header": True}, {"unicode_errors": "skip"}]
 )
 def test_bad_options_are_named(options):
-    with pytest.raises(ValueError, match=next(iter(options))):
+    with pytest.raises(TypeError if options == {"limit": 1.5} else ValueError, match=next(iter(options))):
         load_vectors(SAMPLES / "clean.txt", **options)
 
 

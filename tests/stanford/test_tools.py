@@ -180,7 +180,7 @@ def test_glove_columns(tool, model, width):
         ("glove -gradsq-file vectors", b"", "two outputs"),
         ("glove -eta 100", b"", "diverged"),
         ("glove -save-file nowhere/vectors", b"", "does not exist"),
-        (f"glove -vocab-file {AWKWARD}/counts/vocab.txt", b"", "14 words"),
+        (f"glove -vocab-file {AWKWARD}/counts/vocab.txt", b"", "outside 1..14"),
         (f"glove -load-init-param 1 -init-param-file {GOLDEN}/vectors.bin", b"", "vector size of 8, not 50"),
         (f"{GLOVE} -load-init-gradsq 1 -init-gradsq-file {GOLDEN}/vectors.bin", b"", "not a gradsq"),
     ],

@@ -76,7 +76,7 @@ def test_archives_give_the_text_of_their_files(folder, expected):
     for name in "c.zip", "c.tar.gz":
         assert_same_model(GloVe(corpus_file=name, **SMALL), expected)
     (folder / "cut.tar").write_bytes(gzip.decompress((folder / "c.tar.gz").read_bytes())[:3000])
-    with pytest.raises(ValueError, match="cannot be read as a tar archive"):
+    with pytest.raises(ValueError, match="cut.tar.*ends early"):
         GloVe(corpus_file="cut.tar")
 
 

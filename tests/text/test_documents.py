@@ -190,7 +190,7 @@ def test_a_field_that_some_records_leave_out(tmp_path):
         ("a.xlsx", b"PK\x03\x04", "cannot be read as a spreadsheet"),
         ("a.csv", gzip.compress(b"body\na"), "it is compressed"),
         ("a.csv.gz", gzip.compress(b"body\n" + b"a\n" * 99)[:-9], "ends early"),
-        ("a.zip", b"PK\x03\x04", "cannot be read as a zip archive"),
+        ("a.zip", b"PK\x03\x04", "not a zip file"),
     ],
     ids=range(22),
 )
