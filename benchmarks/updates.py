@@ -40,11 +40,11 @@ def main():
     def compare(method, grow, seed):
         make = partial(harness.TRAINERS[method], workers=options.workers, seed=seed)
         grown = grow(make, parts).wv
-        whole = make(text).wv.vectors_for_all(grown.index_to_key)
+        whole = GloVe(text, workers=options.workers, seed=seed).wv.vectors_for_all(grown.index_to_key)
         (analogy, similarity), (_, at_once) = (harness.score(each, options.pairs) for each in (grown, whole))
         return len(grown), analogy, similarity - at_once
 
-    harness.print_header("", "words", "analogy", "similarity, less that of all at once")
+    harness.print_header("", "words", "analogy", "similarity, less that of GloVe on all at once")
     for method, grow in ("GloVe", summed), ("GloVe", updated), ("skip-gram", updated):
         seeds = range(1, 1 + (options.seeds if method == "GloVe" else 1))
         n_words, *scores = np.mean([compare(method, grow, seed) for seed in seeds], axis=0)

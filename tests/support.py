@@ -13,6 +13,9 @@ import pytest
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.test.utils import datapath
 
+# For tests that train the paper's model for a few epochs on a toy text, or that set a rate near zero.
+learns_little = pytest.mark.filterwarnings("ignore:Training has learnt next to nothing")
+
 DATA = Path(__file__).parent / "data"
 GOLDEN, AWKWARD = DATA / "golden", DATA / "awkward"
 LEE = datapath("lee_background.cor")

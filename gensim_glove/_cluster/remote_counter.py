@@ -111,12 +111,12 @@ class RemoteIndexedText:
     def among(self, words: NDArray[np.intp]) -> "RemoteIndexedText":
         return replace(self, frequencies=self.frequencies[words], _texts=self._map(tasks.narrow, words))
 
-    def count(self, summing: Summing) -> list[Stripe]:
+    def count(self, summing: Summing, keep: NDArray[np.uint32]) -> list[Stripe]:
         workers = self._workers
-        keep = workers.submit(summing.keep_thresholds, self.frequencies, group=0)
+        sent_once = workers.submit(np.asarray, keep, group=0)
         n_stripes, n_groups = summing.shape.n_stripes, workers.n_groups_for(summing.shape.is_tied)
         groups = [range(first, n_stripes, n_groups) for first in range(min(n_groups, n_stripes))]
-        counted, stripes = self._map(tasks.count, summing, keep, groups), {}
+        counted, stripes = self._map(tasks.count, summing, sent_once, groups), {}
         for number, group in enumerate(groups):
             runs = _merge_down(workers, partial(tasks.add_runs, summing), _items(workers, counted, number), number)
             for stripe in group:

@@ -28,8 +28,8 @@ class IndexedText(Protocol):
     def among(self, words: NDArray[np.intp]) -> "IndexedText":
         """In a vocabulary of just these words, which must be all that the text has."""
 
-    def count(self, summing: Summing) -> list[Stripe]:
-        """This may use the text up, to free its memory."""
+    def count(self, summing: Summing, keep: NDArray[np.uint32]) -> list[Stripe]:
+        """`keep` has each word's threshold for subsampling. This may use the text up, to free its memory."""
 
 
 class Text(Protocol):

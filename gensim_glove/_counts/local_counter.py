@@ -100,11 +100,11 @@ class LocalIndexedText:
         text = replace(self._text, index_of=narrowed(self._text.index_of, words))
         return replace(self, frequencies=self.frequencies[words], _text=text)
 
-    def count(self, summing: Summing) -> list[Stripe]:
+    def count(self, summing: Summing, keep: NDArray[np.uint32]) -> list[Stripe]:
         memory = self._resources.memory
         segments: list[Segment] = []
         runs: list[SummedText] = []
-        for segment in self._segments(summing):
+        for segment in self._segments(summing, keep):
             segments.append(segment)
             if _size(segments) > memory // 2:
                 self._spill(summing, segments, runs)
@@ -136,8 +136,8 @@ class LocalIndexedText:
             release_free_memory()
         return stripes
 
-    def _segments(self, summing: Summing) -> Iterator[Segment]:
-        keep, threads = summing.keep_thresholds(self.frequencies), self._threads
+    def _segments(self, summing: Summing, keep: NDArray[np.uint32]) -> Iterator[Segment]:
+        threads = self._threads
         # Up to one segment for each thread is in the making, outside the half of the budget that segments have.
         length = min(SEGMENT_TOKENS, self._resources.memory // (64 * (threads.workers + 1)))
         stretches = list(self._text.stretches(min(length, self.n_tokens // (2 * threads.workers)), summing))

@@ -17,7 +17,6 @@ from gensim_glove._counts.shape import Shape
 from gensim_glove._counts.stripes import Blocks, Rows
 from gensim_glove._counts.windows import CountSettings
 from gensim_glove._text.tokens import END, Piece
-from gensim_glove._text.vocabulary import keep_thresholds
 from gensim_glove._tokens import select
 
 SEGMENT_TOKENS = 1 << 22
@@ -30,10 +29,6 @@ class Summing:
     settings: CountSettings
     shape: Shape
     for_training: bool  # Whether to give `Blocks`, or else `Rows`.
-    n_in_whole: float = 0  # Tokens of a larger text that this one is a part of.
-
-    def keep_thresholds(self, frequencies: NDArray[np.int64]) -> NDArray[np.uint32]:
-        return keep_thresholds(frequencies, self.settings.sample, self.n_in_whole)
 
     def stripe(self, number: int, segments: list[Segment], runs: Sequence[Stored], stop: bytearray) -> Rows | Blocks:
         counter = self._counter(number, segments, runs, stop)

@@ -1,10 +1,12 @@
 """Reading a corpus for its words, and counting it without a model."""
 
 import logging
-import math
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from gensim_glove._counts.counter import Counter, IndexedText, Text
 from gensim_glove._counts.record import Counts, require_pairs
@@ -15,9 +17,11 @@ from gensim_glove._model.backends import open_counter
 from gensim_glove._settings import Settings
 from gensim_glove._text.corpus import Corpus
 from gensim_glove._text.reading import learn_phrases_of
-from gensim_glove._text.vocabulary import Census, TrimRule, frequent_words, numbered, pruned_census
+from gensim_glove._text.vocabulary import Census, TrimRule, frequent_words, keep_thresholds, numbered, pruned_census
 
 logger = logging.getLogger(__name__)
+
+Uses = NDArray[np.int64]  # How often each word of a vocabulary occurs.
 
 
 class Scan(NamedTuple):
@@ -52,7 +56,8 @@ def count_corpus(
     settings: Settings,
     key_to_index: Mapping[Hashable, int],
     trim_rule: TrimRule | None = None,
-    n_in_whole: float = 0,
+    all_uses: Uses | None = None,
+    is_part: bool = False,
 ) -> Counts:
     """Count among the words given or, if there are none, among those that the settings choose."""
     text, floor = None, 0.0
@@ -64,7 +69,7 @@ def count_corpus(
             del census
         indexed = (text or counter.read(corpus)).indexed(key_to_index, floor)
         del text
-        counts = count_text(indexed, list(key_to_index), CountSettings.of(settings), counter, n_in_whole)
+        counts = count_text(indexed, list(key_to_index), CountSettings.of(settings), counter, all_uses, is_part)
     require_pairs(counts.stripes)
     return counts
 
@@ -72,27 +77,38 @@ def count_corpus(
 def count_part(corpus: Corpus, settings: Settings) -> Counts:
     """For a sum of unknown size. It keeps every word, since only the whole can tell which are rare."""
     unlimited = replace(settings, min_count=0, max_vocab_size=None, max_final_vocab=None)
-    return count_corpus(corpus, unlimited, {}, n_in_whole=math.inf)
+    return count_corpus(corpus, unlimited, {}, is_part=True)
 
 
 def count_text(
-    text: IndexedText, keys: list[Hashable], counting: CountSettings, counter: Counter, n_in_whole: float = 0
+    text: IndexedText,
+    keys: list[Hashable],
+    counting: CountSettings,
+    counter: Counter,
+    all_uses: Uses | None = None,
+    is_part: bool = False,
 ) -> Counts:
     n_neighbours = min(N_NEIGHBOURS, len(keys)) * counting.symmetric
     shape = Shape(len(keys), count_stripes(len(keys)), n_neighbours=n_neighbours)
-    stripes = without_copies(text, counting.max_copies).count(Summing(counting, shape, False, n_in_whole))
+    kept, keep = thinned(text, counting, all_uses, is_part)
+    stripes = kept.count(Summing(counting, shape, for_training=False), keep)
     described, totals = {"source": "text", **vars(counting)}, (text.n_tokens, text.n_sentences, n_neighbours)
     return Counts(keys, text.frequencies, stripes, counter.resources, described, *totals)
 
 
-def without_copies(text: IndexedText, max_copies: int) -> IndexedText:
-    if not max_copies:
-        return text
-    kept = text.without_copies(max_copies)
+def thinned(
+    text: IndexedText, counting: CountSettings, all_uses: Uses | None, is_part: bool = False
+) -> tuple[IndexedText, NDArray[np.uint32]]:
+    """The text without surplus copies, and each word's threshold for subsampling.
+
+    An update is subsampled by `all_uses`, those in all the text behind its model.
+    """
+    kept = text.without_copies(counting.max_copies) if counting.max_copies else text
     if n_left_out := int(text.frequencies.sum() - kept.frequencies.sum()):
         logger.info(
             "leaving out %i tokens (%.2g%%) that are surplus copies of repeated passages; max_copies=0 counts them",
             n_left_out,
             100 * n_left_out / text.n_tokens,
         )
-    return kept
+    elsewhere = 0 if all_uses is None else (all_uses - text.frequencies).clip(0)
+    return kept, keep_thresholds(kept.frequencies + elsewhere, counting.sample, is_part)

@@ -9,7 +9,6 @@ from functools import partial
 from threading import RLock
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeVar
 
-import numpy as np
 from gensim.models import Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
 
@@ -29,7 +28,7 @@ from gensim_glove._model.defaults import Default
 from gensim_glove._model.prediction import predict
 from gensim_glove._model.preparation import CountsEvidence, Evidence, Prepared, TextEvidence, prepare
 from gensim_glove._model.run import Run
-from gensim_glove._model.weights import Weights
+from gensim_glove._model.weights import Weights, uses_of
 from gensim_glove._model.words import ModelWithWords
 from gensim_glove._settings import INPUTS, PAPER, SETTINGS, Group, Settings, names_in, parameters_section
 from gensim_glove._subwords.conversion import estimate_bytes
@@ -217,8 +216,8 @@ class GloVe(ModelWithWords):
         corpus = self._open(sentences, corpus_file, one_pass=partial or bool(len(self.wv)) or not self.max_vocab_size)
         if partial:
             return wrap(count_part(corpus, Settings.of(self)))
-        n_in_whole = np.sum(self.wv.expandos.get("count", 0)) if self._weights.state.n_epochs else 0
-        return wrap(count_corpus(corpus, Settings.of(self), numbered(self.wv.index_to_key), n_in_whole=n_in_whole))
+        all_uses = uses_of(self.wv) if self._weights.state.n_epochs else None
+        return wrap(count_corpus(corpus, Settings.of(self), numbered(self.wv.index_to_key), all_uses=all_uses))
 
     def stop_training(self) -> None:
         """End the current `train` after the epoch under way, and keep its epochs. For callbacks and other threads."""

@@ -15,8 +15,8 @@ from gensim_glove._counts.segments import Summing
 from gensim_glove._counts.shape import Shape
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._counts.windows import CountSettings
-from gensim_glove._model.counting import count_text, without_copies
-from gensim_glove._model.weights import locks_of
+from gensim_glove._model.counting import Uses, count_text, thinned
+from gensim_glove._model.weights import locks_of, uses_of
 from gensim_glove._settings import Settings
 from gensim_glove._training.checkpoint import Checkpoint, Origin, Resumption, identify
 from gensim_glove._training.plan import Grid, Plan, shape_for
@@ -57,12 +57,12 @@ class TextEvidence:
     def describe(self) -> dict[str, Any]:
         return {"text or counts": [self._text.digest()], **vars(self._counting)}
 
-    def count(self, shape: Shape, n_in_whole: int) -> list[Stripe]:
+    def count(self, shape: Shape, all_uses: Uses | None) -> list[Stripe]:
         if self._counted is not None:  # That has used the text up.
             return _blocks_of(self._counted, self._keys, self.present, shape, self._counter)
-        text = without_copies(self._text, self._counting.max_copies)
+        text, keep = thinned(self._text, self._counting, all_uses)
         text = text if shape.n_words == len(self._keys) else text.among(self.present)
-        return text.count(Summing(self._counting, shape, for_training=True, n_in_whole=n_in_whole))
+        return text.count(Summing(self._counting, shape, for_training=True), keep[self.present])
 
 
 class CountsEvidence:
@@ -85,7 +85,7 @@ class CountsEvidence:
         cells, neighbours = self._counts.digests()
         return {"text or counts": [cells], "word order": [neighbours]}
 
-    def count(self, shape: Shape, n_in_whole: int) -> list[Stripe]:
+    def count(self, shape: Shape, all_uses: Uses | None) -> list[Stripe]:
         return _blocks_of(self._counts, self._keys, self.present, shape, self._counter)
 
 
@@ -101,9 +101,7 @@ def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Or
         checkpoint = Checkpoint(settings.checkpoint, identity, origin)
         resumption = checkpoint.resume(state, settings.epochs)
     state, n_resumed = (resumption.state, len(resumption.progress.losses)) if resumption else (state, 0)
-    is_first = state.n_epochs == n_resumed
-    all_uses = None if is_first else wv.expandos.get("count")
-    n_in_whole = 0 if all_uses is None else int(all_uses.sum())
+    all_uses = uses_of(wv) if state.n_epochs > n_resumed else None
     shape = shape_for(evidence, settings, state, len(wv))
 
     sizes = estimate_sizes(len(wv), settings, shape.is_tied, bool(state.anchors.size))
@@ -111,12 +109,12 @@ def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Or
     to_come = ["training_copy", "adagrad_sums"] if len(state.parameters) else list(sizes)
     counter.resources.leave_room(sum(sizes[part] for part in to_come))
     stored = checkpoint.read_counts() if checkpoint else None
-    stripes = (stored and counter.reuse(stored)) or (evidence.count(shape, n_in_whole) if shape.n_words else [])
+    stripes = (stored and counter.reuse(stored)) or (evidence.count(shape, all_uses) if shape.n_words else [])
     n_cells = sum(stripe.n_cells for stripe in stripes)
     if checkpoint is not None and n_cells:
         checkpoint.keep_counts(stripes)
 
-    plan = Plan.of(evidence, shape, n_cells, settings, state, len(wv), all_uses, is_first)
+    plan = Plan.of(evidence, shape, n_cells, settings, state, len(wv), all_uses)
     return Prepared(Grid(plan, stripes), checkpoint, resumption, *evidence.totals)
 
 

@@ -20,7 +20,7 @@ from gensim_glove._model.growth import is_reordered
 from gensim_glove._model.newcomers import start_from_contexts
 from gensim_glove._model.preparation import Prepared
 from gensim_glove._model.transaction import Transaction
-from gensim_glove._model.weights import Weights, locks_of
+from gensim_glove._model.weights import Weights, locks_of, uses_of
 from gensim_glove._settings import Settings
 from gensim_glove._training.checkpoint import Progress, alone_in
 from gensim_glove._training.diagnosis import warn_if_nothing_was_learnt
@@ -146,7 +146,7 @@ class Run:
         def report(share: float) -> None:
             stage.advance_to(round((len(progress.losses) + share) * grid.n_cells))
 
-        packing = Packing(grid.plan, settings, self._rates(), self._model.wv.expandos.get("count"))
+        packing = Packing(grid.plan, settings, self._rates(), uses_of(self._model.wv))
         last, started = None, time.perf_counter()
         try:
             for fitted in fit(state, grid, statistics, packing, trainer, report, overwrite):
@@ -187,9 +187,8 @@ class Run:
         """Locked words stay as they are, so the others may change the less, the more are locked."""
         wv, plan, plain, locks = self._model.wv, self._prepared.grid.plan, self._state(), locks_of(self._model.wv)
         is_free = plain.parameters.is_trained & (True if locks is None else locks > 0)
-        uses = wv.expandos.get("count", np.ones(len(wv)))[plan.indices]
         strength = plan.whitening * is_free[plan.indices].mean()
-        matrices = fit_whitening(plain.visible, plan.indices, uses, strength, plan.order_size)
+        matrices = fit_whitening(plain.visible, plan.indices, uses_of(wv), strength, plan.order_size)
         state = replace(plain, whitening=matrices, visible=np.empty_like(plain.visible))
 
         def apply() -> None:

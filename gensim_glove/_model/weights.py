@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
+from numpy.typing import NDArray
 
 from gensim_glove._base.arrays import Floats
 from gensim_glove._model import growth, spelling
@@ -109,3 +110,9 @@ def locks_of(wv: KeyedVectors) -> Floats | None:
     if len(locks) not in (1, len(wv)) or not (np.isfinite(locks) & (locks >= 0)).all():
         raise ValueError(f"wv.vectors_lockf must hold 1 or {len(wv)} numbers, finite and not negative: {locks}.")
     return None if (locks == 1).all() else np.broadcast_to(locks, len(wv))
+
+
+def uses_of(wv: KeyedVectors) -> NDArray[np.int64]:
+    """How often each word occurs in all the text behind the vocabulary. One that the user has added has 0."""
+    uses = np.asarray(wv.expandos.get("count", ()), np.int64)[: len(wv)]
+    return np.pad(uses, (0, len(wv) - len(uses)))

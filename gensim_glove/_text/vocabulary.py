@@ -110,19 +110,18 @@ def empty_vocabulary_error(census: Census, min_count: float) -> RuntimeError:
     )
 
 
-def keep_probabilities(counts: NDArray[np.int64], sample: float | None, n_in_whole: float = 0) -> NDArray[np.float64]:
+def keep_probabilities(counts: NDArray[np.int64], sample: float | None, is_part: bool = False) -> NDArray[np.float64]:
     """Word2Vec's chance of a word to survive subsampling. From 1 up, `sample` is the count where thinning starts.
 
-    A part of a text of `n_in_whole` tokens has its part of the floor, so that it is thinned as the whole would be.
+    A part of a large text is thinned as that would be, except that a use or two do not show a word to be frequent.
     """
     if not sample:
         return np.ones(len(counts))
-    n_tokens = max(counts.sum(), 1)
-    least = _LEAST_THRESHOLD * (n_tokens / max(n_in_whole, n_tokens))
-    threshold = max(sample * n_tokens, least) if sample < 1 else sample * (3 + 5**0.5) // 2
+    least = 1 if is_part else _LEAST_THRESHOLD
+    threshold = max(sample * counts.sum(), least) if sample < 1 else sample * (3 + 5**0.5) // 2
     ratio = threshold / np.maximum(counts, 1)
     return np.minimum(np.sqrt(ratio) + ratio, 1)
 
 
-def keep_thresholds(counts: NDArray[np.int64], sample: float | None, n_in_whole: float = 0) -> NDArray[np.uint32]:
-    return (keep_probabilities(counts, sample, n_in_whole) * (2**32 - 1)).astype(np.uint32)
+def keep_thresholds(counts: NDArray[np.int64], sample: float | None, is_part: bool = False) -> NDArray[np.uint32]:
+    return (keep_probabilities(counts, sample, is_part) * (2**32 - 1)).astype(np.uint32)

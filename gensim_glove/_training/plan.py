@@ -92,9 +92,8 @@ class Plan:
         state: State,
         n_words: int,
         all_uses: NDArray[np.int64] | None,
-        is_first: bool,
     ) -> "Plan":
-        """`all_uses` counts each word in all the text behind a model that has been trained before."""
+        """`all_uses` counts each word in all the text behind a model that has been trained before; else it is None."""
         # Coordinates that have learnt word order stay out of the window's pairs, also in counts that have none.
         has_order = shape.n_neighbours or (shape.is_tied and state.neighbours.is_trained.any())
         # Pretrained vectors have a use for every coordinate.
@@ -112,7 +111,7 @@ class Plan:
             rates,
             is_centred and state.is_random,
             is_centred,
-            whitening_for(evidence.size) if is_first and shape.is_tied and not state.anchors.size else 0.0,
+            whitening_for(evidence.size) if all_uses is None and shape.is_tied and not state.anchors.size else 0.0,
         )
 
     @property

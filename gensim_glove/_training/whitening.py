@@ -22,10 +22,10 @@ _ROWS_AT_ONCE = 4096
 def fit_whitening(
     vectors: Floats, words: NDArray[np.intp], uses: NDArray[Any], strength: float, order_size: int
 ) -> Floats:
-    """Three matrices, each of which multiplies a row: M, its inverse, and 1 / A. `uses` are those of the `words`."""
-    sampled = slice(None, None, len(words) // _MOST_SAMPLED + 1)
+    """Three matrices, each of which multiplies a row: M, its inverse, and 1 / A. It is fitted to the `words`."""
+    sampled = words[:: len(words) // _MOST_SAMPLED + 1]
     with one_blas_thread():
-        covariance = np.cov(vectors[words[sampled], order_size:].T, aweights=np.sqrt(uses[sampled].clip(1)))
+        covariance = np.cov(vectors[sampled, order_size:].T, aweights=np.sqrt(uses[sampled].clip(1)))
         variances, axes = np.linalg.eigh(np.atleast_2d(covariance))
         variances = variances.clip(max(_LEAST_VARIANCE * variances[-1], 1e-30))
         factors = (variances[-1] / variances) ** strength

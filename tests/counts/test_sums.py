@@ -58,6 +58,10 @@ def test_small_parts_are_thinned_as_the_whole_text_is():
     assert alone > 1.3 * whole
 
 
+def test_a_tiny_part_keeps_the_words_that_it_uses_once():
+    assert GloVe().count([["one", "short", "note"]], partial=True)["one", "short"] == 1
+
+
 def test_stored_counts_do_not_spell_the_words_below_min_count(tmp_path):
     counts = GloVe().count([*TEXTS[0], ["w0", "patient4711", "w1"]])
     counts.save(tmp_path / "counts")

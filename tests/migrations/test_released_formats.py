@@ -1,6 +1,6 @@
 """Files that a release wrote must open for ever. Never regenerate them: a new format version gets a new folder.
 
-da2acb8 wrote v1, 535e3d4 wrote v2, and cedd2ea v3. The .npz files hold what the writing process had in
+da2acb8 wrote v1, 535e3d4 wrote v2, cedd2ea v3, and 0.4.0 v4. The .npz files hold what the writing process had in
 memory and, as "next", what that release went on to make of it. The first method wrote all of v1, and in v2 the files
 called untied.
 """
@@ -101,7 +101,9 @@ def test_a_model_opens_whole_and_is_saved_whole(file, load, tmp_path):
     assert_same_model(model, again)
 
 
-@pytest.mark.parametrize("file", ["v1/untied.model", "v2/untied.model", "v1/news.model", "v2/tied.model"])
+@pytest.mark.parametrize(
+    "file", ["v1/untied.model", "v2/untied.model", "v1/news.model", "v2/tied.model", "v4/whitened.model"]
+)
 def test_training_goes_on_from_the_stored_predictions(file):
     model = GloVe.load(FORMATS / file)
     before, model.alpha = predictions(model), 1e-8
@@ -182,6 +184,12 @@ def test_counts_open_whole():
     assert counts.settings == Cooccurrence.from_corpus(GOLDEN_TEXT, min_count=2).settings
 
 
+def test_counts_of_version_4_open_whole():
+    counts, expected = Cooccurrence.load(FORMATS / "v4/topics.counts"), held("v4/topics.counts")
+    assert counts.index_to_key == expected["keys"].tolist()
+    assert_array_equal(counts.to_scipy().toarray(), expected["matrix"])
+
+
 @pytest.mark.parametrize("file", [*files("v*/news.counts"), *files("v*/news.pickle")])
 def test_stored_counts_train_and_add_to_new_ones(file):
     path, new = FORMATS / file, GloVe(min_count=25, window=2).count(NEWS[:150])
@@ -208,6 +216,7 @@ CALLS = {
     "v1/paper": partial(GloVe.paper, GOLDEN_TEXT, min_count=2, vector_size=4, x_max=1),
     "v2/paper": partial(paper, FIRST, **SMALL),
     "v3/tied": partial(GloVe, FIRST, **SMALL),
+    "v4/tied": partial(GloVe, FIRST, **SMALL),
     "v3/update": partial(updated, GloVe),
     "v2/counted": lambda **more: GloVe(cooccurrence=GloVe(**SMALL).count(FIRST), **SMALL | more),
     **{

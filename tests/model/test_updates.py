@@ -85,6 +85,13 @@ def test_a_word_moves_the_less_the_more_earlier_text_stands_behind_it():
     assert 0 < moves[0] < moves[1] / 2
 
 
+def test_an_update_is_thinned_by_the_frequencies_in_all_the_text():
+    model = GloVe([["the", "of", f"w{number % 50}"] for number in range(20_000)], **SMALL)
+    model.build_vocab(batch := [["new", "rare"]] * 50 + [["the", "of"]] * 50, update=True)
+    counts = model.count(batch)
+    assert counts["the", "of"] < 5 < 50 == counts["new", "rare"]
+
+
 def test_a_first_training_on_part_of_the_text_has_the_full_rate():
     model = GloVe(**SMALL)
     model.build_vocab(list(chain(*BATCHES)))

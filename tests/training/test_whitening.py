@@ -34,7 +34,7 @@ def test_each_variance_is_raised_to_a_power_and_no_prediction_changes(plain_and_
         return spectrum / spectrum[-1]
 
     plain, whitened = plain_and_whitened
-    assert_allclose(variances(whitened), variances(plain) ** (1 - 2 * 0.25), rtol=1e-3)
+    assert_allclose(variances(whitened), variances(plain) ** (1 - 2 * 0.3), rtol=1e-3)
     assert_allclose(predictions(whitened), predictions(plain), atol=1e-4)
     assert_array_equal(whitened.wv.vectors, whitened.word_vectors + whitened.context_vectors)
 
@@ -56,7 +56,7 @@ def test_training_goes_on_from_the_same_predictions_also_after_a_save(plain_and_
 def test_an_update_keeps_edits_and_moves_no_other_word(plain_and_whitened):
     model = copy.deepcopy(plain_and_whitened[1])
     model.wv["w1"] = np.ones(16, np.float32)
-    before, model.alpha = model.wv.vectors.copy(), 1e-7
+    before, model.alpha, model.sample = model.wv.vectors.copy(), 1e-7, 0
     model.train([["w1", "w2"]] * 5, total_examples=5, epochs=1)
     assert_allclose(model.wv.vectors, before, atol=1e-4)
     absent = [model.wv.get_index(word) for word in model.wv.index_to_key if word not in ("w1", "w2")]
