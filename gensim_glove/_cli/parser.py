@@ -22,6 +22,8 @@ _COMMANDS = {
     "groups": ("grouping", "find the words that groups of documents use differently"),
     "plot": ("using", "draw a neighbourhood, pairs joined by arrows, or the loss"),
     "index": ("searching", "make a searchable model of documents"),
+    "add": ("searching", "add documents to such a model, or replace some, without training"),
+    "remove": ("searching", "remove documents from such a model"),
     "search": ("searching", "print the id, score and first words of the documents that fit a query best"),
     "duplicates": ("searching", "print the pairs or groups of documents that have nearly the same words"),
     "graph": ("links", "give each node of a graph a vector, from a list of its edges"),

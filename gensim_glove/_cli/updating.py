@@ -23,7 +23,7 @@ def update(
     arguments: dict[str, Any],
 ) -> GloVe:
     if type(model := GloVe.load(path)) is not GloVe:
-        raise ValueError(f"{path} holds a {type(model).__name__}. Add documents to it in Python.")
+        raise ValueError(f"{path} holds a {type(model).__name__}. To put documents into it, use gensim-glove add.")
     for name, value in arguments.items():
         if name in _OF_A_CALL:
             setattr(model, name, value)

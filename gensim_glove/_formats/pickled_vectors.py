@@ -54,6 +54,7 @@ def write(vectors: KeyedVectors, path: PathLike) -> None:
     if isinstance(vectors, FastTextKeyedVectors):
         (vectors := SubwordVectors.of(vectors)).update_parts()
     stored = copy_to_store(vectors)
+    copy_preparation(vectors, stored)  # A DocGloVe also joins phrases that are too rare for a vector.
     stored.lifecycle_events = None  # They name folders.
     with writing(path) as stream:
         _Pickler(writer := ChecksumWriter(stream), protocol=5).dump(stored)

@@ -20,7 +20,9 @@ from gensim_glove._cli.parser import build_parser
 
 CORPUS = GOLDEN / "corpus.txt"
 OPTIONS = "--min-count 2 --vector-size 8"
-COMMANDS = "train count similar convert evaluate compare groups plot index search duplicates stanford".split()
+COMMANDS = (
+    "train count similar convert evaluate compare groups plot index add remove search duplicates stanford".split()
+)
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 from support import LEE
 
 from gensim_glove import DocGloVe, Documents, GloVe
+from gensim_glove._base.locks import holding
 from gensim_glove._cli import main
 
 TEXTS = [" ".join(story.split()[:25]) for story in Path(LEE).read_text(encoding="utf-8").splitlines()[:40]]
@@ -116,3 +117,28 @@ def test_mistakes(cli):
     assert "no column 'key'" in cli(f"index t.csv --text-column body --id-column key {SMALL}", 1).err
     assert ".model" in cli("index t.csv --text-column body -o t.kv", 1).err
     assert "42 rows have only 41 different ids" in cli(f"index t.csv --text-column id --id-column body {SMALL}").err
+
+
+def test_add_replace_and_remove(cli):
+    Path("new.csv").write_text("id,text\nT-50,A wombat ate my card\nT-2,The numbat is back\n")
+    Path("closed.txt").write_text("T-7\nT-8\n")
+    before = Path("t.model").read_bytes()
+    assert "'T-2' already" in cli("add t.model new.csv --id-column id", 1).err
+    assert "--id-column" in cli("add t.model new.csv", 1).err
+    assert "tag 'T-99'" in cli("remove t.model T-1 T-99", 1).err
+    with holding(Path("t.model.lock"), ""):
+        assert "Another command" in cli("remove t.model T-1", 1).err
+    assert Path("t.model").read_bytes() == before
+    cli("add t.model new.csv --id-column id --replace")
+    cli("remove t.model -q T-1 --ids closed.txt")
+    assert [rows_in(cli(f"search t.model {word}"))[0][0] for word in ("wombat", "numbat")] == ["T-50", "T-2"]
+    assert set(DocGloVe.load("t.model").dv.index_to_key) == {"T-50", *dict(ROWS)} - {"T-1", "T-7", "T-8"}
+
+
+def test_ids_on_the_command_line_stand_for_numbers_too(cli):
+    cli(f"index t.csv --text-column body {SMALL}")
+    Path("new.csv").write_text("id,text\n2,The numbat is back\n")
+    cli("add t.model new.csv --id-column id --replace")
+    cli("remove t.model 5")
+    model = DocGloVe.load("t.model")
+    assert (model.preview(2), len(model.dv), model.dv[5].any()) == ("The numbat is back", len(ROWS), False)

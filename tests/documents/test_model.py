@@ -17,7 +17,7 @@ from gensim.utils import RULE_DEFAULT, RULE_DISCARD, simple_preprocess
 from numpy.testing import assert_allclose, assert_array_equal
 from support import DATA, LEE, AfterEpoch, fifo, write_corpus
 
-from gensim_glove import DocGloVe, Documents, GloVe, tokenize
+from gensim_glove import DocGloVe, Documents, GloVe, save_vectors, tokenize
 
 STORIES = Path(LEE).read_text(encoding="utf-8").splitlines()
 NEWS = [TaggedDocument(simple_preprocess(story), [number]) for number, story in enumerate(STORIES)]
@@ -304,6 +304,15 @@ def test_term_vectors_leave_out_the_words_below_min_count(options):
     model, counts = small(texts, min_count=3, **options), collections.Counter(tokenize(" ".join(texts)))
     assert set(model.term_vectors.index_to_key) == {word for word, count in counts.items() if count >= 3}
     assert model.search("name7x", 1)[0][0] == 7
+
+
+def test_exported_words_list_no_phrase_below_min_count(tmp_path):
+    model = small(Documents(STORIES[:100], phrases=True), min_count=10)
+    for vectors in model.wv, model.term_vectors:
+        save_vectors(vectors, tmp_path / "words.kv")
+        phrases = KeyedVectors.load(str(tmp_path / "words.kv")).preparation["phrases"][0]
+        assert set(phrases) == {word for word in model.wv.index_to_key if "_" in word} != set()
+    assert_array_equal(model.infer_vectors(STORIES[:100]), model.dv.vectors)
 
 
 def test_word2vecs_format_holds_words_and_documents(model, tmp_path):
