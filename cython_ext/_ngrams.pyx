@@ -94,7 +94,7 @@ def hash_ngrams(words, int min_n, int max_n):
 
 
 def number_distinct(const uint32_t[::1] hashes not None):
-    """Number the hashes as they first occur. Return the id of each, and for each id its first position and its count."""
+    """Number the hashes as they first occur. Return their ids, and each id's first position and count."""
     cdef Py_ssize_t n_hashes = hashes.shape[0], mask = (1 << int(n_hashes * 5 // 4).bit_length()) - 1, at, slot
     if n_hashes > INT32_MAX:
         raise ValueError("There are too many hashes for ids of 32 bits.")
@@ -339,7 +339,7 @@ def fit_own_rows(
     """
     cdef Py_ssize_t n_words = vectors.shape[0], size = vectors.shape[1], n_buckets, w, at, column
     if not (starts.shape[0] - 1 == own_rows.shape[0] == n_words and table.shape[1] == own_rows.shape[1] == size):
-        raise ValueError(f"The n-grams were not fitted to {n_words:,} vectors of size {size}. Call with_subwords again.")
+        raise ValueError(f"The n-grams were not fitted to these vectors of size {size}. Call with_subwords again.")
     checked(starts, buckets, table.shape[0])
     cdef float[::1] mean = np.empty(size, np.float32)
     with nogil:

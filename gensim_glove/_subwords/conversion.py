@@ -132,7 +132,7 @@ def _fit(
     score = blend.spelling_score(regression, targets, counts)
     logger.info("fitting n-grams to %i words; on held-out words, spelling scores %g", len(plain), score)
     weights = blend.spelling_weights(score, counts)
-    axis = shared_axis.choose(last_axis, unit_rows(sample_of(plain)), is_kept, weights.any())
+    axis = shared_axis.choose(last_axis, unit_rows(sample_of(plain)), is_kept, bool(weights.any()))
     shared_axis.remove(targets, axis)
     shared_axis.remove(mean[None], axis)
     spelled = regression.predict(targets, blend.known_noise(counts))
