@@ -109,10 +109,10 @@ def fit_into(
         )
     del regression
     release_free_memory()
-    is_kept = is_kept | ~plain.any(axis=1)
-    known[is_kept] = plain[is_kept]
+    is_kept = (is_kept | ~plain.any(axis=1))[:, None]
+    np.copyto(known, plain, "unsafe", where=is_kept)
     fit_parts(wv, np.zeros(known.shape, np.float32), known, workers)
-    known[is_kept] = plain[is_kept]  # These are not even rounded.
+    np.copyto(known, plain, "unsafe", where=is_kept)  # These are not even rounded.
     wv.vectors, wv.lean_axis = known, axis.tolist()  # As a list, the axis is saved in no file of its own.
 
 
