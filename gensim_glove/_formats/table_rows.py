@@ -74,7 +74,8 @@ def as_plain_rows(lines: Iterator[str], name: str, header: bool | None) -> Itera
             key = key[1:-1].replace('""' if _DOUBLED.fullmatch(key[1:-1]) else '\\"', '"')
         elif dialect.delimiter == " ":  # A bare key may have spaces.
             return f"{key} {values}"
-        if (n_values := len(values.split())) > width:  # The first would pass for part of the key.
+        # Otherwise a value could pass for part of the key, or a number in the key for a value.
+        if (n_values := len(values.split())) != width and (n_values or key.strip()):
             raise ValueError(f"{name}: line {number} has {n_values} values, expected {width}. Is a cell not a number?")
         return f"{key}\t{values}"
 

@@ -79,7 +79,7 @@ def _read_odd_row(line: str, row: NDArray[np.floating], width: int, separator: s
     key, values = line[: start - 1] if gap.strip(" \t") else key, line[start:].rstrip()
     if not start or parse_row(f"key {values}", row) != ("key", width, True):
         return None
-    if separator not in key.strip(" ") or line.find("\t") == start - 1:
+    if separator not in key.strip(" ") or line.find("\t") == line.rstrip().rfind("\t") == start - 1:
         return key
     # A key such as "route 66" shows its end by whole numbers that give way to fractions.
     if (n_numbers := count_values(key)) and separator == " ":

@@ -77,6 +77,8 @@ def test_bare_keys_keep_their_quotation_marks(tmp_path, heading):
         (",0,1\na,0.5,1.5\nb,0.5,1.5,2.5\nc,0.5,1.5\n", "line 3 has 3 values, expected 2"),
         ('"V1" "V2"\n"a" 0.5 1.5\n"b" NA 1.5\n"c" 0.5 1.5\n', "line 3 has 1 values, expected 2, after .*NA'"),
         (",0,1\na,0.5,1.5\nb,about 0.5,1.5\nc,0.5,1.5\n", "line 3 has 3 values, expected 2"),
+        ("word,x\na,0.5\nroute 66,\nc,1.5\n", "line 3 has 0 values, expected 1"),
+        ("a 0.5\t1.5\nb 0.5\t1.5\t2.5\nc 0.5\t1.5\n", "line 2 has 3 values, expected 2"),
         ("word,x,y\n,0.5,1.5\n,2.5,1.5\n", "has no keys"),
         ("a nan nan\nb 0.5 1.5\nc 0.5 1.5\n", "line 1 .*'a nan nan'.*finite"),
         ("0,1,2\n0.5,1.5,2.5\n0.25,1.5,2.5\n", "has no keys"),
