@@ -29,6 +29,7 @@ def assert_as_gensim(path, binary=False, no_header=False, **options):
 
 
 @pytest.mark.filterwarnings("ignore:.*duplicate key")
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # With no_header, gensim leaves its file open.
 @settings(derandomize=True, deadline=None, max_examples=300, database=None)
 @given(
     odd=st.lists(st.lists(st.sampled_from(PIECES), max_size=3).map(b"".join), min_size=1, max_size=3),
@@ -100,6 +101,7 @@ def test_keys_come_back_as_their_makers_wrote_them(tmp_path, keys, layout, heade
 
 
 @pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.bin"])
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # With no_header, gensim leaves its file open.
 def test_an_empty_key_can_be_saved_again(tmp_path, name):
     (tmp_path / "in.vec").write_text("2 2\n 0.5 1.5\nsea 2.5 3.5\n")
     save_vectors(load_vectors(tmp_path / "in.vec"), tmp_path / name)

@@ -263,6 +263,7 @@ def test_round_trip_and_limit(tmp_path, name):
 
 
 @pytest.mark.parametrize("name, options", [("v.txt", {"no_header": True}), ("v.vec", {}), ("v.bin", {"binary": True})])
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # With no_header, gensim leaves its file open.
 def test_gensim_reads_our_files_and_we_read_its(tmp_path, name, options):
     keys, values = [f"w{n}" for n in range(600)], np.random.default_rng(0).normal(size=(600, 500))
     path = str(tmp_path / name)
