@@ -49,6 +49,7 @@ def test_the_home_folder_is_understood(tmp_path, monkeypatch):
     assert sorted(os.listdir(tmp_path)) == ["counts", "records.bin", "v.bin.gz", "v.kv", "v.txt", "vocab.txt"]
 
 
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # With no_header, gensim leaves its file open.
 def test_xz_is_read_and_its_damage_explained(tmp_path):
     (path := tmp_path / "v.txt.xz").write_bytes(lzma.compress(CLEAN.read_bytes()))
     assert_array_equal(load_vectors(path).vectors, KeyedVectors.load_word2vec_format(CLEAN, no_header=True).vectors)
