@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 import pytest
 from scipy import sparse
-from support import assert_same_model, cells_of, write_corpus, zipf_sentences
+from support import assert_same_model, cells_of, learns_little, write_corpus, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
 from gensim_glove._base.resources import available_memory, parse_memory
@@ -48,6 +48,7 @@ def corpus(tmp_path_factory):
 
 
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+@learns_little
 def test_vectors_do_not_depend_on_memory(make, corpus, tmp_path, caplog):
     arguments = {"corpus_file": corpus, "vector_size": 8, "epochs": 2}
     with caplog.at_level(logging.INFO, "gensim_glove"):
@@ -65,6 +66,7 @@ def test_counts_on_disk_can_be_saved_and_added(corpus, tmp_path):
 
 
 @needs_limits
+@learns_little
 def test_few_open_files_suffice(corpus):
     train = partial(GloVe.paper, corpus_file=corpus, vector_size=4, epochs=1)
     with few_open_files():

@@ -7,7 +7,7 @@ import pytest
 from gensim.corpora import Dictionary, MmCorpus
 from gensim.models import Word2Vec
 from scipy import sparse
-from support import AWKWARD, GOLDEN, assert_same_model, cells_of, naive_counts, zipf_sentences
+from support import AWKWARD, GOLDEN, assert_same_model, cells_of, learns_little, naive_counts, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
 
@@ -113,6 +113,7 @@ def test_bags_of_words_count_like_a_whole_window(tmp_path):
 
 
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+@learns_little
 def test_counts_give_the_vectors_that_the_text_gives(make, tmp_path):
     arguments = {"vector_size": 8, "epochs": 2}
     make(**arguments).count(iter(SENTENCES)).save(tmp_path / "counts")
@@ -124,6 +125,7 @@ def test_counts_give_the_vectors_that_the_text_gives(make, tmp_path):
 
 
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+@learns_little
 def test_counts_in_another_vocabulary(make):
     """Without its rare words, a text has the cells and the neighbours of the rest."""
     frequent = GloVe(min_count=10).count(SENTENCES).key_to_index
@@ -153,6 +155,7 @@ def test_a_matrix_in_another_vocabulary(counts):
 @pytest.mark.parametrize(
     "given", [{"window": 5}, {"sample": 1e-3}, {"symmetric": False}, {"distance_weighting": "linear"}]
 )
+@learns_little
 def test_an_argument_that_contradicts_the_counts_is_an_error(make, given):
     counts, message = Cooccurrence.from_corpus(SENTENCES, window=3), f"The model has {next(iter(given))}="
     with pytest.raises(ValueError, match=message):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from gensim.models.callbacks import CallbackAny2Vec
-from support import AfterEpoch, assert_same_model, zipf_sentences
+from support import AfterEpoch, assert_same_model, learns_little, zipf_sentences
 
 from gensim_glove import GloVe
 
@@ -106,6 +106,7 @@ def test_ctrl_c_anywhere_in_training_keeps_whole_epochs(model):
     assert set(kept) == {0, 1, 2, 3}
 
 
+@learns_little
 def test_a_run_that_diverges_changes_nothing(model):
     before = picture(model)
     with pytest.raises(FloatingPointError):
@@ -166,6 +167,7 @@ def test_an_assigned_min_count_applies_to_counts(min_count):
     assert len(model.wv) == (counts.frequencies >= min_count).sum()
 
 
+@learns_little
 def test_a_model_made_from_counts_takes_their_settings():
     counts = GloVe(window=3, symmetric=False).count(TEXT)
     model = GloVe.paper(cooccurrence=counts, **SMALL)
@@ -177,6 +179,7 @@ def by_word(model):
     return dict(zip(model.wv.index_to_key, parts))
 
 
+@learns_little
 def test_parameters_follow_gensims_sorting(model):
     model.build_vocab(LATER, update=True)
     before, order, prediction = by_word(model), model.wv.index_to_key, dict(model.predict_output_word(["w1"], 999))
@@ -185,7 +188,8 @@ def test_parameters_follow_gensims_sorting(model):
     assert by_word(model) == before
     assert dict(model.predict_output_word(["w1"], 999)) == pytest.approx(prediction, rel=1e-4)
     model.alpha = 0  # Only Stanford's biases would move.
-    train(model)
+    with pytest.warns(UserWarning, match="alpha has reached zero"):
+        train(model)
     np.testing.assert_allclose(model.word_vectors, [before[word][0] for word in model.wv.index_to_key], atol=1e-5)
 
 
@@ -217,6 +221,7 @@ def test_sorting_is_refused_where_it_would_mix_words_up():
         model.build_vocab(LATER, update=True)
 
 
+@learns_little
 def test_a_run_that_diverges_at_once_can_be_tried_again_in_its_folder(tmp_path):
     with pytest.raises(FloatingPointError):
         GloVe.paper(TEXT, alpha=1e4, checkpoint=tmp_path, **SMALL)

@@ -5,7 +5,7 @@ import copy
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from support import LEE, AfterEpoch, assert_same_model, run_python
+from support import LEE, AfterEpoch, assert_same_model, learns_little, run_python
 
 from gensim_glove import GloVe
 from gensim_glove._model.glove import parameters_of
@@ -142,6 +142,7 @@ def test_unusable_pretrained_vectors(pretrained):
         GloVe(NEW, pretrained=strangers)
 
 
+@learns_little
 def test_stopping_when_the_loss_levels_off():
     losses = np.array(GloVe.paper(OLD, **SMALL | {"epochs": 500}, tol=0.02).loss_history)
     changes = abs(1 - losses[1:] / losses[:-1])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gensim.models import Word2Vec
 from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
-from support import AfterEpoch, assert_same_model, zipf_sentences
+from support import AfterEpoch, assert_same_model, learns_little, zipf_sentences
 
 from gensim_glove import GloVe
 
@@ -81,6 +81,7 @@ def test_the_vocabulary_in_steps(model):
 
 
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+@learns_little
 def test_a_loop_of_single_epochs_equals_one_call(make, caplog):
     looped = make(vector_size=8)
     looped.build_vocab(SENTENCES)
@@ -168,6 +169,7 @@ def test_inherited_odds_and_ends(model):
     np.testing.assert_allclose(np.linalg.norm(model.wv.vectors, axis=1), 1, rtol=1e-5)
 
 
+@learns_little
 def test_paper_is_only_a_set_of_defaults():
     published = {"window": 10, "sample": 0, "distance_weighting": "harmonic", "x_max": 100, "adagrad": "coordinate"}
     published |= {"alpha": 0.05, "zero_pairs": 0, "weight_decay": 0}

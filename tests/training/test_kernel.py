@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import GOLDEN, RECORD, assert_same_model, zipf_sentences
+from support import GOLDEN, RECORD, assert_same_model, learns_little, zipf_sentences
 
 from gensim_glove import GloVe
 from gensim_glove._counting import BATCH, CELL
@@ -253,6 +253,7 @@ def test_no_bad_index_is_followed(variant):
 
 
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])
+@learns_little
 def test_a_forced_variant_gives_the_same_vectors_for_any_workers(variant, make, monkeypatch, caplog):
     sentences, arguments = zipf_sentences(2500, 40_000), {"vector_size": 20, "epochs": 2, "min_count": 1}
     fastest = make(sentences, **arguments)

@@ -5,7 +5,7 @@ from copy import deepcopy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import AfterEpoch, assert_same_model, naive_counts, zipf_sentences
+from support import AfterEpoch, assert_same_model, learns_little, naive_counts, zipf_sentences
 
 from gensim_glove import GloVe
 from gensim_glove._model import newcomers
@@ -34,6 +34,7 @@ def n_placed(wv):
 
 
 @pytest.mark.parametrize("symmetric", [True, False])
+@learns_little
 def test_new_words_are_in_their_topics_before_training_moves_them(old, symmetric):
     model = grown(old)
     model.symmetric = symmetric
