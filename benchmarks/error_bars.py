@@ -89,10 +89,10 @@ def check(method, asked, wholes, resampled):
 
 def main():
     parser = harness.parser(__doc__, scored=False)
-    parser.add_argument("--tokens", type=int, default=500_000, help="in a sample")
+    parser.add_argument("--tokens", type=int, default=300_000, help="in a sample")
     parser.add_argument("--cluster", type=int, default=1, help="lines in a cluster")
-    parser.add_argument("--samples", type=int, default=18, help="at most")
-    parser.add_argument("--resampled", type=int, default=4, help="samples that get intervals")
+    parser.add_argument("--samples", type=int, default=14, help="at most")
+    parser.add_argument("--resampled", type=int, default=3, help="samples that get intervals")
     parser.add_argument("--keep", type=Path, help="a file in which to keep the vectors, or from which to take them")
     options = parser.parse_args()
     is_kept = options.keep and options.keep.exists()
