@@ -22,7 +22,8 @@ def list_files(corpus_file: CorpusFiles, temp_dir: PathLike | None = None) -> li
     """Expand a file, a pipe, a folder or a list of them."""
     files: list[Listed] = []
     pipes: dict[str, Pipe] = {}
-    for name in corpus_file if isinstance(corpus_file, list | tuple) else _as_names(corpus_file):
+    is_single = isinstance(corpus_file, str | bytes | io.IOBase) or not isinstance(corpus_file, Iterable)
+    for name in [corpus_file] if is_single else corpus_file:  # type: ignore[union-attr]
         path = os.path.expanduser(name) if isinstance(name, str | os.PathLike) else ""
         if isinstance(name, Pipe):
             files.append(name)
@@ -51,11 +52,6 @@ def is_saved_counts(name: PathLike) -> bool:
         return file.read(len(MAGIC)) == MAGIC
 
 
-def _as_names(corpus_file: CorpusFiles) -> Iterable[object]:
-    is_single = isinstance(corpus_file, str | bytes | io.IOBase) or not isinstance(corpus_file, Iterable)
-    return [corpus_file] if is_single else corpus_file  # type: ignore[return-value]
-
-
 def _files_below(folder: Path) -> Iterator[Path]:
     """Everything by name, but for hidden files and those of checkpoints."""
     for entry in sorted(os.scandir(folder), key=attrgetter("name")):
@@ -67,6 +63,4 @@ def _files_below(folder: Path) -> Iterator[Path]:
         elif entry.is_file() or not os.path.exists(entry):  # A broken link gives its error when it is read.
             yield folder / entry.name
         else:
-            raise ValueError(
-                f"{entry.path} is a pipe or device that may never end. Move it, or name the files to read."
-            )
+            raise ValueError(f"{entry.path} is a pipe or device, which may never end. Move it, or name the files.")

@@ -73,9 +73,8 @@ class NamedCorpus:
         if self.delimiter is not None or self.header is not None:
             raise ValueError("--delimiter and --header are for a table. Name its column with --text-column.")
         find_words = words_in if self.tokenize else None
-        sentences = FileCorpus.of_files(
-            self.files, self.encoding, find_words, one_pass and not (self.phrases or self.tokenizer)
-        )
+        is_read_again = self.phrases or self.tokenizer
+        sentences = FileCorpus.of_files(self.files, self.encoding, find_words, one_pass and not is_read_again)
         if self.tokenizer is not None:
             return Documents(_Lines(sentences), tokenizer=self.tokenizer, phrases=self.phrases)
         return Phrased(sentences, None if self.phrases is True else self.phrases) if self.phrases else sentences

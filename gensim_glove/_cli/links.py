@@ -47,12 +47,12 @@ def add_graph(parser: argparse.ArgumentParser) -> None:
     _add_training(parser, *_SHARED)
 
 
-def graph(path: str, output: str, weight_column: Column | None, unweighted: bool, **arguments: Any) -> None:
+def graph(path: str, output: str, weight: Column | None, unweighted: bool, **arguments: Any) -> None:
     check_output(output)
     page = take_page_options(arguments, output, arguments["encoding"])
-    if unweighted or weight_column is not None:
-        arguments["weight"] = weight_column
-    vectors = node_vectors(_table(path), **_take_columns(arguments, "source", "target"), **arguments)
+    if unweighted or weight is not None:
+        arguments["weight"] = weight
+    vectors = node_vectors(_table(path), **arguments)
     save_vectors(vectors, output, **page)
     logger.info("wrote the vectors of %i nodes to %s", len(vectors), output)
 
@@ -77,8 +77,7 @@ def add_items(parser: argparse.ArgumentParser) -> None:
 def items(path: str, output: str, normalize: bool, **arguments: Any) -> None:
     suffix = check_output(output, MODEL_SUFFIXES)
     page = take_page_options(arguments, output, arguments["encoding"])
-    reading = _take_columns(arguments, "user", "item", "value")
-    reading |= {name: arguments.pop(name) for name in ("max_items", "delimiter", "header")}
+    reading = {name: arguments.pop(name) for name in ("user", "item", "value", "max_items", "delimiter", "header")}
     reading |= {name: arguments[name] for name in ("encoding", "memory", "temp_dir") if name in arguments}
     counts = Cooccurrence.from_interactions(_table(path), normalize=normalize, **reading)
     if not counts.nnz:
@@ -94,9 +93,9 @@ def _add_table(parser: argparse.ArgumentParser, name: str, meaning: str) -> None
     add_output(parser, "its suffix picks the format, as for train")
 
 
-def _add_column(parser: Any, name: str, meaning: str, required: bool = False) -> None:
+def _add_column(parser: Any, name: str, meaning: str, **more: Any) -> None:
     meaning = f"the column (its name, or number from 0) with {meaning}"
-    parser.add_argument(f"--{name}-column", type=column_named, required=required, metavar="NAME", help=meaning)
+    parser.add_argument(f"--{name}-column", dest=name, type=column_named, metavar="NAME", help=meaning, **more)
 
 
 def _add_training(parser: argparse.ArgumentParser, *names: str) -> None:
@@ -108,7 +107,3 @@ def _add_training(parser: argparse.ArgumentParser, *names: str) -> None:
 
 def _table(path: str) -> str | Pipe:
     return Pipe("Standard input", lambda: sys.stdin.buffer, is_kept=False) if path == STDIN else path
-
-
-def _take_columns(arguments: dict[str, Any], *names: str) -> dict[str, Any]:
-    return {name: arguments.pop(f"{name}_column") for name in names}

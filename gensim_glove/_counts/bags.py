@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from gensim.utils import grouper
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -11,6 +12,7 @@ from gensim_glove._counts.stripes import Triples
 from gensim_glove._counts.triples import CHUNK_CELLS
 
 Bag = Iterable[tuple[int, float]]
+_DOCUMENTS_AT_ONCE = 4096
 
 
 class BagCounter:
@@ -22,39 +24,27 @@ class BagCounter:
         self.n_documents = 0
 
     def triples(self, corpus: Iterable[Bag]) -> Iterator[Triples]:
-        batch, n_pairs = [], 0
-        for bag in corpus:
-            self.n_documents += 1
-            batch.append(self._checked(bag))
-            n_pairs += len(batch[-1][0]) ** 2 + 1
-            if n_pairs >= 2 * CHUNK_CELLS:
-                yield from self._count(batch)
-                batch, n_pairs = [], 0
-        if batch:
-            yield from self._count(batch)
+        for batch in grouper(map(self._checked, corpus), _DOCUMENTS_AT_ONCE):
+            words, amounts = map(np.concatenate, zip(*batch))
+            documents = np.repeat(np.arange(len(batch)), [len(bag[0]) for bag in batch])
+            bags = sparse.csr_matrix((amounts, (documents, words)), (len(batch), len(self.frequencies)))
+            self.frequencies += np.bincount(words, amounts, len(self.frequencies))
+            yield bags.indices, bags.indices, bags.data * np.maximum(bags.data - 1, 0)  # No token pairs with itself.
+            yield from pairs_within_rows(bags)
 
     def _checked(self, bag: Bag) -> tuple[NDArray[Any], NDArray[Any]]:
+        self.n_documents += 1
         try:
             entries = np.array([(self._index_of_id[word_id], float(n)) for word_id, n in bag]).reshape(-1, 2)
         except KeyError as error:
-            raise ValueError(
-                f"Document {self.n_documents} has the id {error}, which id2word lacks. Pass the corpus's Dictionary."
-            ) from None
+            raise ValueError(f"Document {self.n_documents} has the id {error}, which id2word lacks.") from None
         except (TypeError, ValueError) as error:
             raise TypeError(
-                f"Document {self.n_documents} is not a list of (id, count) pairs. Count token lists with from_corpus."
+                f"Document {self.n_documents} is not (id, count) pairs. For tokens, use from_corpus."
             ) from error
         if not (np.isfinite(entries[:, 1]) & (entries[:, 1] >= 0)).all():
             raise ValueError(f"Document {self.n_documents} has a negative or non-finite count.")
         return entries[:, 0].astype(np.int32), entries[:, 1]
-
-    def _count(self, batch: list[tuple[NDArray[Any], NDArray[Any]]]) -> Iterator[Triples]:
-        words, amounts = map(np.concatenate, zip(*batch))
-        documents = np.repeat(np.arange(len(batch)), [len(bag[0]) for bag in batch])
-        bags = sparse.csr_matrix((amounts, (documents, words)), (len(batch), len(self.frequencies)))
-        self.frequencies += np.bincount(words, amounts, len(self.frequencies))
-        yield bags.indices, bags.indices, bags.data * np.maximum(bags.data - 1, 0)  # No token pairs with itself.
-        yield from pairs_within_rows(bags)
 
 
 def pairs_within_rows(bags: sparse.csr_matrix) -> Iterator[Triples]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gensim_glove._base import checks
+from gensim_glove._base.arrays import slices
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.outputs import together
 from gensim_glove._base.resources import Resources
@@ -131,7 +132,7 @@ class Cooccurrence:
 
         The keys are by default 0, 1, 2 and so on, or the labels of a data frame, by which its rows are matched too.
         """
-        if keys is None and hasattr(matrix, "reindex") and _has_own_labels(matrix):
+        if keys is None and hasattr(matrix, "set_index") and type(matrix.index).__name__ != "RangeIndex":
             labels = matrix.columns.union(matrix.index, sort=False)
             matrix = matrix.reindex(index=labels, columns=labels, fill_value=0)
         resources, keys = Resources.check(None, memory, temp_dir), _keys_of(matrix, keys)
@@ -143,7 +144,7 @@ class Cooccurrence:
         cells = sparse.coo_matrix(matrix if sparse.issparse(matrix) else as_array(matrix))
         if cells.dtype.kind not in "biuf":
             raise TypeError(f"The counts must be real numbers, not {cells.dtype}.")
-        parts = (slice(start, start + triples.CHUNK_CELLS) for start in range(0, cells.nnz, triples.CHUNK_CELLS))
+        parts = slices(cells.nnz, triples.CHUNK_CELLS)
         chunks = ((cells.row[part], cells.col[part], cells.data[part].astype(np.float64)) for part in parts)
         stripes = _summed(chunks, len(keys), resources)
         return wrap(counts_of("scipy", keys, np.bincount(cells.row, cells.data, len(keys)), stripes, resources), cls)
@@ -191,7 +192,9 @@ class Cooccurrence:
             keys = _keys_of(matrix, keys)
             users = interactions.from_matrix(matrix, len(keys))
         elif keys is None:
-            users, keys = interactions.from_long_table(matrix, user, item, value, encoding, delimiter, header)
+            columns: Any = [user, item] if value is None else [user, item, value]
+            layout = interactions.RatingLayout(columns, encoding, delimiter, header)
+            users, keys = interactions.from_long_table(matrix, layout)
         else:
             raise TypeError("keys names the columns of a matrix, but a long table names its own items. Leave it out.")
         paired = interactions.without_excess(users, max_items)
@@ -351,10 +354,6 @@ def unwrap(cooccurrence: Any) -> Counts:
 def stanford_records(counts: Counts) -> Iterator[NDArray[np.void]]:
     for rows, columns, cells in triples.in_order(counts.stripes, len(counts.keys)):
         yield np.rec.fromarrays([rows + 1, columns + 1, cells], dtype=stanford.RECORD).view(np.ndarray)
-
-
-def _has_own_labels(frame: Any) -> bool:
-    return hasattr(frame, "columns") and type(frame.index).__name__ != "RangeIndex"
 
 
 def _keys_of(matrix: Any, keys: Sequence[Hashable] | None) -> list[Hashable]:

@@ -1,12 +1,10 @@
 """Splitting lines into cells, with or without the quotes that spreadsheets, pandas and R write."""
 
 import re
-import sys
 from collections import deque
 from collections.abc import Iterator
 from importlib.util import find_spec, module_from_spec
 from itertools import chain, islice
-from operator import methodcaller
 from typing import Any
 
 from gensim_glove._base.files import MAX_RECORD, too_long
@@ -16,8 +14,6 @@ _MAX_LINES_IN_ROW = _MAX_CELLS_IN_ROW = 1_000_000
 _QUOTED = re.compile(r'"[^"]*"')
 _STRAY_QUOTE = re.compile(r'[^\t"\\\r\n]"[^\t"\r\n]')  # No program that quotes the cells of a TSV file writes one.
 _ALL_QUOTED = re.compile(r'("[^"\n]*"[\t;, ])*"[^"\n]*"\r?\n')  # R's header: there, NA without quotes is missing.
-_TAKES_NUL = sys.version_info >= (3, 11)  # Before, `csv` needs a stand-in. No text decodes to a lone surrogate.
-_hide_nul, _show_nul = methodcaller("replace", "\0", "\udffe"), methodcaller("replace", "\udffe", "\0")
 
 # The limit on a cell belongs to the module, so raising that of `csv` itself would change it for the whole process.
 _SPEC: Any = find_spec("_csv")
@@ -55,7 +51,7 @@ def split_rows(head: list[str], rest: Iterator[str], name: str, delimiter: str, 
         for dialect in dialects:
             lines = [line.strip(" \r\n")] if of_words and delimiter.isspace() else chain([line], later_lines(len(line)))
             try:
-                cells = next(reader := _csv.reader(lines if _TAKES_NUL else map(_hide_nul, lines), dialect))
+                cells = next(reader := _csv.reader(lines, dialect))
             except _csv.Error:
                 continue
             if delimiter == "\t" and len(plain) == width and (len(cells) != width or reader.line_num > 1):
@@ -63,7 +59,7 @@ def split_rows(head: list[str], rest: Iterator[str], name: str, delimiter: str, 
                 is_plain = len(cells) != width or has_strays or all(row[0].isdigit() for row in rows)
                 if is_plain and all(len(row) == width for row in rows):
                     break  # Each line is a whole row.
-            return cells if _TAKES_NUL else list(map(_show_nul, cells)), reader.line_num
+            return cells, reader.line_num
         return plain if delimiter == "\t" or of_words else Unreadable(plain), 1
 
     while line := ahead.popleft() if ahead else next(rest, ""):

@@ -11,7 +11,6 @@ Row = tuple[int, list[str]]  # With the number of its first line.
 # What errors call a place, such as "a.csv: line"; the number of a row there; and its cells.
 # A named tuple would take a tenth of the time that a short row does.
 Entry = tuple[str, int, list[Any]]
-_NAMES_SHOWN = 50
 
 
 class MissingColumn(ValueError):
@@ -30,15 +29,15 @@ class Layout:
     of_words = False  # Whether cells are single words or numbers, so that spaces may separate them.
     least_width = 2  # Of a table whose delimiter has to be found.
     flag_prefix = "--"
-    cure_for_uneven = "Mend the line, put quotes around a cell that holds the delimiter, or name another delimiter."
+    cure_for_uneven = (
+        "Mend the line, quote a cell that holds the delimiter, or pass delimiter=. In R, write no row.names."
+    )
 
     def __post_init__(self) -> None:
         if self.delimiter is not None and not (isinstance(self.delimiter, str) and self.delimiter.strip('"\r\n')):
             raise ValueError(f"delimiter must be what separates the cells, such as ';', not {self.delimiter!r}.")
-        if not isinstance(self.header, bool | None):
-            raise TypeError(f"header must be True, False or None, not {self.header!r}.")
-        if self.header is False and self.names:
-            raise ValueError(f"Without a header there is no column {self.names[0]!r}. Give its number, from 0.")
+        if not isinstance(self.header, bool | None) or self.header is False and self.names:
+            raise ValueError(f"header must be True, None or, with columns by number, False, not {self.header!r}.")
 
     @property
     def names(self) -> list[str]:
@@ -48,6 +47,10 @@ class Layout:
         if self.names:
             return set(map(folded, self.names)) <= set(map(folded, cells))
         return self.header is not False and self.has_usual_names(cells)
+
+    def header_in_doubt(self, place: str) -> ValueError:
+        flags = f"{self.flag_prefix}header or --no-{self.flag_prefix[2:]}header"
+        return ValueError(f"{place} could be a header or a row. Say which with header=True or False, or {flags}.")
 
     def has_usual_names(self, cells: list[str]) -> bool:
         return False
@@ -72,16 +75,11 @@ def position_of(column: Column, headings: Sequence[Any], table: str, cure: str =
     elif not positions and column in range(len(headings)) and all(isinstance(each, str) for each in headings):
         positions = [int(column)]
     if not positions:
-        raise missing_column(column, headings, table, cure)
+        listed = ", ".join(map(repr, headings))
+        raise MissingColumn(f"{table} has no column {column!r}. Choose one of {listed:.1000}. {cure}".rstrip())
     if len(positions) > 1:
         raise ValueError(f"{table} has {len(positions)} columns called {column!r}. Rename all but one.")
     return positions[0]
-
-
-def missing_column(column: Column, headings: Iterable[Any], table: str, cure: str = "") -> MissingColumn:
-    shown = [repr(heading[:40] if isinstance(heading, str) else heading) for heading in headings]
-    listed = ", ".join(shown[:_NAMES_SHOWN]) + ", ..." * (len(shown) > _NAMES_SHOWN)
-    return MissingColumn(f"{table} has no column {column!r}. Choose one of its columns: {listed}. {cure}".rstrip())
 
 
 def folded(heading: Any) -> str:

@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from gensim_glove._tables.cells import split_rows
 from gensim_glove._tables.columns import Layout, Row
-from gensim_glove._tables.sheets import FIRST_ROWS, NUMBER, Sheet, find_header, has_row_names, is_comment
+from gensim_glove._tables.sheets import FIRST_ROWS, NUMBER, Sheet, find_header, is_comment
 
-DELIMITERS = "\t", "::", ",", ";", "|"
+Sample = Callable[[str], Iterator[Row]]  # The first rows, as a delimiter splits them.
+
+_DELIMITERS = "\t", "::", ",", ";", "|"
 _ONE_COLUMN = "\x1f"  # As a delimiter: such a table does not say which marks it would have quoted.
 _FIRST_CHARACTERS = 1 << 24
 _SEP_LINE = re.compile(r'"?sep=(.)"?[\t;, ]*\s*')  # Excel's way to name the delimiter.
@@ -18,18 +21,15 @@ def read_delimited(lines: Iterator[str], name: str, layout: Layout) -> Sheet:
     head, delimiter = _head_of(lines), layout.delimiter
     if head and (declared := _SEP_LINE.fullmatch(head[0])):
         head[0], delimiter = "\n", delimiter or declared[1]
-    # Prose is full of spaces, so they separate its cells only where those are quoted, as by R's write.table.
-    marks = DELIMITERS + (" ",) * (layout.of_words or '" "' in "".join(head[:1]))
-    delimiter = delimiter or _by_header(head, marks, name, layout) or _by_evenness(head, marks, name, layout)
-    return Sheet(split_rows(head, lines, name, delimiter, layout.of_words), name, "line", layout)
-
-
-def sample_rows(head: list[str], name: str, delimiter: str, of_words: bool = False) -> Iterator[Row]:
-    return (row for row in split_rows(head, iter(()), name, delimiter, of_words) if any(row[1]))
+    if not delimiter:
+        marks = _DELIMITERS + (" ",) * layout.of_words
+        sample = partial(split_rows, head, iter(()), name, of_words=layout.of_words)
+        delimiter = _by_header(sample, marks, layout) or _by_evenness(sample, marks, name, layout)
+    return Sheet(split_rows(head, lines, name, delimiter, layout.of_words), name, "line", layout, len(head))
 
 
 def _head_of(lines: Iterator[str]) -> list[str]:
-    """The first lines, up to the end of any quoted cell."""
+    """The first lines, up to the end of any quoted cell or comments."""
     head, size, n_quotes = [], 0, 0
     for line in lines:
         head.append(line)
@@ -39,30 +39,20 @@ def _head_of(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _by_header(head: list[str], marks: tuple[str, ...], name: str, layout: Layout) -> str | None:
+def _by_header(sample: Sample, marks: tuple[str, ...], layout: Layout) -> str | None:
     """The delimiter under which the earliest line has the names of the columns."""
-    places = {}
-    for mark in marks + (":",) * layout.of_words:
-        if (at := find_header(rows := list(sample_rows(head, name, mark, layout.of_words)), layout)) is not None:
-            places[mark] = rows[at][0], -len(rows[at][1])
-    if not places:
+    headers = {mark: header for mark in marks if (header := find_header(list(sample(mark)), layout))}
+    if not headers:
         return None
-    number, width = places[best := min(places, key=places.__getitem__)]
-    if abs(width) > 1:
-        return best
-    for mark in "\t;, " if head[number - 1].startswith('"') else "\t":  # R may have numbered the rows of one column.
-        below = [cells for _, cells in sample_rows(head[number:], name, mark)]
-        if has_row_names(1, below) and below[0][0].isdigit():
-            return mark
-    return _ONE_COLUMN
+    best = min(headers, key=lambda mark: (headers[mark][0], -len(headers[mark][1])))
+    return best if len(headers[best][1]) > 1 else _ONE_COLUMN
 
 
-def _by_evenness(head: list[str], marks: tuple[str, ...], name: str, layout: Layout) -> str:
+def _by_evenness(sample: Sample, marks: tuple[str, ...], name: str, layout: Layout) -> str:
     """The first delimiter that gives most lines one width, so that a broken line is blamed and not the delimiter."""
     tables, n_even = {}, {}
     for mark in marks:
-        rows = (cells for _, cells in sample_rows(head, name, mark, layout.of_words) if not is_comment(cells, "#%"))
-        tables[mark] = [cells for cells in rows if len(cells) >= layout.least_width]
+        tables[mark] = [row for _, row in sample(mark) if len(row) >= layout.least_width and not is_comment(row, "#%")]
         n_even[mark] = max(Counter(map(len, tables[mark])).values(), default=0)
     even = [mark for mark in marks if 2 * n_even[mark] > max(n_even.values())]
     for at, mark in enumerate(even):

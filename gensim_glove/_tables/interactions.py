@@ -1,55 +1,54 @@
 """Users by items, from a matrix or from a long table with a row for each purchase or rating."""
 
+import logging
 import re
-from collections.abc import Hashable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from gensim_glove._base import checks
-from gensim_glove._base.advice import advise
-from gensim_glove._tables.columns import Column, Layout
+from gensim_glove._tables.columns import Column, Entry, Layout
 from gensim_glove._tables.links import Numbering, as_array, checked_cells, is_file, link_matrix, name_of, streams_of
 from gensim_glove._tables.tables import read_file, read_in_memory
 
+logger = logging.getLogger(__name__)
+
 _NAME_THE_COLUMNS = "If it has a row for each purchase or rating, name its columns with user=, item= and any value=."
 _OF_USERS = re.compile(r"(user|customer|basket|order|session)[ _]?(id)?|id|index|unnamed: 0", re.IGNORECASE)
-_NARROW = 4  # Columns: user, item, value and time.
-_WIDEST_LONG_TABLE, _LONGEST_SCALE = 20, 11  # More distinct values than a scale from 0 to 10 has may be names.
+_WIDEST_LONG_TABLE = 20
 _HEAVY = 3  # A heavy user has so many times the items that nine in ten users stay within.
 _USUAL_LIMITS = 32, 2000
 
 
-class _RatingLayout(Layout):
+class RatingLayout(Layout):
     of_words = True
+    _n_columns = 0
+
+    def choose(self, headings: Sequence[Column], table: str) -> Sequence[Column]:
+        """An archive such as MovieLens's also has tables of users and of films, and numbers would fit those too."""
+        self._n_columns = self._n_columns or len(headings)
+        if len(headings) != self._n_columns and not self.names:
+            raise ValueError(f"{table} has other columns than the files before it. Pass the file of ratings alone.")
+        return self.columns
 
 
-def from_long_table(
-    table: Any,
-    user: Column | None,
-    item: Column | None,
-    value: Column | None,
-    encoding: str,
-    delimiter: str | None = None,
-    header: bool | None = None,
-) -> tuple[sparse.csr_matrix, list[Hashable]]:
-    """With the items in the order in which they come."""
-    if user is None or item is None:
-        raise TypeError("A long table needs both user= and item=, the names or numbers of those columns.")
-    columns = [user, item] if value is None else [user, item, value]
-    if len(set(columns)) < len(columns):
-        raise ValueError(f"user, item and value must be different columns, not {', '.join(map(repr, columns))}.")
-    layout, name = _RatingLayout(columns, encoding, delimiter, header), name_of(table)
-    parts = (
-        (read_file(each, layout) for each in streams_of(table)) if is_file(table) else [read_in_memory(table, layout)]
-    )
-    matrix = link_matrix(chain.from_iterable(parts), users := Numbering(), items := Numbering(), "value")
-    if not users.ids(name):
+def from_long_table(table: Any, layout: RatingLayout) -> tuple[sparse.csr_matrix, list[Hashable]]:
+    """With the items in the order in which they come. The layout's columns are the user, the item and any value."""
+    if None in layout.columns or len(set(layout.columns)) < len(layout.columns):
+        raise TypeError(f"A long table needs both user= and item=, and different columns, not {layout.columns}.")
+    entries = _in_files(table, layout) if is_file(table) else read_in_memory(table, layout)
+    matrix = link_matrix(entries, users := Numbering(), items := Numbering(), "value")
+    if not users.ids(name := name_of(table)):
         raise ValueError(f"{name} has no rows. Give one that has.")
     matrix.eliminate_zeros()
-    return matrix.sign() if value is None else matrix, items.ids(name)
+    return matrix if len(layout.columns) > 2 else matrix.sign(), items.ids(name)
+
+
+def _in_files(path: Any, layout: Layout) -> Iterator[Entry]:
+    for stream in streams_of(path):
+        yield from read_file(stream, layout)
 
 
 def from_matrix(matrix: Any, n_items: int) -> sparse.csr_matrix:
@@ -82,10 +81,9 @@ def without_excess(users: sparse.csr_matrix, max_items: int | None) -> sparse.cs
     sizes = np.diff(users.indptr)
     usual = np.quantile(sizes[sizes > 1], 0.9, method="lower") if (sizes > 1).any() else 0
     limit = np.clip(_HEAVY * usual, *_USUAL_LIMITS) if max_items is None else checks.integer("max_items", max_items, 2)
-    if (heavy := np.flatnonzero(sizes > limit)).size and max_items is None:
-        advise(
-            f"{len(heavy):,} user(s) have more than {limit} items, and one has {sizes.max():,}. Of each, a random "
-            f"{limit} are paired. For another limit, pass max_items= or --max-items."
+    if (heavy := np.flatnonzero(sizes > limit)).size:
+        logger.info(
+            "%i user(s) have more than max_items=%i items; a random sample of each is paired", len(heavy), limit
         )
     users, random = users.copy(), np.random.default_rng(0)
     for user in heavy:
@@ -102,10 +100,6 @@ def with_shares(users: sparse.csr_matrix) -> sparse.csr_matrix:
 
 def _may_be_long(cells: np.ndarray) -> bool:
     """Whether two columns could number users and items. Most of an item's column is zeros."""
-    if cells.shape[1] > _WIDEST_LONG_TABLE:
+    if cells.shape[1] > _WIDEST_LONG_TABLE or cells.max(initial=0) <= 1:
         return False
-    columns = cells.astype(np.float64).T
-    numbering = [each for each in columns if (each == each.round()).all() and 2 * np.count_nonzero(each) >= len(each)]
-    if len(numbering) < 2 or np.max(numbering, initial=0) <= 1:
-        return False
-    return len(columns) <= _NARROW or any(len(np.unique(each)) > _LONGEST_SCALE for each in numbering)
+    return int(((cells == cells.round()).all(axis=0) & (2 * np.count_nonzero(cells, axis=0) >= len(cells))).sum()) > 1

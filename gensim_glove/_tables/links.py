@@ -52,11 +52,9 @@ def link_matrix(entries: Iterable[Entry], firsts: Numbering, seconds: Numbering,
         try:
             rows.append(firsts[cells[0]])
             columns.append(seconds[cells[1]])
-        except KeyError:
-            raise ValueError(f"{place} {number} lacks one of its two names. Fill it in, or delete the row.") from None
-        except TypeError:
-            name = cells[len(rows) - len(columns)]
-            raise TypeError(f"{place} {number} has {name!r:.60} for a name. Make it a string or a number.") from None
+        except (KeyError, TypeError):
+            cause = f"{place} {number} lacks one of its two names, in {cells[:2]!r:.60}"
+            raise ValueError(f"{cause}. Make each a string or a number, or delete the row.") from None
         amounts.append(_amount_in(cells[2], place, decimal_marks) if len(cells) > 2 else 1)
         if not 0 <= amounts[-1] < math.inf:
             raise ValueError(
@@ -71,7 +69,7 @@ def is_file(table: Any) -> bool:
 
 
 def name_of(table: Any) -> str:
-    return (table.name if isinstance(table, Pipe) else str(table)) if is_file(table) else "The table"
+    return (table.name if isinstance(table, Pipe) else str(table)) if is_file(table) else "The input"
 
 
 def streams_of(path: Any) -> Iterator[Stream]:
@@ -95,10 +93,8 @@ def checked_cells(matrix: Any, cure: str) -> sparse.csr_matrix:
         raise TypeError(f"The matrix must hold real numbers, not {matrix.dtype}.")
     cells = sparse.coo_matrix(matrix)
     if (bad := np.flatnonzero(~np.isfinite(cells.data) | (cells.data < 0))).size:
-        raise ValueError(
-            f"Row {cells.row[bad[0]]}, column {cells.col[bad[0]]} holds {cells.data[bad[0]]}, but values must be "
-            f"finite and not negative. {cure}"
-        )
+        place = f"Row {cells.row[bad[0]]}, column {cells.col[bad[0]]}"
+        raise ValueError(f"{place} holds {cells.data[bad[0]]}, but values must be finite and not negative. {cure}")
     checked = sparse.csr_matrix((cells.data.astype(np.float64), (cells.row, cells.col)), cells.shape)
     checked.eliminate_zeros()
     return checked

@@ -36,8 +36,7 @@ def json_values(text: IO[str], name: str) -> Iterator[tuple[int, Any]]:
             cause = f"line {line} is not valid JSON ({error.msg.removesuffix(' at')})"
             raise ValueError(f"{name}: {cause}. Mend or delete the record, or fetch the whole file.") from None
         except (RecursionError, ValueError):
-            cause = f"line {line} is nested too deeply, or has too long a number"
-            raise ValueError(f"{name}: {cause}. Mend or delete the record.") from None
+            raise ValueError(f"{name}: line {line} is nested too deeply, or has too long a number. Mend it.") from None
         yield line, value
         at, line = end, line + buffer.count("\n", at, end)
 
@@ -54,8 +53,6 @@ def read_records(records: Iterable[tuple[int, Any]], name: str, unit: str, layou
     if not early:
         return
     columns, lacking = [list(fields)[at] for at in layout.positions(list(fields), name)], None
-    if isinstance(by_row := early[0][1].get(columns[0]), Mapping) and "0" in by_row:
-        raise ValueError(f"{name} is stored column by column. Save it with to_json(orient='records').")
     for number, record in chain(early, records):
         if lacking is None and columns[0] not in record:
             lacking = number

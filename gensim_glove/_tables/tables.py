@@ -13,7 +13,7 @@ import numpy as np
 from gensim_glove._base.files import Stream, decoded
 from gensim_glove._tables.columns import Column, Entry, Layout, MissingColumn
 from gensim_glove._tables.delimited import read_delimited
-from gensim_glove._tables.kinds import JSON_START, JSON_SUFFIXES, PARQUET_START, SPREADSHEET_SUFFIXES, refuse_by_start
+from gensim_glove._tables.kinds import JSON_START, JSON_SUFFIXES, PARQUET_START, SPREADSHEET_SUFFIXES, refuse_binary
 from gensim_glove._tables.records import json_values, read_records
 from gensim_glove._tables.sheets import Sheet
 from gensim_glove._tables.values import is_frame, values_of
@@ -41,29 +41,21 @@ def read_opened(opened: io.BufferedReader, stream: Stream, layout: Layout) -> It
         with stream.seekable(opened) as file:
             yield from _read_parquet(file, stream.name, layout)
     elif stream.suffix in JSON_SUFFIXES or JSON_START.match(opened.peek()):
-        text = decoded(opened, stream.name, layout.encoding, newline="")
-        yield from read_records(json_values(text, stream.name), stream.name, "line", layout)
+        with decoded(opened, stream.name, layout.encoding, newline="") as text:
+            yield from read_records(json_values(text, stream.name), stream.name, "line", layout)
     else:
         for sheet in sheets_in(opened, stream, layout):
             yield from sheet.entries()
 
 
-def sheets_in(opened: io.BufferedReader, stream: Stream, layout: Layout) -> list[Sheet]:
-    """A text file is one sheet. Of a workbook's sheets, those are read that have the named columns."""
-    if stream.suffix not in SPREADSHEET_SUFFIXES:
-        refuse_by_start(stream.name, opened.peek())
-        return [read_delimited(decoded(opened, stream.name, layout.encoding, newline=""), stream.name, layout)]
-    sheets, errors = [], [ValueError(f"{stream.name} is empty. Write or fetch it again.")]
-    for title, rows in _worksheets(opened, stream.name).items():
-        try:
-            sheets.append(Sheet(enumerate(rows, 1), f"{stream.name}, sheet {title!r}", "row", layout))
-        except MissingColumn as error:
-            errors.insert(-1, error)
-    if not sheets:
-        raise errors[0]
-    if len(sheets) > 1 and not layout.names:
-        raise ValueError(f"{stream.name} has several sheets. Give the columns by name, or save the right one alone.")
-    return sheets
+def sheets_in(opened: io.BufferedReader, stream: Stream, layout: Layout) -> Iterator[Sheet]:
+    """A text file is one sheet, to be read before the next is asked for."""
+    if stream.suffix in SPREADSHEET_SUFFIXES:
+        yield from _worksheets(opened, stream.name, layout)
+    else:
+        refuse_binary(stream.name, opened.peek())
+        with decoded(opened, stream.name, layout.encoding, newline="") as lines:
+            yield read_delimited(lines, stream.name, layout)
 
 
 def read_in_memory(source: Any, layout: Layout) -> Iterator[Entry]:
@@ -83,35 +75,42 @@ def _frame_rows(frame: Any, layout: Layout) -> Iterator[tuple[Any, ...]]:
     columns = [frame[heading] for heading in chosen]
     if all(isinstance(values, Mapping) for values in columns):  # As from pandas' to_dict, with the rows' names as keys.
         columns = [list(map(values.get, columns[0])) for values in columns]
-    for heading, values in zip(chosen, columns):
-        if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-            raise TypeError(f"The column {heading!r} is one {type(values).__name__}. Give it a value for each row.")
-    return zip(*(values_of(values, repr(heading)) for heading, values in zip(chosen, columns)), strict=True)
+    if lone := [name for name, values in zip(chosen, columns) if isinstance(values, str | bytes)]:
+        raise TypeError(f"The column {lone[0]!r} is one string. Give it a value for each row.")
+    return zip(*(values_of(values, f"The column {name!r}") for name, values in zip(chosen, columns)), strict=True)
 
 
 def _read_tuples(rows: Iterable[Any], headings: Sequence[Column], layout: Layout) -> Iterator[Entry]:
     positions = layout.positions(headings, "The table")
     for number, row in enumerate(rows):
-        if isinstance(row, str | bytes):
-            raise TypeError(f"Row {number} is the text {row!r:.60}. Split it into cells, or pass the name of its file.")
-        if len(row) != len(headings):
-            raise ValueError(f"Row {number} has {len(row)} cells, but the first has {len(headings)}. Mend it.")
+        if isinstance(row, str | bytes) or len(row) != len(headings):
+            raise ValueError(f"Row {number} is {row!r:.60}. Make each row a list of as many cells as the first.")
         yield "Row", number, [row[at] for at in positions]
 
 
-def _worksheets(file: IO[bytes], name: str) -> dict[str, list[list[str]]]:
-    """Those that are not empty."""
+def _worksheets(file: IO[bytes], name: str, layout: Layout) -> list[Sheet]:
+    """Those that have the named columns."""
     from python_calamine import CalamineError, load_workbook
 
     try:
         book = load_workbook(io.BytesIO(file.read()))
         with warnings.catch_warnings():  # New releases ask for an argument that the last for Python 3.10 lacks.
             warnings.simplefilter("ignore", DeprecationWarning)
-            sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+            titled = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
     except CalamineError as error:
         raise ValueError(f"{name} cannot be read as a spreadsheet ({error}). Save or fetch it again.") from error
-    tables = {title: sheet.to_python(skip_empty_area=False) for title, sheet in sheets.items() if sheet.height}
-    return {title: [list(map(_as_text, row)) for row in rows] for title, rows in tables.items()}
+    sheets, errors = [], []
+    for title in (title for title, sheet in titled.items() if sheet.height):
+        rows = (list(map(_as_text, row)) for row in titled[title].to_python(skip_empty_area=False))
+        try:
+            sheets.append(Sheet(enumerate(rows, 1), f"{name}, sheet {title!r}", "row", layout))
+        except MissingColumn as error:
+            errors.append(error)
+    if len(sheets) > 1 and not layout.names:
+        raise ValueError(f"{name} has several sheets. Give the columns by name, or save the right one alone.")
+    if not sheets:
+        raise errors[0] if errors else ValueError(f"{name} is empty. Write or fetch it again.")
+    return sheets
 
 
 def _as_text(cell: Any) -> str:

@@ -49,16 +49,10 @@ def content_of(cell: Any, place: str, number: int) -> Content:
     if isinstance(cell, Number):
         return str(cell)
     if isinstance(cell, bytes):
-        try:
-            return cell.decode()
-        except UnicodeError:
-            raise ValueError(f"{place} {number} holds bytes that are not UTF-8. Decode them first.") from None
+        return cell.decode()
     if isinstance(cell, Iterable) and not is_record(cell):
         return cell.tolist() if hasattr(cell, "tolist") else list(cell)
-    raise TypeError(
-        f"{place} {number} holds a {type(cell).__name__} where text should be: {cell!r:.60}. "
-        "Choose a column of strings, or of lists of tokens."
-    )
+    raise TypeError(f"{place} {number} holds a {type(cell).__name__}. Choose a column of text, or of lists of tokens.")
 
 
 def refuse_texts_as_tokens(contents: Sequence[Content], may_be_names: bool) -> None:

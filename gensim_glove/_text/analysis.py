@@ -12,7 +12,7 @@ from gensim_glove._base import checks
 from gensim_glove._base.advice import advise
 from gensim_glove._base.pickles import pickled_if_possible, unpickled_or
 from gensim_glove._text.by_name import picklable
-from gensim_glove._text.documents import Tokenizer
+from gensim_glove._text.documents import Documents, Tokenizer, with_other_defaults
 from gensim_glove._text.phrases import frozen, joined_by, pruned, united
 from gensim_glove._text.reading import Analyzer
 from gensim_glove._text.words import WORD, compiled, tokenize, tokenize_unsegmented
@@ -44,6 +44,12 @@ def recorded(vectors: KeyedVectors) -> Analyzer:
     """It has no tokenizer if the text came as tokens, or the vectors from a format that holds nothing else."""
     held = _record_of(vectors)
     return Analyzer(held.tokenizer, held.phrases)
+
+
+def split_as_recorded(sentences: Any, vectors: KeyedVectors) -> Any:
+    """Where the keys are whole clauses, `Documents` are not segmented either, or no query would find their words."""
+    has_clauses = isinstance(sentences, Documents) and recorded(vectors).tokenizer is tokenize_unsegmented
+    return with_other_defaults(sentences, tokenize_unsegmented, ENGLISH_CONNECTOR_WORDS) if has_clauses else sentences
 
 
 def analyzer_for(vectors: KeyedVectors, tokenizer: Tokenizer | None = None, keys: Keys | None = None) -> Analyzer:

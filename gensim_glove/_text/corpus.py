@@ -11,11 +11,10 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._base.listing import CorpusFiles, Listed, list_files
-from gensim_glove._tables.values import is_frame, is_record, refuse_texts_as_tokens, unwrapped
+from gensim_glove._base.streams import Pipe
+from gensim_glove._tables.values import is_frame, is_record, unwrapped
 from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
 from gensim_glove._text.words import Rewrite, as_utf8, words_in
 from gensim_glove._tokens import Packer
@@ -25,7 +24,7 @@ logger = logging.getLogger(__name__)
 Sentences = Iterable[Iterable[Hashable]]
 _SENTENCES_READ_AGAIN = 200
 _BAGS_TO_BE_SURE = 100
-_FIRST_ROWS = 8
+_PLAIN_STRING = "Each 'sentences' item should be a list of words (usually unicode strings). Item %i is a plain string."
 _DECODED_TEXT = FilePart(Path("the documents"), "utf-8")
 _BYTES_PER_READER = 64  # Keeps the list of a block's readers small beside the memory that the block may take.
 
@@ -59,7 +58,8 @@ class FileCorpus:
     ) -> "FileCorpus":
         """With `one_pass`, a pipe is read without a copy, unless it is named twice."""
         check_encoding(encoding)
-        parts = [FilePart.of(file, encoding, find_words) for file in files]
+        named = ((Path(file.name), file) if isinstance(file, Pipe) else (file, None) for file in files)
+        parts = [FilePart(path, encoding, find_words=find_words, pipe=pipe) for path, pipe in named]
         for pipe, n_uses in Counter(part.pipe for part in parts if part.pipe and one_pass).items():
             pipe.is_kept = n_uses > 1
         return cls(parts)
@@ -70,13 +70,13 @@ class FileCorpus:
         sources: list[FilePart] = []
         n_bytes = 0
         for part in self.parts:
-            for reader in part.readers(size):
-                if readers and n_bytes + reader.n_bytes > size:
+            for reader, n_more in part.readers(size):
+                if readers and n_bytes + n_more > size:
                     yield Block(partial(_read_all, readers), sources)
                     readers, sources, n_bytes = [], [], 0
                 readers.append(reader)
                 sources.append(part)
-                n_bytes += reader.n_bytes + _BYTES_PER_READER
+                n_bytes += n_more + _BYTES_PER_READER
         if readers:
             yield Block(partial(_read_all, readers), sources)
 
@@ -101,11 +101,10 @@ class IterableCorpus:
 
     def blocks(self, size: int) -> Iterator[Block]:
         texts = self.sentences._raw_texts() if isinstance(self.sentences, RawText) else None
-        return self._packed_blocks(size) if texts is None else self._raw_blocks(texts, size)
-
-    def _raw_blocks(self, texts: Iterable[str], size: int) -> Iterator[Block]:
-        for text in cut_between_words(self._as_lines(texts, size)):
-            yield Block(partial(words_in, text), [_DECODED_TEXT])
+        if texts is None:
+            return self._packed_blocks(size)
+        chunks = cut_between_words(self._as_lines(texts, size))
+        return (Block(partial(words_in, text), [_DECODED_TEXT]) for text in chunks)
 
     def _as_lines(self, texts: Iterable[str], size: int) -> Iterator[bytes]:
         """A document a line, in chunks of about `size` bytes."""
@@ -134,7 +133,7 @@ class IterableCorpus:
 
     def __iter__(self) -> Iterator[Iterable[Hashable]]:
         self.n_sentences = 0
-        warned, bags = False, list[Any]()
+        warned, may_be_bags, has_pairs = False, True, False
         for sentence in self._start():
             self.n_sentences += 1
             if type(sentence) is not list and is_record(sentence := unwrapped(sentence)):
@@ -143,15 +142,21 @@ class IterableCorpus:
                     "Name the column, as in Documents(rows, text='tokens')."
                 )
             if isinstance(sentence, str | bytes) and not warned:
-                self._object_to_string()
+                if not self.allow_strings:
+                    cure = "Split each sentence first, or pass a file's name as corpus_file."
+                    raise TypeError(f"Sentence {self.n_sentences} is a string, expected a list of tokens. {cure}")
+                logger.warning(_PLAIN_STRING, self.n_sentences)
                 warned = True
-            if self.n_sentences - 1 == len(bags) < _BAGS_TO_BE_SURE and _may_be_bag(sentence):
-                bags.append(sentence)
-                if len(bags) == _BAGS_TO_BE_SURE:
-                    _refuse_bags(bags)
+            if may_be_bags := may_be_bags and _may_be_bag(sentence):
+                has_pairs |= bool(sentence)
+                if has_pairs and self.n_sentences >= _BAGS_TO_BE_SURE:
+                    break
             yield sentence
-        if len(bags) == self.n_sentences:
-            _refuse_bags(bags)
+        if may_be_bags and has_pairs:
+            raise TypeError(
+                "The corpus holds (id, count) pairs, which have no word order. Count them with Cooccurrence.from_bow "
+                "and pass the result as cooccurrence=. If the pairs are tokens, make them named tuples."
+            )
 
     def check_restart(self) -> None:
         """After a whole pass, begin another, so that a corpus that would fail a later `train` fails now."""
@@ -169,17 +174,6 @@ class IterableCorpus:
             return iter(self.sentences)
         texts = self.sentences.get_texts()
         return (text for text, _ in texts) if getattr(self.sentences, "metadata", False) else iter(texts)
-
-    def _object_to_string(self) -> None:
-        if not self.allow_strings:
-            raise TypeError(
-                f"Sentence {self.n_sentences} is a string, expected a list of tokens. "
-                "Split each sentence first, or pass a file's name as corpus_file."
-            )
-        logger.warning(
-            "Each 'sentences' item should be a list of words (usually unicode strings). Item %i is a plain string.",
-            self.n_sentences,
-        )
 
 
 Corpus = FileCorpus | IterableCorpus
@@ -201,20 +195,16 @@ def open_corpus(
         return FileCorpus.of_files(list_files(corpus_file), encoding, None, one_pass=not keep_pipes)
     if isinstance(sentences, FileCorpus):  # From the command line.
         return sentences
-    if is_frame(sentences):
+    if is_frame(sentences) or not isinstance(sentences, Iterable) and not hasattr(sentences, "get_texts"):
         raise TypeError(
-            f"The corpus must be an iterable of token lists, not a {type(sentences).__name__}. "
-            "Name its column, as in Documents(table, text='body'), or pass a dict's values()."
+            f"The corpus must be an iterable of token lists, not a {type(sentences).__name__}. A path is a "
+            "corpus_file. Name a table's column, as in Documents(table, text='body'), or pass a dict's values()."
         )
-    if not isinstance(sentences, Iterable) and not hasattr(sentences, "get_texts"):
-        raise TypeError(f"The corpus must be an iterable of token lists, not {sentences!r}. A path is a corpus_file.")
     if isinstance(sentences, Iterator) and not one_pass:
         raise TypeError(
             f"The corpus must be re-iterable, but a {type(sentences).__name__} can be read only once. Pass a list or "
             "an object with __iter__, or read it once with GloVe(cooccurrence=GloVe().count(sentences))."
         )
-    if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype == object:  # A frame's values.
-        refuse_texts_as_tokens(sentences[:_FIRST_ROWS].tolist(), may_be_names=True)
     return IterableCorpus(sentences, allow_strings)
 
 
@@ -224,21 +214,6 @@ def _read_all(readers: list[Reader]) -> bytes:
 
 def _may_be_bag(sentence: Any) -> bool:
     """No bag of words has an id twice or a count of 0. Tokens may be pairs of numbers too, as in walks on a grid."""
-    has_pairs = isinstance(sentence, list | tuple) and all(map(_is_id_and_count, sentence))
-    return has_pairs and len(dict(sentence)) == len(sentence)
-
-
-def _refuse_bags(bags: list[Any]) -> None:
-    """gensim's are sorted by id; in those made by hand, most counts are 1."""
-    counts = [count for bag in bags for _, count in bag]
-    if counts and (all(list(bag) == sorted(bag) for bag in bags) or 2 * counts.count(1) >= len(counts)):
-        raise TypeError(
-            "The corpus holds (id, count) pairs, which have no word order. Count them with "
-            "Cooccurrence.from_bow(corpus, id2word) and pass the result as cooccurrence=. "
-            "If the pairs are tokens, make them named tuples."
-        )
-
-
-def _is_id_and_count(token: Any) -> bool:
-    is_pair = type(token) is tuple and len(token) == 2
-    return is_pair and isinstance(token[0], Integral) and isinstance(token[1], Real) and token[1] != 0
+    is_pairs = isinstance(sentence, list | tuple) and all(type(each) is tuple and len(each) == 2 for each in sentence)
+    is_numbers = is_pairs and all(isinstance(id_, Integral) and isinstance(n, Real) and n for id_, n in sentence)
+    return is_numbers and len(dict(sentence)) == len(sentence)

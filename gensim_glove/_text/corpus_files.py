@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from gensim_glove._base.files import Stream, is_utf8
-from gensim_glove._base.listing import CorpusFiles, Listed
+from gensim_glove._base.listing import CorpusFiles
 from gensim_glove._base.streams import ARCHIVE_SUFFIXES, Pipe, streams_in
-from gensim_glove._tables.kinds import plain_text, refuse_by_start, refuse_table, refuse_unless_text
+from gensim_glove._tables.kinds import plain_text, refuse_unless_text
 from gensim_glove._text.words import MAX_WORD_BYTES, Rewrite, long_word, refuse_long_words, tokenize_by
 
 __all__ = ["CorpusFiles", "FilePart", "cut_between_words"]
@@ -22,15 +22,7 @@ __all__ = ["CorpusFiles", "FilePart", "cut_between_words"]
 _LINE_END, _WORD_END = re.compile(b"[\r\n]"), re.compile(b"[\r\n \t]")
 _CHUNK_BYTES = 1 << 12
 
-
-class Reader(NamedTuple):
-    """Gives whole words as UTF-8, which may not have been validated, out of about `n_bytes` of text."""
-
-    read: Callable[[], bytes]
-    n_bytes: int
-
-    def __call__(self) -> bytes:
-        return self.read()
+Reader = Callable[[], bytes]  # Gives whole words as UTF-8, which may not have been validated.
 
 
 @dataclass
@@ -44,19 +36,11 @@ class FilePart:
     find_words: Rewrite | None = None  # For raw text, such as `words_in`. It must pickle.
     pipe: Pipe | None = None
     is_plain: bool = field(init=False)  # Whether it can be read from the middle.
-    _has_suffix: bool = field(init=False)  # Taking the name apart again would slow small files down.
 
     def __post_init__(self) -> None:
-        refuse_table((file := Stream(str(self.path))).name)
-        self._has_suffix = bool(file.suffix)
-        self.is_plain = not (self.pipe or file.compression or file.suffix in ARCHIVE_SUFFIXES) and is_utf8(
-            self.encoding
-        )
-
-    @classmethod
-    def of(cls, file: Listed, encoding: str, find_words: Rewrite | None = None) -> "FilePart":
-        path, pipe = (Path(file.name), file) if isinstance(file, Pipe) else (file, None)
-        return cls(path, encoding, find_words=find_words, pipe=pipe)
+        refuse_unless_text((file := Stream(str(self.path))).name)
+        is_packed = file.compression or file.suffix in ARCHIVE_SUFFIXES
+        self.is_plain = not (self.pipe or is_packed) and is_utf8(self.encoding)
 
     @property
     def n_bytes(self) -> int:
@@ -69,9 +53,10 @@ class FilePart:
         starts = range(0, self.n_bytes or 1, size)
         return [replace(self, start=start, stop=stop) for start, stop in zip(starts, [*starts[1:], None])]
 
-    def readers(self, size: int) -> Iterator[Reader]:
+    def readers(self, size: int) -> Iterator[tuple[Reader, int]]:
+        """Each with the number of bytes that it reads."""
         for read, n_bytes in self._plain_readers(size) if self.is_plain else self._stream_readers(size):
-            yield Reader(partial(self._tokenized, read, self.find_words) if self.find_words else read, n_bytes)
+            yield partial(self._tokenized, read, self.find_words) if self.find_words else read, n_bytes
 
     def sentences(self) -> Iterator[list[str]]:
         """Lines without words are left out."""
@@ -83,7 +68,7 @@ class FilePart:
                     if words := tokenize_by(self.find_words, line) if self.find_words else line.split():
                         yield words
 
-    def _plain_readers(self, size: int) -> Iterator[tuple[Callable[[], bytes], int]]:
+    def _plain_readers(self, size: int) -> Iterator[tuple[Reader, int]]:
         start, stop = 0, self.start + self.n_bytes
         if self.start or self.stop is not None:
             with open(self.path, "rb") as file:
@@ -93,13 +78,13 @@ class FilePart:
             end = min(at + size, stop)
             yield partial(self._read_words, at, end, at == start, end == stop), end - at
 
-    def _stream_readers(self, size: int) -> Iterator[tuple[Callable[[], bytes], int]]:
+    def _stream_readers(self, size: int) -> Iterator[tuple[Reader, int]]:
         for stream in streams_in(self.pipe or self.path):
             with plain_text(stream, self.encoding) as text:
                 for words in cut_between_words(map(str.encode, iter(partial(text.read, size), "")), stream.name):
                     yield partial(bytes, words), len(words)
 
-    def _tokenized(self, read: Callable[[], bytes], find_words: Rewrite) -> bytes:
+    def _tokenized(self, read: Reader, find_words: Rewrite) -> bytes:
         try:
             (text := read()).decode()  # Afterwards the bad bytes would be gone.
         except UnicodeError as error:
@@ -115,8 +100,7 @@ class FilePart:
             file.seek(start)
             text = file.read(stop - start)
         if not start:
-            refuse = refuse_by_start if self._has_suffix else refuse_unless_text
-            refuse(str(self.path), text)
+            refuse_unless_text(str(self.path), text)
             text = text.removeprefix(codecs.BOM_UTF8)
         if len(text) > MAX_WORD_BYTES and len(text) - _after_last_space(text) > MAX_WORD_BYTES:
             deque(self._stream_readers(1 << 20), 0)  # Reading from the start gives the error its line.

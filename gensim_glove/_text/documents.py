@@ -10,6 +10,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+from gensim.models.phrases import FrozenPhrases, Phrases
+
 from gensim_glove._base.advice import advise
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._base.listing import Listed
@@ -19,7 +21,7 @@ from gensim_glove._tables.tables import read_in_memory
 from gensim_glove._tables.values import Content, content_of, is_frame, refuse_texts_as_tokens, values_of
 from gensim_glove._text.corpus import RawText
 from gensim_glove._text.document_files import DocumentFiles
-from gensim_glove._text.phrases import Phrased, check_phrases, join_phrases
+from gensim_glove._text.phrases import Phrased, join_phrases
 from gensim_glove._text.words import refuse_long_words, tokenize
 
 Tokenizer = Callable[[str], Iterable[Any]]
@@ -73,19 +75,13 @@ class Documents(RawText):
     ) -> None:
         check_encoding(encoding)
         check_tokenizer(tokenizer)
-        check_phrases(phrases)
         columns: Any = [_USUAL_COLUMN] if text is None else text if isinstance(text, list | tuple) else [text]
-        if not columns or not all(map(_is_column, columns)):
-            raise TypeError(f"text must be the name or number of a column, or a list of them, not {text!r:.60}.")
-        if labels is not None and not _is_column(labels):
-            raise TypeError(f"labels must be the name or number of one column, not {labels!r:.60}.")
-        self._entries: Callable[[Column | None], Iterator[Entry]]
+        if not columns or not all(map(_is_column, columns if labels is None else [*columns, labels])):
+            raise TypeError(f"text and labels must be names or numbers of columns, not {text!r:.60}, {labels!r:.60}.")
         layout = Layout(columns, encoding, delimiter, header)
         self._files = DocumentFiles(source, layout, text is not None) if _names_files(source, text) else None
-        if self._files:
-            self._entries = self._files.entries
-        else:
-            self._entries = partial(_entries_in_memory, source, columns, text is not None)
+        in_memory = partial(_entries_in_memory, source, columns, text is not None)
+        self._entries: Callable[..., Iterator[Entry]] = self._files.entries if self._files else in_memory
         self._label_column = labels
         self._labels: list[Any] | None = None
         # A wrong column is reported here, not in the middle of other work.
@@ -121,7 +117,8 @@ class Documents(RawText):
 
     @phrases.setter
     def phrases(self, phrases: Any) -> None:
-        check_phrases(phrases)
+        if not isinstance(phrases, bool | Phrases | FrozenPhrases | None):
+            raise TypeError(f"phrases must be True, False, or gensim's Phrases or FrozenPhrases, not {phrases!r:.60}.")
         self._phrased: Phrased | None = None
         if phrases is not None and phrases is not False:
             self._phrased = Phrased(copy(self), None if phrases is True else phrases)
@@ -175,7 +172,8 @@ def shard_of(documents: Documents, paths: list[Path]) -> Documents:
     """The documents in some of its files. They join the phrases of the whole, which are learnt here if need be."""
     assert documents._files
     shard = copy(documents)
-    shard._files, shard._labels, shard._phrased = documents._files.shard(paths), None, None
+    shard._files, shard._labels, shard._phrased = copy(documents._files), None, None
+    shard._files.files = [path.absolute() for path in paths]
     shard._entries, shard.phrases = shard._files.entries, documents.phrases
     return shard
 
@@ -208,12 +206,8 @@ def _names_files(source: Any, text: object) -> bool:
 
 
 def _entries_in_memory(source: Any, text: Sequence[Column], is_named: bool, labels: Column | None) -> Iterator[Entry]:
-    if isinstance(source, Iterator):
-        raise TypeError(
-            f"Documents are read many times, but a {type(source).__name__} only once. Pass a list or a file's name."
-        )
-    if isinstance(source, bytes) or not (is_frame(source) or isinstance(source, Iterable)):
-        raise TypeError(f"source must be a path, a sequence of strings or a table, not {source!r:.60}.")
+    if isinstance(source, bytes | Iterator) or not (is_frame(source) or isinstance(source, Iterable)):
+        raise TypeError(f"source must be a path, a list or a table, to be read not only once; not {source!r:.60}.")
     if is_frame(source) or isinstance(next(iter(values_of(source, "source")), {}), Mapping):
         yield from read_in_memory(source, Layout(text if labels is None else [*text, labels]))
     elif is_named or labels is not None:

@@ -80,11 +80,6 @@ class Phrased:
         return text
 
 
-def check_phrases(phrases: object) -> None:
-    if not isinstance(phrases, bool | Phrases | FrozenPhrases | None):
-        raise TypeError(f"phrases must be True, False, or gensim's Phrases or FrozenPhrases, not {phrases!r:.60}.")
-
-
 def join_phrases(documents: TokenLists, model: Any) -> Iterator[list[str]]:
     return ([token for token, _ in model.analyze_sentence(tokens)] for tokens in documents)
 

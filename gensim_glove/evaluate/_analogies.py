@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
+from gensim.test.utils import datapath
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
 from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove.evaluate._lookup import Lookup
-from gensim_glove.evaluate._questions import Question, QuestionLayout, read_questions
-from gensim_glove.evaluate._sets import Columns
+from gensim_glove.evaluate._sets import WORD, Columns, SetLayout, TestSet, headed, pick
 
 Method = Literal["3CosAdd", "3CosMul"]
 METHODS: tuple[Method, ...] = ("3CosAdd", "3CosMul")
@@ -24,6 +24,16 @@ _CANDIDATES_PER_BLOCK = 4096
 _QUESTIONS_IN_CACHE = 16
 _COSMUL_EPSILON = 1e-6  # As in gensim's most_similar_cosmul.
 _GENSIM_SHORTLIST = 5
+
+
+class Question(NamedTuple):
+    section: str
+    words: tuple[str, ...]  # a is to b as c is to d
+
+
+class QuestionLayout(SetLayout):
+    least_width, kind, meaning = 4, "questions", "the four words"
+    usual = *(f"{WORD}({a}|(?<=.){n})" for n, a in enumerate("abc", 1)), f"{WORD}(d|(?<=.)4)|target|answer|expected"
 
 
 @dataclass(frozen=True)
@@ -109,6 +119,26 @@ def evaluate_analogies(
     lookup = Lookup(vectors, restrict_vocab, case_insensitive)
     layout = QuestionLayout(columns or (), encoding, delimiter, header)
     return score_questions(vectors, lookup, read_questions(questions, layout), method)
+
+
+def read_questions(path: PathLike | None, layout: QuestionLayout) -> list[Question]:
+    table = TestSet(datapath("questions-words.txt"), QuestionLayout(())) if path is None else TestSet(path, layout)
+    if len(rows := table.items) > 1 and not _is_section(rows[0][1]) and _is_section(rows[1][1]):
+        del rows[0]  # A title may well have four words.
+    positions = table.positions([row for row in rows if not _is_section(row[1])])
+    questions, section, section_column = [], "questions", headed(table.header, "section|category|type|relation")[:1]
+    for number, cells in rows:
+        if _is_section(cells):
+            section = " ".join(cells)[1:].strip()
+        elif all(words := pick(cells, positions)) and len(cells) <= table.width:
+            questions.append(Question("".join(pick(cells, section_column)) or section, tuple(words)))
+        elif not cells[0].startswith("#"):
+            raise table.misfit(number, cells)
+    return questions
+
+
+def _is_section(cells: list[str]) -> bool:
+    return cells[0] == ":" or len(cells) == 1 and cells[0].startswith(":")
 
 
 def score_questions(vectors: KeyedVectors, lookup: Lookup, questions: list[Question], method: Method) -> AnalogyResult:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gensim_glove._base.files import PathLike
+from gensim_glove._tables.columns import Row
 from gensim_glove._tables.sheets import is_comment
-from gensim_glove.evaluate._sets import SetLayout, TestSet, headed, pick, shown
+from gensim_glove.evaluate._sets import SetLayout, TestSet, headed, pick
 
 _TAG = re.compile(r"[OBI]|[BIESLUM]-.+")
 _ATTRIBUTE = re.compile(r"(?:^|\|)(?:name|ner?)=([^|]+)", re.IGNORECASE)  # In the last column of CoNLL-U.
@@ -27,27 +28,22 @@ class Sentence(NamedTuple):
 
 
 class TagLayout(SetLayout):
-    meaning = "the word and the tag"
+    kind, meaning = "entities", "the word and a tag such as O or B-PER"
     usual = "words?|tokens?|form|text", "(ner?|entity|bio|iob2?)(tags?|labels?)?|tags?|labels?"
-    shapes = "i*(w)[wi]*c?(t)[wi]*", "(?=t(w))(t)w", "i(w)(t)t", "i*(w)[wi]*(w)"  # GermEval's, and one of bare tags.
 
-    def kind_of(self, column: list[str]) -> str:
-        """Tags of entities (t) or of chunks (c), ids (i), or words and anything else (w)."""
-        if 2 * sum(bool(_tag_in(cell)) for cell in column) > len(column):
-            return "c" if {"B-NP", "I-NP"} & set(column) else "t"
-        return "i" if all(re.search(r"\d", cell) for cell in column) else "w"
+    def unnamed(self, columns: range, items: list[Row]) -> Sequence[int]:
+        """The first column that has neither ids nor tags, and those with tags. CoNLL-2003 tags noun phrases too."""
+        cells = {at: [row[at] for _, row in items if at < len(row)] for at in columns}
+        tags = [at for at in columns if 2 * sum(bool(_tag_in(cell)) for cell in cells[at]) > len(cells[at])]
+        words = [at for at in columns if at not in tags and not all(re.search(r"\d", cell) for cell in cells[at])]
+        return words and [words[0], *(at for at in tags if not {"B-NP", "I-NP"} & set(cells[at]))]
 
 
 def read_conll(path: PathLike, layout: TagLayout) -> list[Sentence]:
     """Documents are numbered in rising order, with gaps."""
     table = TestSet(path, layout)
-    filled = [(n, cells) for n, cells in table.rows if cells and cells[0][:1] != "#" and not _starts_document(cells)]
-    if not filled:
-        raise ValueError(f"{path} holds no entities: it is empty. Write a word and its tag on each line.")
+    filled = [(n, cells) for n, cells in table.items if cells[0][:1] != "#" and not _starts_document(cells)]
     word_column, tag_column = table.positions(filled)
-    tags = {cell: _tag_in(cell) for _, cells in filled for cell in pick(cells, [tag_column]) if cell}
-    if tags.keys() & {"O", "o"} and not any("-" in tag for tag in tags.values()):  # Such as PER, B_PER or b-per.
-        tags = {cell: _tag_in(cell.upper().replace("_", "-", 1)) or f"I-{cell}" for cell in tags}
     sentence_column = headed(table.header, _SENTENCE_HEADING)[:1]
 
     blocks: list[tuple[int, list[tuple[str, str]]]] = [(0, [])]
@@ -60,13 +56,10 @@ def read_conll(path: PathLike, layout: TagLayout) -> list[Sentence]:
         if not cells or _starts_document(cells) or word_column and is_comment(cells):
             continue
         word, cell = pick(cells, [word_column, tag_column])
-        if (tag := tags.get(cell) or _tag_in(cell)) and len(cells) <= table.width:
+        if (tag := _tag_in(cell)) and len(cells) <= table.width:
             blocks[-1][1].append((word, tag))
         elif not cells[0].startswith("#") and not (word_column and _PARTS.fullmatch(cells[0])):
-            raise ValueError(
-                f"{path}, line {number}: {shown(cells)} is not a tagged word. Expected the word in column "
-                f"{word_column} and a tag, such as O or B-PER, in column {tag_column}. Mend it, or name the columns."
-            )
+            raise table.misfit(number, cells)
     sentences = [
         Sentence(document, [word for word, _ in tokens], find_entities([tag for _, tag in tokens]))
         for document, tokens in blocks

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
-from types import ModuleType
 from typing import Literal
 
 import numpy as np
@@ -131,27 +130,22 @@ def evaluate_ner(
     )
 
 
-def _import_crfsuite() -> ModuleType:
+def _cross_validate(sentences: list[Sentence], fold_of: list[int], describe: Callable[[list[str]], Features]) -> float:
     try:
         import pycrfsuite
     except ImportError as error:
         raise ImportError("Scoring named entities needs python-crfsuite: pip install 'gensim-glove[ner]'") from error
-    return pycrfsuite
-
-
-def _cross_validate(sentences: list[Sentence], fold_of: list[int], describe: Callable[[list[str]], Features]) -> float:
-    crfsuite = _import_crfsuite()
     n_right = n_guessed = 0
     for held_out in sorted(set(fold_of)):
         logger.info("training a CRF for fold %d", held_out + 1)
-        trainer = crfsuite.Trainer(algorithm="lbfgs", params=_CRF_SETTINGS, verbose=False)
+        trainer = pycrfsuite.Trainer(algorithm="lbfgs", params=_CRF_SETTINGS, verbose=False)
         for sentence, fold in zip(sentences, fold_of):
             if fold != held_out:
                 trainer.append(describe(sentence.words), iob2_tags(sentence))
         with tempfile.TemporaryDirectory() as folder:
             model_path = os.path.join(folder, "model.crfsuite")
             trainer.train(model_path)
-            tagger = crfsuite.Tagger()
+            tagger = pycrfsuite.Tagger()
             with tagger.open(model_path):
                 for sentence, fold in zip(sentences, fold_of):
                     if fold == held_out:

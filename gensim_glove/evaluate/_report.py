@@ -11,13 +11,11 @@ from gensim.models import KeyedVectors
 
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove._base.text_table import format_table, percent
-from gensim_glove.evaluate._analogies import METHODS, AnalogyResult, score_questions
+from gensim_glove.evaluate._analogies import METHODS, AnalogyResult, QuestionLayout, read_questions, score_questions
 from gensim_glove.evaluate._lookup import Lookup, check_restrict_vocab
 from gensim_glove.evaluate._ner import NerResult, evaluate_ner
-from gensim_glove.evaluate._pairs import SHIPPED_SETS, PairLayout, read_pairs
-from gensim_glove.evaluate._questions import QuestionLayout, read_questions
 from gensim_glove.evaluate._sets import Columns
-from gensim_glove.evaluate._similarity import SimilarityResult, score_pairs
+from gensim_glove.evaluate._similarity import SHIPPED_SETS, PairLayout, SimilarityResult, read_pairs, score_pairs
 
 GROUPS = ("semantic", "syntactic", "total")
 _COLUMNS_RULE = "Name four for the questions, three for all files of pairs, or two for the tagged text."
@@ -78,13 +76,7 @@ class Evaluation:
 class Suite:
     """Test sets, read once, so that a bad file is refused before any slow work."""
 
-    def __init__(
-        self,
-        questions: PathLike | None,
-        pairs: PathLike | Iterable[PathLike] | None,
-        columns: Any = None,
-        **reading: Any,
-    ) -> None:
+    def __init__(self, questions: PathLike | None, pairs: Any, columns: Any = None, **reading: Any) -> None:
         paths = [pairs] if isinstance(pairs, str | os.PathLike) else list(SHIPPED_SETS if pairs is None else pairs)
         self.unused_columns = unused = _by_length(columns)
         self._questions = read_questions(questions, QuestionLayout(unused.pop(4, ()) if questions else (), **reading))

@@ -1,6 +1,6 @@
 """A graph in any of its forms, as its nodes and a sparse matrix of weights."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any
 
@@ -26,13 +26,11 @@ def read_graph(graph: Any, layout: EdgeLayout, directed: bool) -> tuple[list[Has
         edges = (edges_in_files if is_file(graph) else _edges_in_memory)(graph, layout, numbering, directed)
         matrix, nodes = link_matrix(edges, numbering, numbering, "weight"), numbering.ids(name_of(graph))
         if is_file(graph) and layout.may_lack_header:
-            _refuse_header_as_edge(nodes, matrix, name_of(graph))
+            _refuse_header_as_edge(nodes, matrix, name_of(graph), layout)
     matrix = matrix - sparse.diags(matrix.diagonal())
     matrix = (matrix if directed else matrix.maximum(matrix.T)).tocsr()
     if not matrix.nnz:
-        raise ValueError(
-            f"{name_of(graph) if is_file(graph) else 'The graph'} has no edge between two nodes. Add some."
-        )
+        raise ValueError(f"{name_of(graph)} has no edge between two nodes. Add some.")
     if not np.isfinite(matrix.data).all():
         raise ValueError("The weights of a repeated edge add up to infinity. Scale all weights down.")
     matrix.sort_indices()
@@ -42,10 +40,7 @@ def read_graph(graph: Any, layout: EdgeLayout, directed: bool) -> tuple[list[Has
 def _is_matrix(graph: Any, layout: EdgeLayout) -> bool:
     if sparse.issparse(graph):
         if graph.shape != graph.shape[::-1] or graph.ndim != 2:
-            raise ValueError(
-                f"A graph's matrix must be square, not of the shape {graph.shape}. "
-                "For users by items, call Cooccurrence.from_interactions."
-            )
+            raise ValueError(f"The matrix must be square, not {graph.shape}. For ratings, call from_interactions.")
         return True
     shape: tuple[int, ...] = getattr(graph, "shape", ())
     if layout.ends or len(shape) != 2 or shape[0] != shape[1]:
@@ -69,8 +64,6 @@ def _edges_in_memory(graph: Any, layout: EdgeLayout, nodes: Numbering, directed:
         raise TypeError(f"A dict could hold columns or neighbours. {NAME_THE_COLUMNS} For neighbours, pass pairs.")
     if is_frame(graph) or layout.ends:
         return read_in_memory(graph, layout)
-    if not isinstance(graph, Iterable):
-        raise TypeError(f"A graph is edges, a matrix, a table or a networkx graph, not a {type(graph).__name__}.")
     edges: Iterator[Any] = map(_plain_row, graph)
     first = list(islice(edges, 1))
     if first and (is_record(first[0]) or usual_ends(getattr(first[0], "_fields", ()))):
@@ -95,13 +88,10 @@ def _plain_row(row: Any) -> Any:
     return cells
 
 
-def _refuse_header_as_edge(nodes: list[Hashable], matrix: sparse.csr_matrix, name: str) -> None:
+def _refuse_header_as_edge(nodes: list[Hashable], matrix: sparse.csr_matrix, name: str, layout: EdgeLayout) -> None:
     """Above names, a header looks like an edge, but unlike most edges it touches no other."""
     cells = matrix.tocoo()
     degrees = np.bincount(np.concatenate([cells.row, cells.col]))
     is_alone = degrees[cells.row] + degrees[cells.col] == 2
     if is_alone[0] and 2 * is_alone.sum() < len(is_alone) and not str(nodes[0]).isdecimal():
-        raise ValueError(
-            f"{name} starts with {nodes[0]!r:.60} and {nodes[1]!r:.60}, which could be a header or an edge. "
-            "Say which with header=True or False, or --header or --no-header."
-        )
+        raise layout.header_in_doubt(f"{name}: the line with {nodes[0]!r:.60} and {nodes[1]!r:.60}")

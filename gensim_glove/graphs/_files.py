@@ -1,9 +1,8 @@
 """The edges in a file: a table, or one of the formats that are made for graphs."""
 
-import ast
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import dropwhile
 from numbers import Real
@@ -12,7 +11,6 @@ from typing import IO, Any
 from scipy import sparse
 from scipy.io import mmread
 
-from gensim_glove._base.files import decoded
 from gensim_glove._tables.columns import Entry
 from gensim_glove._tables.links import Numbering, streams_of
 from gensim_glove._tables.sheets import is_comment
@@ -25,8 +23,8 @@ _FORMATS = {  # By their suffixes, and by how they start.
     "GML": (".gml", r'graph\s*\[|Creator "'),
     "Pajek": (".net", r"(?i)\*vertices \d"),
     "an adjacency list": (".adjlist", r"#.*\n# GMT "),
+    "networkx's edge list": (None, r"(#.*\n|\r?\n)*\S+[ \t]+\S+[ \t]+\{['}]"),
 }
-_WITH_ATTRIBUTES = re.compile(r"(\S+)\s+(\S+)\s+(\{(?:'.*)?\})\s*")  # As networkx writes an edge.
 _KONECT = re.compile(r"% (sym|asym|bip) \w+\s+(?:%.*\s+)*(.*)")  # With its first edge.
 _BESIDE_KONECT = re.compile(r"[/\\]([^/\\]+)[/\\](meta|ent)\.\1[^/\\]*$")  # Its archives describe the graph in these.
 
@@ -35,15 +33,13 @@ def edges_in_files(path: Any, layout: EdgeLayout, nodes: Numbering, directed: bo
     """Where a format lists its nodes, they are added to `nodes`."""
     for stream in (stream for stream in streams_of(path) if not _BESIDE_KONECT.search(f"/{stream.name}")):
         with opening(stream, layout.encoding) as opened:
-            start, name = opened.peek().decode("utf-8-sig", "ignore"), stream.name
+            start, name = opened.peek().decode(layout.encoding, "ignore").lstrip("\ufeff"), stream.name
             kinds = (kind for kind, (end, mark) in _FORMATS.items() if stream.suffix == end or re.match(mark, start))
             if (kind := next(kinds, None)) == "Matrix Market":
                 yield from _matrix_market(opened, name, nodes, layout)
             elif kind:
                 graph = _networkx_graph(opened, name, kind, layout)
                 yield from networkx_edges(graph, layout, nodes, directed, f"{name}: edge")
-            elif _WITH_ATTRIBUTES.fullmatch(next((line for line in start.splitlines() if line[:1] != "#"), "")):
-                yield from _edges_with_attributes(decoded(opened, name, layout.encoding), name, layout)
             elif konect := _KONECT.match(start):
                 # Its third column is a weight and its fourth a time. Two kinds of nodes are each numbered from 1.
                 weight = 2 if layout.weight == USUAL_WEIGHT and len(konect[2].split()) > 2 else layout.weight
@@ -72,68 +68,45 @@ def _matrix_market(file: IO[bytes], name: str, nodes: Numbering, layout: EdgeLay
         yield f"{name}: entry", number + 1, [ids[row], ids[column], 1 if layout.weight is None else value]
 
 
-def _networkx_graph(opened: io.BufferedReader, name: str, kind: str, layout: EdgeLayout) -> Any:
+def _networkx_graph(file: IO[bytes], name: str, kind: str, layout: EdgeLayout) -> Any:
     try:
         import networkx
     except ImportError as error:
         raise ImportError(f"Reading {name} needs networkx: pip install 'gensim_glove[graphs]'.") from error
-    text = opened.read() if kind == "GraphML" else decoded(opened, name, layout.encoding).read()
+    text = "" if kind == "GraphML" else file.read().decode(layout.encoding).lstrip("\ufeff")
     try:
-        graph = _parsed(networkx, kind, text)
-    except (
-        networkx.NetworkXError,
-        SyntaxError,
-        ValueError,
-        LookupError,
-        StopIteration,
-        AttributeError,
-        TypeError,
-    ) as error:
+        graph = networkx.read_graphml(file) if kind == "GraphML" else _parsed(networkx, kind, text)
+    except Exception as error:  # Its parsers let errors of many kinds through.
         cure = "Mend it or, if it is a table of edges, end its name in .txt."
         raise ValueError(f"{name} cannot be read as {kind} ({error}). {cure}") from error
-    _refuse_lost_weights((attributes for *_, attributes in graph.edges.data()), name, layout)
+    is_number = {key: isinstance(value, Real) for *_, each in graph.edges.data() for key, value in each.items()}
+    if layout.weight not in (None, *is_number) and (layout.weight != USUAL_WEIGHT or any(is_number.values())):
+        raise ValueError(
+            f"The edges in {name} have no attribute {layout.weight!r}, only {list(is_number)}. "
+            "Name one with weight= or --weight-column, or pass weight=None or --unweighted."
+        )
     return graph
 
 
-def _parsed(networkx: Any, kind: str, text: Any) -> Any:
-    if kind == "GraphML":
-        return networkx.read_graphml(io.BytesIO(text))
+def _parsed(networkx: Any, kind: str, text: str) -> Any:
+    """The checks are for what networkx would skip or misread without an error."""
     if kind == "GML":  # Labels may be missing or repeated.
         labels = dict((graph := networkx.parse_gml(text, label=None)).nodes.data("label"))
         has_labels = len(set(labels.values()) - {None}) == len(graph)
         return networkx.relabel_nodes(graph, {node: str(labels[node] if has_labels else node) for node in graph})
-    body = dropwhile(lambda line: line[0] in "#%", filter(str.strip, text.split("\n")))
-    lines = [line for line in body if not is_comment(line.split(), "#%")]  # Further down, a hashtag is a node.
+    lines = [line for line in re.split(r"\r\n?|\n", text) if line.strip() and not is_comment(line.split(), "#%")]
+    if kind == "networkx's edge list":  # Its writer leaves NumPy's numbers as np.float64(2.0), which it cannot read.
+        lines = [re.sub(r"(?<=: )np\.\w+\(", "(", line) for line in lines if line[0] != "#" or "{" in line]
+        if broken := [line for line in lines if "{" not in line]:
+            raise ValueError(f"{broken[0]!r:.60} is not two nodes and their attributes")
+        return networkx.parse_edgelist(lines, comments=None, create_using=networkx.MultiDiGraph)
+    lines = list(dropwhile(lambda line: line[0] in "#%", lines))  # Further down, a hashtag is a node.
     if kind != "Pajek":
-        parse = networkx.parse_multiline_adjlist if "}\n" in text else networkx.parse_adjlist
+        parse = networkx.parse_multiline_adjlist if re.search(r"\}\r?\n", text) else networkx.parse_adjlist
         return parse(iter(lines), comments="\n", create_using=networkx.MultiDiGraph)
-    # networkx misreads these layouts without an error.
     sections = [line.lower() for line, below in zip(lines, lines[1:]) if line[0] == "*" != below[0]]
     kept = [line for line in lines if line[0] != "*" or line.lower() in sections]
     is_plain = [line.split()[0] for line in sections] in (["*vertices", "*edges"], ["*vertices", "*arcs"])
     if not is_plain or len(graph := networkx.parse_pajek(kept)) != int(sections[0].split()[1]):
         raise ValueError("it must list its vertices, with labels that differ, and then either *Edges or *Arcs")
     return graph
-
-
-def _edges_with_attributes(lines: IO[str], name: str, layout: EdgeLayout) -> Iterator[Entry]:
-    """networkx's own reader skips broken lines, and fails on the NumPy numbers that its writer leaves."""
-    edges = []
-    for number, line in enumerate(lines, 1):
-        if line.strip() and (line[0] != "#" or _WITH_ATTRIBUTES.fullmatch(line)):
-            try:
-                source, target, attributes = _WITH_ATTRIBUTES.fullmatch(line).groups()  # type: ignore[union-attr]
-                edges.append((number, source, target, dict(ast.literal_eval(re.sub(r"np\.\w+\(", "(", attributes)))))
-            except (AttributeError, SyntaxError, ValueError, TypeError):
-                raise ValueError(f"{name}: line {number} is not two nodes and their attributes. Mend it.") from None
-    _refuse_lost_weights((edge[-1] for edge in edges), name, layout)
-    return ((f"{name}: line", number, [*ends, each.get(layout.weight, 1)]) for number, *ends, each in edges)
-
-
-def _refuse_lost_weights(edges: Iterable[dict[str, Any]], name: str, layout: EdgeLayout) -> None:
-    is_number = {key: isinstance(value, Real) for attributes in edges for key, value in attributes.items()}
-    if layout.weight not in (None, *is_number) and (layout.weight != USUAL_WEIGHT or any(is_number.values())):
-        raise ValueError(
-            f"The edges in {name} have no attribute {layout.weight!r}, only {list(is_number)}. "
-            "Name one with weight= or --weight-column, or pass weight=None or --unweighted."
-        )

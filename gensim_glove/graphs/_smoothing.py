@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from gensim_glove._base.arrays import Floats, unit_rows
+from gensim_glove._base.arrays import Floats, slices, unit_rows
 from gensim_glove._base.threads import Threads, one_blas_thread
 
 _MOST_STEPS, _FADING = 24, 0.92  # Each step weighs this much of the one before.
@@ -42,13 +42,14 @@ class _Step:
         degrees = np.diff(graph.indptr)
         shares = (_FADING * graph.data / np.repeat(graph @ np.ones(len(degrees)), degrees)).astype(np.float32)
         steps = sparse.csr_matrix((shares, graph.indices, graph.indptr), graph.shape)
-        self._bands = [steps[rows] for rows in _bands(len(degrees))]
+        self._bands = [steps[rows] for rows in slices(len(degrees), _ROWS_AT_ONCE)]
         self._has_edges, self._threads = degrees[:, None] > 0, threads
 
     def mean(self, vectors: Floats) -> Floats:
         """Over each node's neighbours, and faded."""
         means = np.empty_like(vectors)
-        for rows, band in zip(_bands(len(vectors)), self._threads.stream(lambda band: band @ vectors, self._bands)):
+        products = self._threads.stream(lambda band: band @ vectors, self._bands)
+        for rows, band in zip(slices(len(vectors), _ROWS_AT_ONCE), products):
             means[rows] = band
         return means
 
@@ -66,14 +67,10 @@ def _spread(vectors: Floats) -> float:
 
 def _halved(vectors: Floats, threads: Threads) -> Floats:
     """The leading half of the principal directions, each with the square root of its variance left."""
-    parts, size = [vectors[rows] for rows in _bands(len(vectors))], vectors.shape[1] // 2
+    parts, size = [vectors[rows] for rows in slices(len(vectors), _ROWS_AT_ONCE)], vectors.shape[1] // 2
     with one_blas_thread():
         gram = sum(threads.stream(lambda part: (part.T @ part).astype(np.float64), parts))
         variances, directions = (each[..., : -size - 1 : -1] for each in np.linalg.eigh(gram))
         scales = np.where(variances > _NOTHING * variances[0], variances, np.inf) ** -0.25
         mixture = (directions * scales).astype(np.float32)
         return np.vstack(list(threads.map(lambda part: part @ mixture, parts)))
-
-
-def _bands(n_rows: int) -> list[slice]:
-    return [slice(first, first + _ROWS_AT_ONCE) for first in range(0, n_rows, _ROWS_AT_ONCE)]

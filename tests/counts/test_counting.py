@@ -75,7 +75,7 @@ def test_the_parts_of_a_file_hold_each_line_once(tmp_path_factory, text, part_si
     path = tmp_path_factory.getbasetemp() / "parts.txt"
     path.write_bytes(text.encode())
     parts = FilePart(path, "utf-8").split(part_size)
-    blocks = [read().decode() for part in parts for read in part.readers(block_size)]
+    blocks = [read().decode() for part in parts for read, _ in part.readers(block_size)]
     assert [word for block in blocks for word in block.split()] == text.split()
     assert list(filter(None, "".join(blocks).splitlines())) == list(filter(None, text.splitlines()))
 

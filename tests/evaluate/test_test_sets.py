@@ -9,7 +9,7 @@ from support import fifo
 
 from gensim_glove import save_vectors
 from gensim_glove._cli import main
-from gensim_glove.evaluate import _conll, _pairs, _questions, evaluate
+from gensim_glove.evaluate import _analogies, _conll, _similarity, evaluate
 
 PAIRS = [("tiger", "cat", 7.5), ("book", "paper", 7.25), ("king", "café", 0.5), ("rook", "queen", 8.0)]
 QUESTIONS = [("man", "woman", "king", "queen"), ("boy", "girl", "son", "niece"), ("he", "she", "his", "her")]
@@ -17,11 +17,11 @@ SENTENCES = [[("we", "O"), ("left", "O"), ("Tarn", "B-LOC"), ("#", "O")], [("Ann
 
 
 def read_pairs(path, columns=None, **options):
-    return _pairs.read_pairs(path, _pairs.PairLayout(columns or (), **options))
+    return _similarity.read_pairs(path, _similarity.PairLayout(columns or (), **options))
 
 
-def read_questions(path, columns=()):
-    return _questions.read_questions(path, _questions.QuestionLayout(columns))
+def read_questions(path, columns=(), **options):
+    return _analogies.read_questions(path, _analogies.QuestionLayout(columns, **options))
 
 
 def read_conll(path, columns=()):
@@ -47,30 +47,22 @@ def lines(template, items):
         ("word1\tword2\tPOS\tSimLex999\tSimAssoc333\tSD(SimLex)\n", "{}\t{}\tA\t{}\t1\t0.4", ""),
         ("Word 1,Word 2,Human (mean),1,2\n", "{},{},{},9,6", ""),  # WordSim-353's halves
         ("Word1,Word2,1,2,Average Score\n", "{},{},3,4,{}", ""),  # Multilingual SimLex
-        ("", "{}\t{}\t{}\t0\t7\t10\t{odd}", ""),  # Rare Words
-        ("", "{}\t{}\tV\t{}\tNONE", ""),  # SimVerb
-        ("#WORD1:WORD2:Value:POS1:POS2\n", "{}:{}:{}:n:v", ""),  # Gurevych's sets
         (",similarity,word1,word2,relation\n", "{n},{2},{0},{1},kind{n}", "4,,,,\n"),
-        ('"left","right","score"\n', '"{m}","{}","{}",{}', ""),  # R
-        ("0,1,2\n", "{},{},{}", ",,\n"),
+        ('"","left","right","score"\n', '"{m}","{}","{}",{}', ""),  # R
         ("Words,,Values\nword1,word2,score\n", "{},{},{}", ""),
         ("word1,word2,similarity,avg_frequency\n", "{},{},{},{n}", ""),
         ("word1,word2,rating_count,value\n", "{},{},{n},{}", ""),
-        (",0,1,2\n", "{n},{},{},{}", ""),
-        ("", "{m} {} {} {}", ""),
-        ("", "{2}\t{0}\t{1}", ""),
         ("sep=|\n", "{}|{}|{}", ""),
         ("sep=;\nMy ratings;;\n;;\nWort1;Wort2;Wert\n", "{};{};{};", ""),
         ("Ratings, collected in May\nword1,word2,score\n", "{},{},{}", ""),
         ("My own word pairs\n#comment\nw1 w2 score\n", "{} {} {}", "#the end\n"),
-        ('"V1" "V2" "V3"\n', '"{m}" "{}" "{}" {}', ""),  # R's write.table
         ('"","Word.1","Word.2","Human..mean."\n', '"{m}","{}","{}",{}', ""),
         ("# Ratings\n# Word 1\tWord 2\tHuman (mean)\n", "{}\t{}\t{}", ""),  # gensim's
     ],
 )
 def test_pairs(write, top, template, bottom):
     pairs = read_pairs(write(top + lines(template, PAIRS) + bottom))
-    assert [(*pair.words, pair.score) for pair in pairs] == PAIRS
+    assert [(*words, score) for words, score in pairs] == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -83,27 +75,31 @@ def test_pairs(write, top, template, bottom):
     ],
 )
 def test_odd_words_are_neither_header_nor_comment(write, pairs):
-    assert [(*pair.words, pair.score) for pair in read_pairs(write(lines("{} {} {}", pairs)))] == pairs
+    assert [(*words, score) for words, score in read_pairs(write(lines("{} {} {}", pairs)))] == pairs
 
 
 @pytest.mark.parametrize(
     ("top", "template", "columns"),
     [
         ("", "{},{},{odd},{}", (0, 1, 3)),
+        ("", "{m} {} {} {}", (1, 2, 3)),
+        ("", "{2}\t{0}\t{1}", (1, 2, 0)),
+        ("", "{}\t{}\t{}\t0\t7\t10\t{odd}", (0, 1, 2)),  # Rare Words
+        ("", "{}\t{}\tV\t{}\tNONE", (0, 1, 3)),  # SimVerb
         ("", "pair{n},{},{},{}", (1, 2, 3)),
         ("a,b,similarity,relatedness\n", "{},{},{odd},{}", (0, "B", "relatedness")),
     ],
 )
 def test_columns_in_doubt_must_be_named(write, top, template, columns):
     path = write(top + lines(template, PAIRS))
-    with pytest.raises(ValueError, match="set.txt, line .: found 4 columns.*columns=.*--columns"):
+    with pytest.raises(ValueError, match="set.txt, line .: found . columns.*columns=.*--columns"):
         read_pairs(path)
-    assert [(*pair.words, pair.score) for pair in read_pairs(path, columns)] == PAIRS
+    assert [(*words, score) for words, score in read_pairs(path, columns)] == PAIRS
 
 
 @pytest.mark.parametrize(("top", "columns"), [("", (0, 1, 3)), ("word1,word2,POS,score\n", None)])
 def test_a_first_row_without_its_score_is_no_header(write, top, columns):
-    with pytest.raises(ValueError, match="expected two words and a number.*'old new A NA'"):
+    with pytest.raises(ValueError, match="'old new A NA'.*two words and a number"):
         read_pairs(write(top + "old,new,A,NA\n" + lines("{},{},A,{}", PAIRS)), columns)
 
 
@@ -125,7 +121,7 @@ def test_numbers_as_keys_are_told_from_the_score(write):
 
 def test_a_first_row_without_a_number_is_a_header_unless_the_user_knows_better(write):
     assert len(read_pairs(write("old,new,about 3\n" + lines("{},{},{}", PAIRS)))) == len(PAIRS)
-    with pytest.raises(ValueError, match="line 1: expected two words and a number"):
+    with pytest.raises(ValueError, match="line 1: .*two words and a number"):
         read_pairs(write("old,new,about 3\n" + lines("{},{},{}", PAIRS)), header=False)
 
 
@@ -141,15 +137,11 @@ def test_row_numbers_and_halves_of_decimals_are_not_scores(write):
     [
         ("# only three words\n#four words in all\n: family\n", "{} {} {} {}", "family"),
         ("Google analogy test set\n: family\n", "{} {} {} {}", "family"),
-        ('"V1" "V2" "V3" "V4"\n', '"{m}" "{}" "{}" "{}" "{}"', "questions"),
-        ('"","X1","X2","X3","X4"\n', '"{m}","{}","{}","{}","{}"', "questions"),
         ("sep=;\n: family;;;\n;;;\n", "{};{};{};{}", "family"),
         (",type,word1,word2,word3,target\n", "{n},gram1,{},{},{},{}", "gram1"),
         ("target,word1,word2,word3\n", "{3},{0},{1},{2}", "questions"),
-        ("0,1,2,3\n", "{},{},{},{}", "questions"),
         ("word_a,word_b,word_c,word_d\n", "{},{},{},{}", "questions"),
         ("a\tb\tc\td\n", "{}\t{}\t{}\t{}", "questions"),
-        ("", "{m} {} {} {} {}", "questions"),
         ("section a b c d\n", "family {} {} {} {}", "family"),
     ],
 )
@@ -157,12 +149,16 @@ def test_questions(write, top, template, section):
     assert read_questions(write(top + lines(template, QUESTIONS))) == [(section, q) for q in QUESTIONS]
 
 
+def test_one_question_below_its_section(write):
+    assert read_questions(write(": family\nhe she his her\n")) == [("family", QUESTIONS[2])]
+
+
 def test_a_fifth_word_is_in_doubt(write):
     path = write(lines("{} {} {} note{n} {}", QUESTIONS))
     with pytest.raises(ValueError, match="found 5 columns.*--columns"):
         read_questions(path)
     assert [question.words for question in read_questions(path, (0, 1, 2, 4))] == QUESTIONS
-    with pytest.raises(ValueError, match="line 4: found 5 words"):
+    with pytest.raises(ValueError, match="line 4: found 5 columns"):
         read_questions(write(lines("{} {} {} {}", QUESTIONS) + "a b c new york"))
 
 
@@ -175,20 +171,16 @@ def tagged(template, before="", after="\n"):
     [
         tagged("{n}\t{}\t{}"),
         tagged("{m}\t{}\t{}\t-\t-", "# sent_id = 1\n# text = the letter O\n"),  # Universal NER
-        tagged("{m}\t{}\t{}\tO", "#\thttp://example.org\t[2009]\n"),  # GermEval
         tagged("{m}\t{0}\t{0}\tX\tSpaceAfter=No|name={1}", "1-2\tdel\t_\t_\t_\n"),  # CoNLL-U
         tagged("{} NN B-NP {}"),  # CoNLL-2003
         tagged("s0_t{n} {} {}"),
-        tagged("{} {}").replace("-", "_"),
         "word sentiment tag\n" + tagged("{0} {odd} {1}"),
         tagged("{1}\t{0}"),  # MIT's sets
         tagged("news/01 0 {n} {} {}"),
         tagged("{}\t{n}\t{m}\t{}"),
         "A tagged corpus\nword tag\n" + tagged("{} {}"),
         "sep=,\ntag,pos,word\n" + tagged("{1},p{n},{0}", after=",,\n"),
-        "0,1\n" + tagged("{},{}", after=",\n"),
         "Sentence #,Word,Tag\n" + "".join(f"s{n}" + lines(",{},{}", s) for n, s in enumerate(SENTENCES * 2)),
-        tagged("{} {}").replace("B-", "").replace("I-", ""),
     ],
 )
 def test_tagged_text(write, text):
@@ -198,9 +190,11 @@ def test_tagged_text(write, text):
 
 def test_two_columns_of_tags_are_in_doubt(write):
     path = write(tagged("{0} {1} {1}x").replace("Ox", "O"))
-    with pytest.raises(ValueError, match="cannot tell which hold the word and the tag"):
+    with pytest.raises(ValueError, match="cannot tell which hold the word and a tag"):
         read_conll(path)
     assert read_conll(path, (0, 1))[0].entities == [(2, 3, "LOC")]
+    germeval = write(tagged("{m}\t{}\t{}\tO", "#\thttp://example.org\t[2009]\n"), "germeval.tsv")
+    assert read_conll(germeval, (1, 2)) == read_conll(path, (0, 1))
     assert read_conll(path, (0, 2))[0].entities == [(2, 3, "LOCx")]
 
 

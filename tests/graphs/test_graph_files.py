@@ -139,7 +139,7 @@ def test_pajek_with_an_empty_section(write):
         ("g.mtx", "%%MatrixMarket matrix coordinate pattern general\n4 4 5\n1 2\n", "cannot be read as Matrix Market"),
         ("g.mtx", "%%MatrixMarket matrix coordinate pattern general\n4 5 1\n1 2\n", "not square"),
         ("g.txt", "1 2 3 4\n2 3\n3 4\n4\n", r"\.adjlist"),
-        ("g.txt", "1 2 {}\n3\n", "line 2 is not two nodes"),
+        ("g.txt", "1 2 {}\n3\n", "'3' is not two nodes"),
         ("g.csv", "source,target\n2,1.0\n4,2.0\n", "both the ids 2 and 2.0"),
         ("g.txt", "the of\nfrom to\nto of\n", "line 2 could be a header.*header=True or False"),
     ],

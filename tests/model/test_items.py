@@ -75,7 +75,10 @@ def test_a_data_frame_names_its_items(tmp_path):
             "Row 1 has the value -1",
         ),
         (lambda: Cooccurrence.from_interactions([(1, 2), (None, 3)], user=0, item=1), "Row 1 lacks"),
-        (lambda: Cooccurrence.from_interactions([(1, 2), (1,)], user=0, item=1), "Row 1 has 1 cells"),
+        (
+            lambda: Cooccurrence.from_interactions([(1, 2), (1,)], user=0, item=1),
+            "Row 1 is .* as many cells as the first",
+        ),
         (lambda: sum(Cooccurrence.from_interactions(RATINGS, normalize=n) for n in (0, 1)), "different settings"),
         (lambda: -1 * Cooccurrence.from_scipy([[1]]), "must be positive"),
         (lambda: 1e300 * Cooccurrence.from_scipy([[1]]), "float32's range"),

@@ -31,6 +31,13 @@ def test_files_of_ratings(tmp_path, top, template, options):
     assert cells_of(Cooccurrence.from_interactions(path, **NUMBERED, **options)) == expected
 
 
+def test_the_other_tables_of_an_archive_are_no_ratings(tmp_path):
+    (tmp_path / "ratings.dat").write_text("1::10::5::97830\n1::11::3::97831\n")
+    (tmp_path / "users.dat").write_text("1::F::1::10::48067\n2::M::56::16::70072\n")
+    with pytest.raises(ValueError, match="users.dat has other columns"):
+        Cooccurrence.from_interactions(tmp_path, user=0, item=1)
+
+
 def test_frames_with_nullable_types():
     pandas, polars = pytest.importorskip("pandas"), pytest.importorskip("polars")
     frame, expected = pandas.DataFrame(ROWS, columns=list("abc")), Cooccurrence.from_interactions(ROWS, **NUMBERED)
@@ -50,10 +57,11 @@ def shoppers():
 
 
 @pytest.mark.parametrize("normalize", [True, False])
-def test_a_user_who_has_everything_leaves_the_unit_alone(shoppers, normalize):
+def test_a_user_who_has_everything_leaves_the_unit_alone(shoppers, normalize, caplog):
     plain = Cooccurrence.from_interactions(shoppers, normalize=normalize)
-    with pytest.warns(UserWarning, match="1 user.* one has 200"):
+    with caplog.at_level("INFO"):
         counts = Cooccurrence.from_interactions(sparse.vstack([shoppers, np.ones((1, 200))]), normalize=normalize)
+    assert "1 user(s) have more than max_items" in caplog.text
     assert (counts.frequencies == plain.frequencies + 1).all()
     before, after = (GloVe(cooccurrence=each, vector_size=4, epochs=1).x_max for each in (plain, counts))
     assert after == pytest.approx(before, rel=0.1)
@@ -61,8 +69,7 @@ def test_a_user_who_has_everything_leaves_the_unit_alone(shoppers, normalize):
 
 def test_the_work_for_one_user_is_bounded():
     table = {"user": [0] * 100_000 + [1, 1], "item": [*range(100_000), 0, 1]}
-    with pytest.warns(UserWarning, match="more than 32 items"):
-        assert Cooccurrence.from_interactions(table, user="user", item="item").nnz == 32 * 31 + 2
+    assert Cooccurrence.from_interactions(table, user="user", item="item").nnz == 32 * 31 + 2
 
 
 def test_the_limit_can_be_chosen(shoppers, tmp_path):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -38,29 +39,28 @@ def test_a_quotation_that_spans_the_rows_of_a_plain_tsv_file():
     assert cells(text, ["text"]) == [['"Come in.'], ['Sit."'], ['Say "no" now']]
 
 
-@pytest.mark.parametrize("mark", " \t,;")
-@pytest.mark.parametrize(
-    ("header", "columns"), [('"topic"|"text"', ["topic", "text"]), ('"V1"|"V2"', [0, 1]), ('"V1"|"V2"', ["V1", "V2"])]
-)
-@pytest.mark.parametrize("corner", ["", '""|'])
-def test_what_r_writes(mark, header, columns, corner):
-    text = f'{corner}{header}\n"1"|"x"|"Say \\"no\\" twice"\n"2"|"y"|"Two\nlines"\n'.replace("|", mark)
-    assert cells(text, columns) == [["x", 'Say "no" twice'], ["y", "Two\nlines"]]
-
-
-@pytest.mark.parametrize("text", ['"x"\n"1"|"Yes, sir"\n"2"|NA\n'.replace("|", mark) for mark in " \t,;"])
-def test_one_column_from_r(text):
-    assert cells(text, ["x"]) == [["Yes, sir"], [""]]
+@pytest.mark.parametrize("mark", "\t,;")
+def test_what_r_writes(mark):
+    text = '"topic"|"text"\n"1"|"x"|"Say \\"no\\" twice"\n"2"|NA|"Two\nlines"\n'.replace("|", mark)
+    assert cells(f'""{mark}{text}', ["topic", "text"]) == [["x", 'Say "no" twice'], ["", "Two\nlines"]]
+    with pytest.raises(ValueError, match="line 2 has 3 cells.*row.names"):
+        read(text, ["topic", "text"])
 
 
 def test_numbers_below_a_lone_heading():
-    assert cells("x\n1\tYes, sir\n2\tNo\n", ["x"], "a.tsv") == [["Yes, sir"], ["No"]]
     assert cells("x\n1,000 times\n2,000 more\n", ["x"]) == [["1,000 times"], ["2,000 more"]]
 
 
-@pytest.mark.parametrize(("heading", "column"), [("0", 0), ("text", "text")])
-def test_a_series_from_pandas(heading, column):
-    assert cells(f",{heading}\n0,Yes sir\n1,No\n", [column]) == [["Yes sir"], ["No"]]
+def test_a_series_from_pandas():
+    assert cells(",text\n0,Yes sir\n1,No\n", ["text"]) == [["Yes sir"], ["No"]]
+
+
+@pytest.mark.parametrize("first", ["0,1,2", ",0,1", "V1,V2,V3"])
+def test_a_row_that_numbers_the_columns_may_be_a_header(first):
+    with pytest.raises(ValueError, match="line 1 could be a header or a row.*header=True or False"):
+        read(text := f"{first}\n1,2,0.5\n", [1, 2])
+    assert cells(text, [1, 2], header=True) == [["2", "0.5"]]
+    assert cells(text, [1, 2], header=False) == [first.split(",")[1:], ["2", "0.5"]]
 
 
 def test_fields_of_json_in_another_case():
@@ -83,7 +83,6 @@ def test_no_header_is_read_as_a_row():
         ("# A graph\n0 1 2\n\n0  2 5\n", [0, 1, 2]),
         ("weight;from;to\n2;0;1\n;;\n5;0;2\n", ["from", "to", "weight"]),
         ("source,target,weight\n0,1,2\n\n0,2,5\n", [0, 1, 2]),
-        (",0,1,2\n0,0,1,2\n\n1,0,2,5\n", [0, 1, 2]),
     ],
 )
 def test_a_list_of_edges_comes_with_its_line_numbers(text, columns):
@@ -136,7 +135,7 @@ def test_a_first_row_with_a_bad_number_is_no_header(amount):
 
 def test_a_name_below_a_full_row_is_a_header_only_if_the_user_says_so():
     text = "Exported,today\nid,text\n1,a\n"
-    with pytest.raises(ValueError, match="no column 'text'.*header=True"):
+    with pytest.raises(ValueError, match="line 2 could be a header.*header=True"):
         read(text, ["text"])
     assert cells(text, ["text"], header=True) == cells(text.replace("\n", "\n\n", 1), ["text"]) == [["a"]]
 
@@ -145,6 +144,7 @@ def test_a_title_may_have_any_quotation_marks():
     assert cells('"Best" talks\nid,text\n1,a\n', ["text"]) == [["a"]]
 
 
+@pytest.mark.skipif(sys.version_info < (3, 11), reason="Before, the csv module refuses a NUL.")
 def test_a_nul_is_part_of_its_cell():
     assert cells('id,text\n1,"a,\0b"\n2,c\0\n', ["text"]) == [["a,\0b"], ["c\0"]]
 

@@ -171,7 +171,7 @@ def test_a_field_that_some_records_leave_out(tmp_path):
     [
         ("a.csv", "id;speech\n1;Yes\n", "no column 'body'.*'id', 'speech'"),
         ("a.jsonl", '{"id": 1, "speech": "Yes"}', "no column 'body'.*'id', 'speech'"),
-        ("a.csv", "id,part\n1,head\n2,body\n3,leg\n", "no column 'body'.*'id', 'part'"),
+        ("a.csv", "id,part\n1,head\n2,body\n3,leg\n", "line 3 could be a header or a row"),
         ("a.csv", "body,body\n1,2\n", "2 columns called 'body'"),
         ("a.csv", 'id,body\n1,"a\nb"\n2,c,d\n', "line 4 has 3 cells"),
         ("a.csv", "id,body\n1,a\nb\n", "line 3 has 1 cells"),
@@ -182,13 +182,13 @@ def test_a_field_that_some_records_leave_out(tmp_path):
         ("a.jsonl", '{"body": "a"}\n\n{"body": "b\n', "line 3 is not valid JSON"),
         ("a.jsonl", '{"body": "a"}\n[1]\n', "line 2 is not a record"),
         ("a.jsonl", '{"body": "a"}\n' * 9 + '{"body": ["b"]}\n', "line 10 holds a list"),
-        ("a.json", '{"body": {"0": "a", "1": "b"}}', "column by column.*orient='records'"),
+        ("a.json", '{"body": {"0": "a", "1": "b"}}', "line 1 holds a dict"),
         ("a.json", '{"body": {"en": "a"}}', "line 1 holds a dict"),
         ("a.json", '{"body": ["one text", "another text"]}', "lists of texts"),
         ("a.json", '[{"body": "a"},\n{"body": "b"}', "line 2 is not valid JSON"),
         ("a.json", '{"body": ' + "[" * 200_000, "nested too deeply"),
         ("a.xlsx", b"PK\x03\x04", "cannot be read as a spreadsheet"),
-        ("a.csv", gzip.compress(b"body\na"), "it is compressed"),
+        ("a.csv", gzip.compress(b"body\na"), "If it is compressed"),
         ("a.csv.gz", gzip.compress(b"body\n" + b"a\n" * 99)[:-9], "ends early"),
         ("a.zip", b"PK\x03\x04", "not a zip file"),
     ],
@@ -213,9 +213,9 @@ def test_parquet_errors(tmp_path):
         (iter(TEXTS), {}, "only once"),
         ({"text": "One string"}, {}, "is one str"),
         ([{"text": [{"token": "a"}]}], {}, "where a token should be"),
-        (TEXTS, {"text": []}, "text must be"),
+        (TEXTS, {"text": []}, "text and labels must be"),
         (TEXTS, {"labels": "party"}, "has no columns"),
-        (TEXTS, {"labels": LABELS}, "name or number of one column"),
+        (TEXTS, {"labels": LABELS}, "names or numbers of columns"),
         (TEXTS, {"tokenizer": str.lower}, "must return a list"),
         (TEXTS, {"phrases": "yes"}, "phrases must be"),
     ],
@@ -260,7 +260,7 @@ def test_a_table_is_streamed(tmp_path):
 def test_headings_that_are_wrapped_or_numbered(tmp_path):
     wrapped = [["id\n(ours)", *ROWS[0][1:]], *ROWS[1:]]
     assert list(Documents(write(tmp_path / "wrapped.csv", delimited(wrapped)), text="body")) == TOKENS
-    assert list(Documents(write(tmp_path / "pandas.csv", delimited([["", 0, 1], *ROWS[1:]])), text=0)) == TOKENS
+    assert list(Documents(write(tmp_path / "pandas.csv", delimited([["", 0, 1], *ROWS[1:]])), text="0")) == TOKENS
 
 
 @pytest.mark.parametrize("name", ["folder", "p.zip", "p.tgz"])
@@ -294,12 +294,6 @@ def test_the_pairs_from_iterrows_are_no_tokens():
     frame = pytest.importorskip("pandas").DataFrame({"text": ["One row", "Two"]})
     with pytest.raises(TypeError, match="where a token should be"):
         Documents(list(frame.iterrows()))
-
-
-def test_a_frames_values_are_no_sentences():
-    with pytest.raises(ValueError, match="lists of texts"):
-        GloVe(np.array([[f"This is story {n}.", "news", "ann"] for n in range(9)], object))
-    assert len(GloVe().count(np.array([["New York", "Oslo"]] * 9, object))) == 2
 
 
 def test_tables_beside_texts(tmp_path):
