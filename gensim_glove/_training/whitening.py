@@ -14,7 +14,7 @@ from gensim_glove._base.arrays import Floats, slices
 from gensim_glove._base.threads import Threads, one_blas_thread
 from gensim_glove._training.state import CONTEXT, WORD, State
 
-_MOST_SAMPLED = 20_000
+_ROWS_A_DIMENSION = 200
 _LEAST_VARIANCE = 1e-3  # Of the largest. A direction that the words hardly use must not be blown up.
 _ROWS_AT_ONCE = 4096
 
@@ -23,10 +23,11 @@ def fit_whitening(
     vectors: Floats, words: NDArray[np.intp], uses: NDArray[Any], strength: float, order_size: int
 ) -> Floats:
     """Three matrices, each of which multiplies a row: M, its inverse, and 1 / A. It is fitted to the `words`."""
-    sampled = words[:: len(words) // _MOST_SAMPLED + 1]
+    # A word is drawn in proportion to the root of its uses.
+    totals = np.cumsum(np.sqrt(uses[words].clip(1)))
+    sampled = words[np.searchsorted(totals, np.linspace(0, totals[-1], _ROWS_A_DIMENSION * vectors.shape[1]))]
     with one_blas_thread():
-        covariance = np.cov(vectors[sampled, order_size:].T, aweights=np.sqrt(uses[sampled].clip(1)))
-        variances, axes = np.linalg.eigh(np.atleast_2d(covariance))
+        variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(vectors[sampled, order_size:].T)))
         variances = variances.clip(max(_LEAST_VARIANCE * variances[-1], 1e-30))
         factors = (variances[-1] / variances) ** strength
         # The order coordinates keep their share of a vector's length. They have no context side.

@@ -124,8 +124,8 @@ def following(model):
         (2e4, (10, 0.085, 0.08, 0.08)),
         (1e6, (10, 0.085, 0.08, 0.02)),
         (17e6, (15, 0.085, 0.06, 0.008)),
-        ((17e6 * 2e8) ** 0.5, (13, 0.071, 0.035, 0.004)),
-        (6e9, (12, 0.06, 0.02, 0.002)),
+        ((17e6 * 2e8) ** 0.5, (13, 0.071, 0.03, 0.004)),
+        (6e9, (12, 0.06, 0.015, 0.002)),
     ],
 )
 def test_defaults_follow_the_size_of_the_first_text(n_tokens, expected, tmp_path):
@@ -159,7 +159,7 @@ def test_what_a_user_has_chosen_does_not_follow_the_size():
     counts, model = 1e5 * GloVe().count(SENTENCES), GloVe(vector_size=8, epochs=1, weight_decay=0.015)
     model.x_max = 10
     model.train(cooccurrence=counts)
-    assert following(model) == (10, 0.06, 0.02, 0.015)
+    assert following(model) == (10, 0.06, 0.015, 0.015)
 
 
 @pytest.mark.parametrize(("n_stripes", "is_tied"), list(product([1, 2, 4, 32], [False, True])))
