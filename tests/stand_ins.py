@@ -15,6 +15,8 @@ from gensim_glove import GloVe
 
 STORIES = Path(LEE).read_text(encoding="utf-8").splitlines()
 SAYINGS = ["the king is a man and the queen is a woman", "rigid economy", "the growth of the economy"]
+ROLES = "he his him man men father business career management office executive professional "
+ROLES += "she her woman women mother home parents children family"
 SENTENCES = " ".join(STORIES[:30]).split(". ") + SAYINGS * 5
 TEXT = "".join(" ".join(simple_preprocess(line, min_len=1)) + "\n" for line in SENTENCES)
 VECTORS = Path(datapath("test_glove.txt")).read_text(encoding="utf-8")
@@ -51,9 +53,12 @@ FILES = {
     "scratch/": {},
     "news.csv": news(STORIES),
     "talks.csv": news(STORIES[:30]),
-    "sotu.tsv": table(
-        *((1790 + 3 * at, "Whig", f"{story[:300]} {SAYINGS[1 + (at > 41)]}") for at, story in enumerate(STORIES[:78])),
-        delimiter="\t",
+    "addresses.csv": table(
+        ("year", "president", "party", "text"),
+        *(
+            (1790 + 2 * at, at // 2, ["Whig", "Tory"][at // 2 % 2], f"{story[:200]} {SAYINGS[1 + (at > 60)]} {ROLES}")
+            for at, story in enumerate(STORIES[:116])
+        ),
     ),
     "vectors.txt": VECTORS,
     "glove.6B.100d.txt": VECTORS,

@@ -17,6 +17,7 @@ RELEASED = DATA / "released_names.txt"
 MODULES = (
     "",
     *(f".{name}" for name in "stanford evaluate relatives compare explore plot contexts graphs groups sklearn".split()),
+    ".resampling",
 )
 
 

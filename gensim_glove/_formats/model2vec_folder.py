@@ -72,7 +72,7 @@ def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
     config = {"model_type": "model2vec", "architectures": ["StaticModel"], "hidden_dim": matrix.shape[1]}
     config |= {"embedding_dtype": matrix.dtype.name, "normalize": False, "max_length": None}
 
-    is_new = not (target := Path(path).expanduser()).is_dir()
+    is_new = not (target := Path(expand_home(path))).is_dir()
     with staging(target if is_new else target / _CONFIG) as staged:
         (folder := staged if is_new else staged.parent).mkdir(exist_ok=True)
         _write_safetensors(folder / _WEIGHTS, matrix, matrix[list(spellings.values())])

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from gensim_glove._base import checks
 from gensim_glove._base.arrays import slices
-from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
+from gensim_glove._base.files import DEFAULT_ENCODING, PathLike, unchanged
 from gensim_glove._base.outputs import together
 from gensim_glove._base.resources import Resources
 from gensim_glove._counts import triples
@@ -216,9 +216,10 @@ class Cooccurrence:
     ) -> "Cooccurrence":
         """Read Stanford's vocab.txt and cooccurrence.bin, shuffled or not. The words keep the file's order."""
         resources = Resources.check(None, memory, temp_dir)
-        keys, frequencies = stanford.read_vocab(vocab_path, encoding)
-        chunks = ((part["i"] - 1, part["j"] - 1, part["x"]) for part in stanford.read_records(counts_path, len(keys)))
-        stripes = _summed(chunks, len(keys), resources)
+        with unchanged(vocab_path):
+            keys, frequencies = stanford.read_vocab(vocab_path, encoding)
+            records = stanford.read_records(counts_path, len(keys))
+            stripes = _summed(((part["i"] - 1, part["j"] - 1, part["x"]) for part in records), len(keys), resources)
         return wrap(counts_of("stanford", keys, frequencies, stripes, resources), cls)
 
     @classmethod

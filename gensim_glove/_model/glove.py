@@ -317,6 +317,13 @@ class GloVe(ModelWithWords):
     def __setstate__(self, stored: dict[str, Any]) -> None:
         storage.restore(self.__dict__, stored)
 
+    def __reduce__(self) -> Any:
+        with self._lock:  # A copy, since another thread may train while pickle is still writing.
+            return model_file.reduced(type(self), deepcopy(self.__getstate__(), {id(self): self}))
+
+    def __copy__(self) -> "GloVe":
+        return deepcopy(self)  # Training one of two models that shared arrays would spoil the other.
+
     def __deepcopy__(self, memo: dict[int, Any]) -> "GloVe":
         copy = memo[id(self)] = object.__new__(type(self))
         with self._lock:

@@ -179,6 +179,7 @@ def test_two_savers_leave_one_of_their_sets(save, monkeypatch):
     [
         ("tsv", lambda: load_vectors("a/v.tsv")),
         ("run", lambda: stanford.load_model("a/vocab.txt", "b/vectors.bin", "b/gradsq.txt")),
+        ("counts", lambda: Cooccurrence.from_stanford("a/vocab.txt", "b/cooccurrence.bin")),
     ],
 )
 @pytest.mark.parametrize("n_saves", [1, 2])  # A second may be given the number of the first file on the disk.

@@ -58,3 +58,8 @@ def test_a_file_uri_is_a_path(model, tmp_path):
     model.save(uri := (tmp_path / "m").as_uri(), sep_limit=0)
     assert_same_model(loaded := GloVe.load(uri, mmap="r"), model)
     assert loaded.wv.vectors.filename == str(tmp_path / "m")
+
+
+def test_a_folder_may_be_named_by_a_file_uri(model, tmp_path):
+    save_vectors(model.wv, (tmp_path / "v.model2vec").as_uri())
+    assert (tmp_path / "v.model2vec" / "config.json").exists()

@@ -30,7 +30,7 @@ CANNOT_RUN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 EXTRAS = {"distributed": "distributed", "sklearn": "sklearn", "plot": "matplotlib", "conll": "pycrfsuite"}
-EXTRAS[".html"] = "openTSNE"
+EXTRAS |= {".html": "openTSNE", "import pandas": "pandas"}
 SHELF, SQUARES = r"\[(\(3\d\d, [\d.]+\)(, )?){3}\]\n", r"\[(\(\([234], [234]\), [\d.]+\)(, )?){4}\]\n"
 # Beyond running without an error. A page need not be listed.
 PRINTED = {
@@ -39,6 +39,7 @@ PRINTED = {
     "clusters": "'Israeli'",
     "command-line": r"\bisraeli\b",
     "documents": r"\n\['mideast'\]\n",
+    "error-bars": r"^WEAT of business/home and he/she: .* \(95% interval ",
     "evaluation": "wordsim353",
     "exploring": r"\npalestinian ",
     "from-word2vec": "'israeli'",

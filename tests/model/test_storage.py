@@ -1,4 +1,5 @@
 import copy
+import io
 import os
 import pickle
 import shutil
@@ -280,9 +281,25 @@ class Subclass(GloVe):
 
 @pytest.mark.parametrize("kind", [GloVe, Subclass])
 def test_a_file_names_no_private_module(kind, tmp_path):
-    kind([[1, 2, 3]] * 9, vector_size=4, epochs=1).save(tmp_path / "m")
+    (model := kind([[1, 2, 3]] * 9, vector_size=4, epochs=1)).save(tmp_path / "m")
+    assert b"gensim_glove._model" not in pickle.dumps(model)
+    assert type(pickle.loads(pickle.dumps(model))) is kind
     assert b"gensim_glove._" not in (tmp_path / "m").read_bytes()
     assert type(GloVe.load(tmp_path / "m")) is kind
+
+
+def test_a_pickle_holds_one_moment_of_a_model_that_goes_on_training():
+    class Training(pickle.Pickler):
+        def reducer_override(self, value):
+            if isinstance(value, np.ndarray):
+                model.train(SENTENCES[:20], total_examples=20, epochs=1)
+            return NotImplemented
+
+    model = GloVe(SENTENCES[:50], vector_size=4, epochs=1, workers=1)
+    before = copy.copy(model)
+    Training(file := io.BytesIO()).dump(model)
+    assert_same_model(pickle.loads(file.getvalue()), before)
+    assert not np.array_equal(model.wv.vectors, before.wv.vectors)
 
 
 def test_no_random_generator_is_stored(trained):
