@@ -63,8 +63,7 @@ def test_vectors_equal_a_local_run(client, corpus, make):
     assert (remote.corpus_count, remote.corpus_total_words) == (local.corpus_count, local.corpus_total_words)
 
 
-def test_the_several_passes_of_small_counts(client, monkeypatch):
-    monkeypatch.undo()
+def test_small_counts_stay_on_one_worker_and_give_the_same_vectors(client):
     assert_same_model(GloVe(SENTENCES, client=client, **SMALL), GloVe(SENTENCES, **SMALL))
 
 

@@ -48,7 +48,9 @@ def interrupt_at(step):
     steps = itertools.count()
 
     def trace(frame, event, argument):
-        if not any(part in frame.f_code.co_filename for part in ("_model", "_training")):
+        # The schedule changes nothing, and runs thousands of lines for the many passes over a small text.
+        file = frame.f_code.co_filename
+        if not any(part in file for part in ("_model", "_training")) or file.endswith("schedule.py"):
             return None
         if event == "line" and next(steps) == step:
             raise KeyboardInterrupt
