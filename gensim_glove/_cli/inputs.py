@@ -52,19 +52,12 @@ class NamedCorpus:
     def flags(self) -> list[str]:
         return [name for name in ("tokenize", "tokenizer", "text_column", "phrases") if getattr(self, name)]
 
-    @property
-    def columns(self) -> list[str | int] | None:
-        return None if self.text_column is None else list(map(column_named, self.text_column))
-
-    @property
-    def paths(self) -> list[Path]:
-        return [file for file in self.files if isinstance(file, Path)]
-
     def documents(self, id_column: str | None = None) -> Documents:
         labels = None if id_column is None else column_named(id_column)
         source = self._named if len(self._named) > 1 else self._named[0]  # Alone, a text file has a document a line.
         reading: dict[str, Any] = {"encoding": self.encoding, "delimiter": self.delimiter, "header": self.header}
-        return Documents(source, self.columns, labels=labels, tokenizer=self.tokenizer, phrases=self.phrases, **reading)
+        columns = self.text_column and list(map(column_named, self.text_column))
+        return Documents(source, columns, labels=labels, tokenizer=self.tokenizer, phrases=self.phrases, **reading)
 
     def sentences(self, one_pass: bool = False) -> Any:
         """With `one_pass`, a pipe is not copied unless the options need that."""

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from gensim_glove._base.files import format_suffix
 from gensim_glove._tables.cells import split_rows
 from gensim_glove._tables.columns import Layout, Row
 from gensim_glove._tables.sheets import FIRST_ROWS, NUMBER, Sheet, find_header, is_comment
@@ -24,7 +25,7 @@ def read_delimited(lines: Iterator[str], name: str, layout: Layout) -> Sheet:
     if not delimiter:
         marks = _DELIMITERS + (" ",) * layout.of_words
         sample = partial(split_rows, head, iter(()), name, of_words=layout.of_words)
-        delimiter = _by_header(sample, marks, layout) or _by_evenness(sample, marks, name, layout)
+        delimiter = _by_header(sample, marks, name, layout) or _by_evenness(sample, marks, name, layout)
     return Sheet(split_rows(head, lines, name, delimiter, layout.of_words), name, "line", layout, len(head))
 
 
@@ -39,13 +40,13 @@ def _head_of(lines: Iterator[str]) -> list[str]:
     return head
 
 
-def _by_header(sample: Sample, marks: tuple[str, ...], layout: Layout) -> str | None:
+def _by_header(sample: Sample, marks: tuple[str, ...], name: str, layout: Layout) -> str | None:
     """The delimiter under which the earliest line has the names of the columns."""
     headers = {mark: header for mark in marks if (header := find_header(list(sample(mark)), layout))}
     if not headers:
         return None
     best = min(headers, key=lambda mark: (headers[mark][0], -len(headers[mark][1])))
-    return best if len(headers[best][1]) > 1 else _ONE_COLUMN
+    return best if len(headers[best][1]) > 1 else "\t" if format_suffix(name) == ".tsv" else _ONE_COLUMN
 
 
 def _by_evenness(sample: Sample, marks: tuple[str, ...], name: str, layout: Layout) -> str:

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 _NAME_THE_COLUMNS = "If it has a row for each purchase or rating, name its columns with user=, item= and any value=."
 _OF_USERS = re.compile(r"(user|customer|basket|order|session)[ _]?(id)?|id|index|unnamed: 0", re.IGNORECASE)
-_WIDEST_LONG_TABLE = 20
+_WIDEST_LONG_TABLE, _LONGEST_SCALE = 20, 11  # More distinct values than a scale from 0 to 10 has may be ids.
 _HEAVY = 3  # A heavy user has so many times the items that nine in ten users stay within.
 _USUAL_LIMITS = 32, 2000
 
@@ -66,7 +66,7 @@ def refuse_long_table(matrix: Any, keys: Sequence[Hashable] | None) -> None:
     headings = getattr(matrix, "columns", ())
     if keys is not None or cells.ndim != 2 or getattr(headings, "name", None) is not None:  # A pivot names them.
         return
-    if any(_OF_USERS.fullmatch(str(heading)) for heading in headings) or _may_be_long(cells):
+    if any(_OF_USERS.fullmatch(str(heading)) for heading in headings) or _may_have_ids(cells):
         raise ValueError(
             f"This table of {cells.shape[1]} columns could be read in two ways. {_NAME_THE_COLUMNS} "
             "If it has a row for each user and a column for each item, name the items with keys=."
@@ -98,8 +98,8 @@ def with_shares(users: sparse.csr_matrix) -> sparse.csr_matrix:
     return sparse.csr_matrix((users.data / totals, users.indices, users.indptr), users.shape)
 
 
-def _may_be_long(cells: np.ndarray) -> bool:
-    """Whether two columns could number users and items. Most of an item's column is zeros."""
-    if cells.shape[1] > _WIDEST_LONG_TABLE or cells.max(initial=0) <= 1:
-        return False
-    return int(((cells == cells.round()).all(axis=0) & (2 * np.count_nonzero(cells, axis=0) >= len(cells))).sum()) > 1
+def _may_have_ids(cells: np.ndarray) -> bool:
+    """Whether the first column could number the rows, or two could number users and items. An item's is mostly 0."""
+    is_whole = (cells == np.floor(cells)).all(axis=0) & (2 * np.count_nonzero(cells, axis=0) >= len(cells))
+    is_numbered = is_whole[:1].any() and len(np.unique(cells[:, 0])) == len(cells) > _LONGEST_SCALE
+    return bool(is_numbered or cells.shape[1] <= _WIDEST_LONG_TABLE and is_whole.sum() > 1 and cells.max(initial=0) > 1)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from gensim_glove._base.files import format_suffix, reading_seekable
 from gensim_glove._tables.columns import Entry
 from gensim_glove._tables.links import Numbering, as_array, checked_cells, is_file, link_matrix, name_of
 from gensim_glove._tables.tables import read_in_memory
@@ -17,6 +18,9 @@ from gensim_glove.graphs._layout import NAME_THE_COLUMNS, USUAL_WEIGHT, EdgeLayo
 
 def read_graph(graph: Any, layout: EdgeLayout, directed: bool) -> tuple[list[Hashable], sparse.csr_matrix]:
     """The matrix has no zeros and no diagonal."""
+    if is_file(graph) and format_suffix(name_of(graph)) == ".npz":
+        with reading_seekable(name_of(graph)) as file:
+            graph = sparse.load_npz(file)
     if _is_matrix(graph, layout):
         nodes = list(getattr(graph, "columns", range(graph.shape[0])))
         matrix = checked_cells(graph, "Put 0 where there is no edge.")

@@ -23,7 +23,7 @@ _FORMATS = {  # By their suffixes, and by how they start.
     "GML": (".gml", r'graph\s*\[|Creator "'),
     "Pajek": (".net", r"(?i)\*vertices \d"),
     "an adjacency list": (".adjlist", r"#.*\n# GMT "),
-    "networkx's edge list": (None, r"(#.*\n|\r?\n)*\S+[ \t]+\S+[ \t]+\{['}]"),
+    "networkx's edge list": (None, r"(#.*\n|\r?\n)*[^{\n]+[ \t,;|]\{['}]"),
 }
 _KONECT = re.compile(r"% (sym|asym|bip) \w+\s+(?:%.*\s+)*(.*)")  # With its first edge.
 _BESIDE_KONECT = re.compile(r"[/\\]([^/\\]+)[/\\](meta|ent)\.\1[^/\\]*$")  # Its archives describe the graph in these.
@@ -75,9 +75,9 @@ def _networkx_graph(file: IO[bytes], name: str, kind: str, layout: EdgeLayout) -
         raise ImportError(f"Reading {name} needs networkx: pip install 'gensim_glove[graphs]'.") from error
     text = "" if kind == "GraphML" else file.read().decode(layout.encoding).lstrip("\ufeff")
     try:
-        graph = networkx.read_graphml(file) if kind == "GraphML" else _parsed(networkx, kind, text)
+        graph = networkx.read_graphml(file) if kind == "GraphML" else _parsed(networkx, kind, text, layout.delimiter)
     except Exception as error:  # Its parsers let errors of many kinds through.
-        cure = "Mend it or, if it is a table of edges, end its name in .txt."
+        cure = "Mend it, or save its edges as a table in a .csv file."
         raise ValueError(f"{name} cannot be read as {kind} ({error}). {cure}") from error
     is_number = {key: isinstance(value, Real) for *_, each in graph.edges.data() for key, value in each.items()}
     if layout.weight not in (None, *is_number) and (layout.weight != USUAL_WEIGHT or any(is_number.values())):
@@ -88,7 +88,7 @@ def _networkx_graph(file: IO[bytes], name: str, kind: str, layout: EdgeLayout) -
     return graph
 
 
-def _parsed(networkx: Any, kind: str, text: str) -> Any:
+def _parsed(networkx: Any, kind: str, text: str, delimiter: str | None) -> Any:
     """The checks are for what networkx would skip or misread without an error."""
     if kind == "GML":  # Labels may be missing or repeated.
         labels = dict((graph := networkx.parse_gml(text, label=None)).nodes.data("label"))
@@ -97,13 +97,15 @@ def _parsed(networkx: Any, kind: str, text: str) -> Any:
     lines = [line for line in re.split(r"\r\n?|\n", text) if line.strip() and not is_comment(line.split(), "#%")]
     if kind == "networkx's edge list":  # Its writer leaves NumPy's numbers as np.float64(2.0), which it cannot read.
         lines = [re.sub(r"(?<=: )np\.\w+\(", "(", line) for line in lines if line[0] != "#" or "{" in line]
-        if broken := [line for line in lines if "{" not in line]:
-            raise ValueError(f"{broken[0]!r:.60} is not two nodes and their attributes")
-        return networkx.parse_edgelist(lines, comments=None, create_using=networkx.MultiDiGraph)
+        delimiter = delimiter or lines[0].partition("{")[0][-1].strip(" ") or None  # It precedes the attributes too.
+        for line in lines:
+            if "{" not in line or len(line.partition("{")[0][:-1].split(delimiter)) != 2:
+                raise ValueError(f"{line!r:.60} is not two nodes and their attributes")
+        return networkx.parse_edgelist(lines, comments=None, delimiter=delimiter, create_using=networkx.MultiDiGraph)
     lines = list(dropwhile(lambda line: line[0] in "#%", lines))  # Further down, a hashtag is a node.
     if kind != "Pajek":
         parse = networkx.parse_multiline_adjlist if re.search(r"\}\r?\n", text) else networkx.parse_adjlist
-        return parse(iter(lines), comments="\n", create_using=networkx.MultiDiGraph)
+        return parse(iter(lines), comments="\n", delimiter=delimiter, create_using=networkx.MultiDiGraph)
     sections = [line.lower() for line, below in zip(lines, lines[1:]) if line[0] == "*" != below[0]]
     kept = [line for line in lines if line[0] != "*" or line.lower() in sections]
     is_plain = [line.split()[0] for line in sections] in (["*vertices", "*edges"], ["*vertices", "*arcs"])

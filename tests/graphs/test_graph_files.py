@@ -82,7 +82,9 @@ def test_matrix_market(write, tmp_path):
 
 
 @pytest.mark.parametrize("form", ["csr", "csc", "coo", "lil", "dia", "bsr", "dok"])
-def test_scipys_formats(form):
+def test_scipys_formats(form, tmp_path):
+    sparse.save_npz(tmp_path / "g.npz", MATRIX)
+    assert arcs_in(tmp_path / "g.npz") == arcs_in(MATRIX)
     assert arcs_in(MATRIX.asformat(form)) == {(int(i) - 1, int(j) - 1): weight for (i, j), weight in ARCS.items()}
 
 
@@ -111,6 +113,16 @@ def test_what_networkx_writes(tmp_path, kind, writer, name):
     unnamed = path.rename(tmp_path / ("g.gz" if name.endswith(".gz") else "g"))
     assert arcs_in(unnamed).items() <= expected.items() and len(arcs_in(unnamed)) >= len(ARCS)
     assert ("alone" in read_graph(unnamed, EdgeLayout(()), False)[0]) == (writer != "edgelist")
+
+
+@pytest.mark.parametrize("mark", "\t,;")
+def test_networkxs_lists_with_another_delimiter(tmp_path, mark):
+    networkx = pytest.importorskip("networkx")
+    graph = networkx.DiGraph([("New York", "El Paso", {"weight": 2, "by": "air"})])
+    networkx.write_edgelist(graph, tmp_path / "g.txt", delimiter=mark)
+    networkx.write_adjlist(graph, tmp_path / "g.adjlist", delimiter=mark)
+    assert arcs_in(tmp_path / "g.txt") == {("New York", "El Paso"): 2}
+    assert arcs_in(tmp_path / "g.adjlist", delimiter=mark) == {("New York", "El Paso"): 1}
 
 
 def test_gml_without_labels_and_with_weights_of_another_name(write):

@@ -67,6 +67,11 @@ def test_a_user_who_has_everything_leaves_the_unit_alone(shoppers, normalize, ca
     assert after == pytest.approx(before, rel=0.1)
 
 
+def test_a_first_column_of_ids_is_no_item(shoppers):
+    with pytest.raises(ValueError, match="could be read in two ways"):
+        Cooccurrence.from_interactions(np.column_stack([range(600), shoppers.toarray()]))
+
+
 def test_the_work_for_one_user_is_bounded():
     table = {"user": [0] * 100_000 + [1, 1], "item": [*range(100_000), 0, 1]}
     assert Cooccurrence.from_interactions(table, user="user", item="item").nnz == 32 * 31 + 2

@@ -48,6 +48,8 @@ def test_what_r_writes(mark):
 
 
 def test_numbers_below_a_lone_heading():
+    with pytest.raises(ValueError, match="line 2 has 2 cells"):
+        read("x\n1\tYes, sir\n2\tNo\n", ["x"], "a.tsv")
     assert cells("x\n1,000 times\n2,000 more\n", ["x"]) == [["1,000 times"], ["2,000 more"]]
 
 

@@ -231,6 +231,7 @@ def test_similar_takes_words_as_they_are_typed(model, name, capsys):
     assert capsys.readouterr().out == expected
 
 
+@pytest.mark.filterwarnings("default:Not in the vocabulary")
 def test_similar_says_which_words_have_only_their_spelling(model, capsys):
     save_vectors(with_subwords(model.wv), "v.kv")
     assert main(["similar", "v.kv", "Hong Kong", "Hong Konk"]) == 0
