@@ -56,7 +56,7 @@ class NamedCorpus:
         labels = None if id_column is None else column_named(id_column)
         source = self._named if len(self._named) > 1 else self._named[0]  # Alone, a text file has a document a line.
         reading: dict[str, Any] = {"encoding": self.encoding, "delimiter": self.delimiter, "header": self.header}
-        columns = self.text_column and list(map(column_named, self.text_column))
+        columns = None if self.text_column is None else list(map(column_named, self.text_column))
         return Documents(source, columns, labels=labels, tokenizer=self.tokenizer, phrases=self.phrases, **reading)
 
     def sentences(self, one_pass: bool = False) -> Any:
