@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
-from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,6 @@ from gensim_glove._documents.bags import Bags, bags_of, counts_by_word
 from gensim_glove._documents.pooling import Pooling, vectors_of
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._model.glove import GloVe
-from gensim_glove._tables.values import refuse_texts_as_tokens
 from gensim_glove._text import analysis
 from gensim_glove._text.by_name import picklable
 from gensim_glove._text.documents import Tokenizer, check_tokenizer
@@ -101,8 +99,10 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         """Learn from the documents `X`. `y` is not used."""
         checks.choice("pooling", self.pooling, ("tfidf", "mean", "sif"))
         check_tokenizer(self.tokenizer)
-        documents = sources.checked(list(X) if isinstance(X, Iterator) else X)
-        vectors = self._train(documents) if self.vectors is None else self._given_vectors()
+        documents, vectors = sources.rereadable(X), self.vectors
+        if isinstance(vectors, str | os.PathLike):
+            vectors = load_vectors(vectors)
+        check_vectors(vectors := self._train(documents) if vectors is None else vectors)
         analyzer = analysis.analyzer_for(vectors, self.tokenizer)
         bags = partial(_bags, documents, analyzer, vectors)
         pooling = weights = common = None
@@ -118,7 +118,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def transform(self, X: Iterable[Any]) -> Floats:
         """The vectors of the documents `X`, of shape (n_documents, vector_size)."""
         check_is_fitted(self)
-        batches = _bags(sources.checked(X), self._analyzer, self.vectors_)
+        batches = _bags(sources.rereadable(X), self._analyzer, self.vectors_)
         if self._pooling is not None:
             return self._pooling.pool_all(batches, self.vectors_)
         parts = (_mean(bags, self.vectors_, self._weights) for bags in batches)
@@ -135,8 +135,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
     def fit_transform(self, X: Iterable[Any], y: Any = None) -> Floats:
         """`fit`, then `transform`."""
-        documents = list(X) if isinstance(X, Iterator) else X
-        return self.fit(documents).transform(documents)
+        return self.fit(documents := sources.rereadable(X)).transform(documents)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -176,31 +175,23 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
         analysis.record(vectors, analyzer)
         return vectors
 
-    def _given_vectors(self) -> KeyedVectors:
-        vectors = load_vectors(self.vectors) if isinstance(self.vectors, str | os.PathLike) else self.vectors
-        check_vectors(vectors)
-        return vectors
-
 
 def _bags(documents: Iterable[Any], analyzer: Analyzer, vectors: KeyedVectors) -> Iterator[Bags]:
-    contents = sources.contents_in(documents)
-    first = list(islice(contents, sources.FIRST_DOCUMENTS))
-    if (lists := sources.lists_with_spaces(first)) and not any(" " in str(key) for key in vectors.index_to_key):
-        refuse_texts_as_tokens(lists, may_be_names=False)
-    return bags_of(chain(first, contents), analyzer)
+    sources.refuse_rows_of_text(documents, vectors.index_to_key)
+    return bags_of(sources.contents_in(documents), analyzer)
 
 
-def _rows_in(vectors: KeyedVectors, keys: list[Hashable]) -> NDArray[np.intp]:
+def _rows_in(vectors: KeyedVectors, keys: Iterable[Hashable]) -> NDArray[np.intp]:
     return np.array([vectors.key_to_index.get(key, -1) for key in keys], np.intp)
 
 
 def _mean(bags: Bags, vectors: KeyedVectors, weights: Floats | None) -> Floats:
     known, matrix = vectors_of(bags.keys, vectors)
     if weights is not None:  # A word that has only its spelling is rare, and has the full weight.
-        rows = _rows_in(vectors, bags.keys)[known]
+        rows = _rows_in(vectors, known)
         matrix *= np.where(rows < 0, 1, weights[rows])[:, None]
-    counts = bags.counts[:, known]
-    return counts @ matrix / np.maximum(np.diff(counts.indptr), 1).astype(np.float32)[:, None]
+    counts = bags.among(known)
+    return counts @ matrix / np.maximum(counts.sum(axis=1).A, 1)
 
 
 def _fit_sif(batches: Callable[[], Iterator[Bags]], vectors: KeyedVectors) -> tuple[Floats, Any]:

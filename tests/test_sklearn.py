@@ -135,8 +135,9 @@ def test_rows_of_text_are_not_tokens(vectors, rows):
 
 def test_tokens_may_have_spaces():
     baskets = [["red mug", "tea cup"], ["tea cup", "red mug", "jam jar"]] * 5
-    vectorizer = GloVeVectorizer(pooling="mean", **SMALL).fit(baskets)
-    assert_array_equal(vectorizer.transform([["jam jar"]]), vectorizer.vectors_[["jam jar"]])
+    vectorizer = GloVeVectorizer(**SMALL).fit(baskets)
+    term = vectorizer.term_vectors_["jam jar"]  # The default sums these, to length 1, and not the word vectors.
+    assert_allclose(vectorizer.transform([["jam jar"]])[0], term / np.linalg.norm(term), atol=1e-6)
 
 
 def test_arrow_columns_give_their_values_and_records_an_error(vectors):

@@ -17,14 +17,14 @@ from gensim_glove._base.text_table import as_cell
 from gensim_glove._cli import inputs
 from gensim_glove._cli.options import add_basics, add_output, add_settings, add_table_format, add_tokenizer, positive
 from gensim_glove._cli.training import load_pretrained
-from gensim_glove._documents.model import THRESHOLD, DocGloVe
+from gensim_glove._documents.model import DocGloVe
 from gensim_glove._formats.vector_files import check_output
 from gensim_glove._settings import SETTINGS, Group
+from gensim_glove._text.documents import Documents
 from gensim_glove._vectors.keyed import nearest
 
 logger = logging.getLogger(__name__)
 
-_READING = {"tokenize": True, "phrases": False}
 _OWN_DEFAULTS = {
     "window": "Default: 100.",
     "epochs": "Default: 3.",
@@ -54,12 +54,10 @@ def index(output: str, id_column: str | None, language: str, **arguments: Any) -
     check_output(output, [".model"])
     if models := [name for name in arguments["corpus"] if format_suffix(name) == ".model"]:
         raise ValueError(f"{models[0]} is a model. To put more documents into it, use gensim-glove add.")
-    text = inputs.NamedCorpus.take(arguments := _READING | arguments)
+    documents = _read(arguments, id_column)
     load_pretrained(arguments)
-    model = DocGloVe(text.documents(id_column), language=None if language == "none" else language, **arguments)
+    model = DocGloVe(documents, language=None if language == "none" else language, **arguments)
     model.save(output)
-    if (n_tags := len(model.dv)) < model.corpus_count:
-        advise(f"{model.corpus_count} rows have only {n_tags} different ids. Rows with one id are found as one.")
     logger.info("wrote %i documents to %s", model.corpus_count, output)
 
 
@@ -67,13 +65,11 @@ def add_add(parser: argparse.ArgumentParser) -> None:
     add_basics(parser, "add tickets.model corrected.csv --text-column body --id-column id --replace")
     _add_model(parser)
     _add_documents(parser)
-    parser.add_argument(
-        "--replace", action="store_true", help="a known id gets the new text, where it would be an error"
-    )
+    parser.add_argument("--replace", action="store_true", help="give a known id the new text, in place of an error")
 
 
 def add(path: str, id_column: str | None, replace: bool, **arguments: Any) -> None:
-    documents = inputs.NamedCorpus.take(_READING | arguments).documents(id_column)
+    documents = _read(arguments, id_column)
     with _changing(path) as model:
         if id_column is not None:
             documents.labels = _as_tags(documents.labels, model)
@@ -103,9 +99,7 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     add_basics(parser, *examples, reads_text=False)
     _add_model(parser, prints=True)
     _add_words(parser, "query", "QUERY", "any text")
-    parser.add_argument(
-        "--queries", metavar="FILE", help="a file with a query a line; each result starts with its query"
-    )
+    parser.add_argument("--queries", metavar="FILE", help="a file with a query a line, which results start with")
     parser.add_argument("--like", metavar="ID", help="find the documents nearest to this one, by their cosine")
     parser.add_argument("--among", metavar="FILE", help="a file with an id a line; only those are results")
     parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="how many to print (default 10)")
@@ -131,20 +125,20 @@ def search(
 def add_duplicates(parser: argparse.ArgumentParser) -> None:
     add_basics(parser, "duplicates tickets.model --groups", reads_text=False)
     _add_model(parser, prints=True)
-    meaning = f"the least similarity of their words, where 1 is for copies (default {THRESHOLD})"
-    parser.add_argument("--threshold", type=float, default=THRESHOLD, metavar="X", help=meaning)
+    meaning = "the least similarity of their words, where 1 is for copies (default 0.95, or 1 for --groups)"
+    parser.add_argument("--threshold", type=float, default=argparse.SUPPRESS, metavar="X", help=meaning)
     meaning = "print the id of its group's first, its own id and its first words for each document in a group"
     parser.add_argument("--groups", action="store_true", help=meaning)
 
 
-def duplicates(path: str, threshold: float, groups: bool, as_json: bool) -> None:
+def duplicates(path: str, groups: bool, as_json: bool, **threshold: float) -> None:
     model = _load(path)
     if groups:
-        for group in model.duplicate_groups(threshold):
+        for group in model.duplicate_groups(**threshold):
             for tag in group:
                 _print({"group": group[0], "id": tag, "text": model.preview(tag)}, as_json)
     else:
-        for first, second, similarity in model.near_duplicates(threshold):
+        for first, second, similarity in model.near_duplicates(**threshold):
             _print({"first": first, "second": second, "similarity": similarity}, as_json)
 
 
@@ -167,6 +161,15 @@ def _add_documents(parser: argparse.ArgumentParser) -> None:
     meaning = "the column that names the rows, or 'file' for files (default: number them from 0)"
     parser.add_argument("--id-column", metavar="NAME", help=meaning)
     add_table_format(parser)
+    parser.set_defaults(tokenize=True, phrases=False)
+
+
+def _read(arguments: dict[str, Any], id_column: str | None) -> Documents:
+    """Takes the options of the reading out of `arguments`."""
+    documents = inputs.NamedCorpus.take(arguments).documents(id_column)
+    if id_column is not None and (n_ids := len(set(map(str, documents.labels)))) < len(documents.labels):
+        advise(f"{len(documents.labels)} rows have only {n_ids} different ids. Rows with one id are found as one.")
+    return documents
 
 
 def _load(path: str) -> DocGloVe:

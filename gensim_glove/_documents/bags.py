@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from gensim_glove._base.plain_keys import plain_key
@@ -24,12 +23,12 @@ class Bags(NamedTuple):
     keys: list[Hashable]
     counts: sparse.csr_matrix  # Of shape (n_documents, n_keys). A word may have several entries, which add up.
 
-    def among(self, columns: ArrayLike, n_columns: int) -> sparse.csr_matrix:
-        """The counts with each key in its column, and one entry for each word. A key at -1 is left out."""
-        indices = np.array(columns, np.int32)[self.counts.indices]
+    def among(self, columns: dict[Hashable, int]) -> sparse.csr_matrix:
+        """The counts with each key in its column, and one entry for each word. Keys without a column are left out."""
+        indices = np.array([columns.get(key, -1) for key in self.keys], np.int32)[self.counts.indices]
         kept = np.flatnonzero(indices >= 0)
         parts = self.counts.data[kept], indices[kept], np.searchsorted(kept, self.counts.indptr)
-        counts = sparse.csr_matrix(parts, (self.counts.shape[0], n_columns))
+        counts = sparse.csr_matrix(parts, (self.counts.shape[0], len(columns)))
         counts.sum_duplicates()
         return counts.copy()  # Or it keeps the memory of all the entries.
 
@@ -50,8 +49,9 @@ def counts_by_word(batches: Iterable[Bags], key_to_index: dict[Hashable, int]) -
     """Of shape (n_documents, n_words). New words are added to `key_to_index`."""
     parts = [sparse.csr_matrix((0, 0), dtype=np.float32)]
     for bags in batches:
-        columns = [key_to_index.setdefault(key, len(key_to_index)) for key in bags.keys]
-        parts.append(bags.among(columns, len(key_to_index)))
+        for key in bags.keys:
+            key_to_index.setdefault(key, len(key_to_index))
+        parts.append(bags.among(key_to_index))
     for part in parts:
         part.resize(part.shape[0], len(key_to_index))
     stacked = sparse.vstack(parts, "csr")

@@ -1,7 +1,7 @@
 """What a model keeps of its documents: their tags, how often each has each word, and perhaps their first words."""
 
 from array import array
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import compress, count
@@ -12,8 +12,8 @@ from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy import sparse
 
+from gensim_glove._documents import sources
 from gensim_glove._documents.bags import bags_of, counts_by_word
-from gensim_glove._documents.sources import Tagged
 from gensim_glove._tables.values import Content
 from gensim_glove._text.analysis import analyzer_for
 from gensim_glove._text.phrases import pruned, united
@@ -54,8 +54,14 @@ class Collection:
 
     # ---- Changed copies ----
 
-    def with_more(self, tagged: Tagged, are_ids: bool, analyzer: Analyzer, preview_words: int) -> "Collection":
-        """Untagged documents go on from the highest number. Earlier documents, words and tags keep their places."""
+    def with_more(
+        self, source: Any, is_wanted: Callable[[Any], bool], analyzer: Analyzer, n_words: int
+    ) -> "Collection":
+        """With those documents of the source whose tags are wanted, and previews of `n_words`.
+
+        Untagged documents go on from the highest number. Earlier documents, words and tags keep their places.
+        """
+        tagged, are_ids = (pair for pair in sources.tagged(source) if is_wanted(pair[1])), sources.have_ids(source)
         tags: list[Hashable] = []
         documents, previews = array("i"), bytearray()
 
@@ -67,7 +73,7 @@ class Collection:
                     documents.append(number)
                     if isinstance(tag, int) and tag >= free:
                         free = tag + 1
-                previews.extend(_preview(content, preview_words) if preview_words else b"\n")
+                previews.extend(_preview(content, n_words) if n_words else b"\n")
                 yield content
 
         counts = counts_by_word(bags_of(contents(), analyzer), key_to_index := dict(self.key_to_index))
@@ -147,6 +153,8 @@ class Collection:
 
     def best_by_tag(self, scores: NDArray[np.float32]) -> NDArray[np.float32]:
         """From a score for each document, none of them negative."""
+        if len(self.rows) == len(self.tags) == len(self) and np.array_equal(self.rows, self.documents):
+            return scores  # The usual case. The general way makes a search a tenth slower.
         best = np.zeros(len(self.tags), np.float32)
         np.maximum.at(best, self.rows, scores[self.documents])
         return best
@@ -154,10 +162,6 @@ class Collection:
     def rows_for(self, documents: Integers) -> list[int]:
         starts, stops = np.searchsorted(self.documents, [documents, documents + 1])
         return [row for start, stop in zip(starts, stops) for row in self.rows[start:stop].tolist()]
-
-    def counts_by_tag(self) -> sparse.csr_matrix:
-        uses = np.ones(len(self.rows), np.float32), (self.rows, self.documents)
-        return (sparse.csc_matrix(uses, (len(self.tags), len(self))) @ self.counts).tocsr()
 
     def preview(self, row: int) -> str:
         """Of the first document that has this tag."""
@@ -194,5 +198,7 @@ def _renumbered(places: Integers, is_kept: NDArray[np.bool_]) -> Integers:
 
 
 def _preview(content: Content, n_words: int) -> bytes:
-    text = content if isinstance(content, str) else " ".join(map(str, content[:n_words]))
+    text = (
+        content if isinstance(content, str) else getattr(content, "text", "") or " ".join(map(str, content[:n_words]))
+    )
     return as_utf8(" ".join(text.split(None, n_words)[:n_words])[: _LONGEST_PREVIEWED_WORD * n_words] + "\n")

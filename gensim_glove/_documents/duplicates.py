@@ -2,17 +2,24 @@
 
 The similarity is Jaccard's, weighted: the weight of the words that both documents have, over that of the words that
 either has. A word counts as often as it is used, and weighs the square of its inverse document frequency.
+However long two documents are, another name or number in place of one must not pass for a small change, so a pair in
+which each has something that the other lacks has a highest similarity.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from gensim_glove._base import checks
 from gensim_glove._base.arrays import Doubles
+from gensim_glove._documents.collection import Collection
 from gensim_glove._documents.pooling import idf_of
 
+Others = list[tuple[Hashable, float]]  # Tags and their similarities.
+
+_HIGHEST_WITH_A_WORD_REPLACED = 0.9
 _CHANCE_IN_A_BAND = 0.25  # That a pair at the threshold shares a bucket. A lower one needs more bands.
 _CHANCE_OF_A_MISS = 1e-4
 _MOST_HASHES_IN_A_BAND, _MOST_BANDS = 16, 100
@@ -20,12 +27,10 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number folds a band's ha
 _UNITS = 2**20  # Weights are whole numbers, so that their sums are exact, and copies have a similarity of just 1.
 
 
-def duplicates_in(
-    counts: sparse.csr_matrix, threshold: float, *, once: bool
-) -> Iterator[tuple[int, list[int], list[float]]]:
-    """Each row that has duplicates after it, with those and their similarities. With `once`, no row comes twice."""
-    uses, weights = _as_sets(counts)
-    del counts
+def duplicates_in(collection: Collection, threshold: float, once: bool) -> Iterator[tuple[Hashable, Others]]:
+    """Each tag that has duplicates after it, with those. With `once`, no tag comes twice."""
+    threshold, tags = checks.number("threshold", threshold, zero=False, high=1), collection.tags
+    uses, weights = _as_sets(collection)
     totals, buckets = uses @ weights, _buckets(uses, weights, threshold)
     members, is_open, own = buckets.T.tocsr(), np.ones(len(totals), bool), np.zeros(len(weights))
     for row in np.flatnonzero(np.diff(buckets.indptr)).tolist():
@@ -39,13 +44,17 @@ def duplicates_in(
             shared = uses[others] @ own
             own[columns] = 0
             similarities = shared / (totals[row] + totals[others] - shared)
+            is_replaced = shared < np.minimum(totals[row], totals[others])
+            similarities = np.minimum(similarities, np.where(is_replaced, _HIGHEST_WITH_A_WORD_REPLACED, 1))
             if (is_close := similarities >= threshold).any():
                 is_open[others[is_close]] = not once
-                yield row, others[is_close].tolist(), similarities[is_close].tolist()
+                yield tags[row], [(tags[others[at]], float(similarities[at])) for at in np.flatnonzero(is_close)]
 
 
-def _as_sets(counts: sparse.csr_matrix) -> tuple[sparse.csr_matrix, Doubles]:
+def _as_sets(collection: Collection) -> tuple[sparse.csr_matrix, Doubles]:
     """A matrix with a column for the first use of each word, one for the second, and so on, and their weights."""
+    members = np.ones(len(collection.rows), np.float32), (collection.rows, collection.documents)
+    counts = (sparse.csc_matrix(members, (len(collection.tags), len(collection))) @ collection.counts).tocsr()
     times, most = counts.data.astype(np.int32), np.zeros(counts.shape[1], np.int32)
     np.maximum.at(most, counts.indices, times)
     starts = np.append(0, times.cumsum())

@@ -1,8 +1,8 @@
 """All that a search reads. It never changes, so a thread that holds one is safe while the model gets another."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -45,27 +45,30 @@ class Index:
     def analyzer(self) -> Analyzer:
         return self.collection.analyzer_for(self.words)
 
-    def updated(self, longer: Collection) -> "Index":
-        """`longer` is the collection with more documents, which replace any earlier ones of their tags."""
-        n_uses, n_tags = len(self.collection.rows), len(self.collection.tags)
-        rows, n_new = longer.rows[n_uses:], len(longer) - len(self.collection)
-        collection = longer.untagged(rows, n_uses) if (rows < n_tags).any() else longer
+    def changed(self, longer: Collection, rows: Integers) -> "Index":
+        """The tags in `rows` lose their documents, and get any that `longer` has after those of this collection."""
+        old, n_tags = self.collection, len(self.collection.tags)
+        collection = longer.untagged(rows, len(old.rows)) if (rows < n_tags).any() else longer
+        is_gone = (rows >= old.n_numbered) & (len(longer) == len(old))
+        kept = np.delete(np.arange(n_tags), rows[is_gone])
         means = np.zeros((len(collection.tags), self.dv.vector_size), np.float32)
-        means[:n_tags] = self.dv.vectors[:n_tags]
-        means[rows] = 0
-        _add_means(means, collection, self.pooling, self.words, len(collection) - n_new)
-        return self._with(collection, means)
-
-    def without(self, rows: Integers) -> "Index":
-        collection, n_numbered = self.collection.untagged(rows, len(self.collection.rows)), self.collection.n_numbered
-        means = np.delete(np.asarray(self.dv.vectors[: len(self.collection.tags)]), rows[rows >= n_numbered], axis=0)
-        means[rows[rows < n_numbered]] = 0
-        return self._with(collection, means)
+        np.take(self.dv.vectors, kept, axis=0, out=means[: len(kept)], mode="clip")  # Other modes make a second copy.
+        means[rows[~is_gone]] = 0
+        _add_means(means, collection, self.pooling, self.words, len(collection) - len(longer) + len(old))
+        dv, pooling = tag_vectors(collection, means), self.pooling
+        if users := [row for row in range(n_tags, len(self.dv)) if self.dv.index_to_key[row] not in collection]:
+            dv.add_vectors([self.dv.index_to_key[row] for row in users], self.dv.vectors[users])
+            dv.allocate_vecattrs()
+        if forgotten := old.key_to_index.keys() - collection.key_to_index.keys() - self.words.key_to_index.keys():
+            pooling = replace(pooling, terms=pooling.terms_of(pooling.terms.key_to_index.keys() - forgotten))
+        return Index(collection, self.words, pooling, dv)
 
     def search(
-        self, query: Content, language: str | None, topn: int, among: Integers | None
-    ) -> list[tuple[Hashable, float]]:
+        self, query: Content, language: str | None, topn: int, tags: list[Any] | None
+    ) -> list[tuple[Any, float]]:
         collection, n_tags = self.collection, len(self.collection.tags)
+        collection.refuse_other_types(tags or [])
+        among = None if tags is None else np.unique(collection.rows_of([tag for tag in tags if tag in collection]))
         if (matcher := self._matchers.get(language)) is None:
             delimiter = getattr(self.analyzer.phrases, "delimiter", None) or "_"
             matcher = Matcher(collection.counts.T, list(collection.key_to_index), language, delimiter)
@@ -80,15 +83,6 @@ class Index:
         self.dv.fill_norms()
         rows, scores = ranking.rank(self.dv.vectors[:n_tags], self.dv.norms[:n_tags], vector, bm25, rarity, topn, among)
         return [(collection.tags[row], score) for row, score in zip(rows.tolist(), scores.tolist())]
-
-    def _with(self, collection: Collection, means: Floats) -> "Index":
-        gone = self.collection.key_to_index.keys() - collection.key_to_index.keys()
-        pooling = self.pooling.without({word for word in gone if word not in self.words.key_to_index})
-        dv, n_tags = tag_vectors(collection, means), len(self.collection.tags)
-        if users := [row for row in range(n_tags, len(self.dv)) if self.dv.index_to_key[row] not in collection]:
-            dv.add_vectors([self.dv.index_to_key[row] for row in users], self.dv.vectors[users])
-            dv.allocate_vecattrs()
-        return replace(self, collection=collection, pooling=pooling, dv=dv)
 
 
 def _add_means(means: Floats, collection: Collection, pooling: Pooling, words: KeyedVectors, start: int) -> None:

@@ -1,7 +1,7 @@
 """The model class: Doc2Vec's surface, and search. `GloVe` trains the words; the documents are pooled from them."""
 
-import logging
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+import inspect
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -15,6 +15,7 @@ from gensim.utils import RULE_DISCARD
 from gensim_glove._base import checks
 from gensim_glove._base.arrays import Floats
 from gensim_glove._base.files import PathLike
+from gensim_glove._counts.counter import Counter
 from gensim_glove._documents import sources, vectors
 from gensim_glove._documents.bags import bags_of
 from gensim_glove._documents.collection import Collection
@@ -24,7 +25,7 @@ from gensim_glove._documents.pooling import Pooling
 from gensim_glove._migrations.documents import documents_attributes
 from gensim_glove._model.backends import resources_of
 from gensim_glove._model.glove import GloVe
-from gensim_glove._model.transaction import Transaction
+from gensim_glove._model.preparation import Prepared
 from gensim_glove._settings import Settings
 from gensim_glove._tables.values import Content, content_of, refuse_texts_as_tokens
 from gensim_glove._text import analysis
@@ -34,9 +35,6 @@ from gensim_glove._text.phrases import pruned
 from gensim_glove._text.reading import Analyzer, learn_phrases_of
 from gensim_glove._text.vocabulary import TrimRule
 
-logger = logging.getLogger(__name__)
-
-THRESHOLD = 0.95  # Of duplicates.
 _VERSION = 2
 _WINDOW, _EPOCHS, _MIN_COUNT = 100, 3, 3
 _WORDS_IN_A_SMALL_TEXT = 10_000  # Below this, min_count is 1 unless it is given.
@@ -105,7 +103,7 @@ class DocGloVe(Doc2Vec, GloVe):
         if unusable := kwargs.keys() & {"sentences", "cooccurrence"}:
             raise TypeError(f"DocGloVe takes documents or corpus_file, not {unusable.pop()}.")
         self.preview_words = checks.integer("preview_words", preview_words, low=0)
-        self.language = _checked_language(language)
+        self.language = None if language is None else checks.choice("language", language, Stemmer.algorithms())
         kwargs |= {} if vector_size is None else {"vector_size": vector_size}
         GloVe.__init__(self, window=window, epochs=epochs, comment=comment, **kwargs)
         self.sg, self.dbow_words, self.dm_concat, self.dm_tag_count = int(not dm), dbow_words, dm_concat, dm_tag_count
@@ -117,9 +115,7 @@ class DocGloVe(Doc2Vec, GloVe):
             if self._collection.counts.sum(axis=1).A1.max(initial=0) == 1:  # Names alone have no pairs to train on.
                 GloVe.build_vocab(self, documents, trim_rule=trim_rule)
             else:
-                prepare = partial(self._prepare_first, self._open(documents, None), trim_rule)
-                self._train(prepare, _outdating(callbacks), is_new=True)
-            self._pool()
+                self._train(partial(self._prepare_first, self._open(documents), trim_rule), callbacks, is_new=True)
 
     # ---- Training ----
 
@@ -137,54 +133,21 @@ class DocGloVe(Doc2Vec, GloVe):
 
         With `update`, new words are appended, and so are the documents that have a new tag or none.
         """
-        documents = self._source(_rereadable(corpus_iterable), corpus_file)
-        with self._lock, Transaction(self, self._weights):
+        documents = self._source(corpus_iterable, corpus_file)
+        with self._changing():
             if update and len(self._collection):
-                tagged = sources.tagged(documents)
-                self._extend(
-                    documents, (pair for pair in tagged if pair[1] is None or self._has_new(pair[1])), trim_rule
-                )
+                self._extend(documents, lambda tags: tags is None or self._has_new(tags), trim_rule)
             else:
                 self._start_with(documents, trim_rule)
             GloVe.build_vocab(self, documents, None, update, progress_per, keep_raw_vocab, trim_rule, **kwargs)
-            self._pooled = None
 
-    def train(  # type: ignore[override]
-        self,
-        corpus_iterable: Iterable[Any] | None = None,
-        corpus_file: CorpusFiles | None = None,
-        total_examples: int | None = None,
-        total_words: int | None = None,
-        epochs: int | None = None,
-        start_alpha: float | None = None,
-        end_alpha: float | None = None,
-        word_count: int = 0,
-        queue_factor: int = 2,
-        report_delay: float = 1.0,
-        callbacks: Sequence[CallbackAny2Vec] = (),
-        **kwargs: Any,
-    ) -> None:
-        """Train the words on these documents, as `GloVe.train` does, and then compute all of `dv` anew.
+    def train(self, *args: Any, **kwargs: Any) -> None:  # type: ignore[override]
+        """With the arguments of ``Doc2Vec.train``, train the words as `GloVe.train` does, and compute all of `dv` anew.
 
         A document that has a new tag is added. Documents without tags only train the words.
         """
-        documents = self._source(_rereadable(corpus_iterable), corpus_file)
-        totals, rates = (total_examples, total_words, epochs), (start_alpha, end_alpha)
-        with self._lock:
-            before, n_epochs = (self._collection, self._pooled), len(self.loss_history)
-            try:
-                if len(self._collection):
-                    self._extend(
-                        documents, (pair for pair in sources.tagged(documents) if self._has_new(pair[1] or []))
-                    )
-                else:
-                    self._start_with(documents)
-                GloVe.train(self, documents, None, *totals, *rates, callbacks=_outdating(callbacks), **kwargs)
-            except BaseException:
-                is_untouched = len(self.loss_history) == n_epochs  # No epoch was kept.
-                self._collection, self._pooled = before if is_untouched else (self._collection, None)
-                raise
-            self._pool()
+        names = list(inspect.signature(Doc2Vec.train).parameters)[1:]  # Word2Vec has them in another order.
+        GloVe.train(self, **dict(zip(names, args)), **kwargs)
 
     # ---- Changes without training ----
 
@@ -209,8 +172,8 @@ class DocGloVe(Doc2Vec, GloVe):
 
         A tag that is a row's number leaves a zero row. An unknown tag is a KeyError, and then nothing is removed.
         """
-        with self._lock:
-            self._swap(self._index.without(self._collection.rows_of(sources.listed(tags))))
+        with self._changing():
+            self._swap(self._index.changed(self._collection, self._collection.rows_of(sources.listed(tags))))
 
     # ---- Results ----
 
@@ -248,28 +211,24 @@ class DocGloVe(Doc2Vec, GloVe):
         With `among`, only those tags are results. Any that the model does not have are passed over.
         """
         self._require_words()
-        index, topn, rows = self._index, checks.integer("topn", topn, low=0), None
-        if among is not None:
-            tags, collection = sources.listed(among), index.collection
-            collection.refuse_other_types(tags)
-            rows = np.unique(collection.rows_of([tag for tag in tags if tag in collection]))
-        return index.search(content_of(query, "The query", 1), _checked_language(self.language), topn, rows)
+        index, tags = self._index, None if among is None else sources.listed(among)
+        return index.search(content_of(query, "The query", 1), self.language, checks.integer("topn", topn, low=0), tags)
 
-    def near_duplicates(self, threshold: float = THRESHOLD) -> Iterator[tuple[Hashable, Hashable, float]]:
+    def near_duplicates(self, threshold: float = 0.95) -> Iterator[tuple[Hashable, Hashable, float]]:
         """Yield each pair of tags whose words have a similarity of at least `threshold`, with that similarity.
 
         It is the weight of the words that both have, over that of the words that either has, and rare words weigh the
-        most. Copies are always found. A pair just at the threshold is missed once in 10,000 times.
+        most. If each has a word that the other lacks, such as another name or number, it is 0.9 at most.
+        Copies are always found. A pair just at the threshold is missed once in 10,000 times.
         """
-        tags, found = self._duplicates(threshold, once=False)
-        return (
-            (tags[row], tags[other], value) for row, others, values in found for other, value in zip(others, values)
-        )
+        return ((tag, *other) for tag, others in duplicates_in(self._collection, threshold, False) for other in others)
 
-    def duplicate_groups(self, threshold: float = THRESHOLD) -> list[list[Hashable]]:
-        """Lists of tags, each of which is a near-duplicate of its list's first, the earliest. No tag comes twice."""
-        tags, found = self._duplicates(threshold, once=True)
-        return [[tags[row] for row in (first, *others)] for first, others, _ in found]
+    def duplicate_groups(self, threshold: float = 1.0) -> list[list[Hashable]]:
+        """Lists of tags, each of which is a near-duplicate of its list's first, the earliest. No tag comes twice.
+
+        By default they have just the same words, so that all but the first can be deleted.
+        """
+        return [[first, *dict(others)] for first, others in duplicates_in(self._collection, threshold, True)]
 
     def preview(self, tag: Hashable) -> str:
         """The first words of the first document with this tag, as far as `preview_words` has kept them."""
@@ -307,8 +266,7 @@ class DocGloVe(Doc2Vec, GloVe):
 
     def __getstate__(self) -> dict[str, Any]:
         """Arrays and `KeyedVectors` stand at the top, where `save` looks for large ones."""
-        with self._lock:
-            index, stored = self._index, GloVe.__getstate__(self)
+        index, stored = self._index, GloVe.__getstate__(self)
         stored = {name: value for name, value in stored.items() if name not in ("_pooled", "_collection")}
         stored |= {f"_collection_{name}": part for name, part in index.collection.stored().items()}
         stored |= {f"_pooling_{name}": part for name, part in vars(index.pooling).items()}
@@ -334,11 +292,9 @@ class DocGloVe(Doc2Vec, GloVe):
         stored |= documents_attributes(stored, stored.pop("documents_version"))
         collection, dv = Collection.restored(**parts("_collection_")), stored.pop("dv")
         pooling = Pooling(**parts("_pooling_"))
-        if dv is None:  # It was saved with ignore=["dv"].
-            self._swap(Index.fit(collection, self.wv))
-        else:
+        if dv is not None:  # Unless it was saved with ignore=["dv"].
             dv.__class__ = vectors.class_for(collection)
-            self._swap(Index(collection, self.wv, pooling, dv))
+        self._swap(Index.fit(collection, self.wv) if dv is None else Index(collection, self.wv, pooling, dv))
 
     # ---- Steps of the public methods ----
 
@@ -347,54 +303,60 @@ class DocGloVe(Doc2Vec, GloVe):
         """Read it once in a call, since another thread may swap it."""
         if (index := self._pooled) is None:
             with self._lock:
-                index = self._pooled = self._pooled or Index.fit(self._collection, self.wv)
+                index = self._pooled or self._swap(Index.fit(self._collection, self.wv))
         return index
 
-    def _swap(self, index: Index) -> None:
+    def _swap(self, index: Index) -> Index:
+        # This leaves `wv` only the phrases that are its words. The collection has the rest, and can forget them.
+        analysis.record(self.wv, Analyzer(phrases=index.collection.phrases), is_update=True)
         self.__dict__.update(_collection=index.collection, _pooled=index)
-
-    def _pool(self) -> None:
-        analysis.record(self.wv, Analyzer(phrases=self._collection.phrases), is_update=True)
-        self._swap(Index.fit(self._collection, self.wv))
-        logger.info("pooled %i documents under %i tags", len(self._collection), len(self.dv))
+        return index
 
     def _put(self, documents: Iterable[Any], may_replace: bool) -> list[Hashable]:
         self._require_words()
         documents = sources.checked(documents)
-        with self._lock:
+        with self._changing():
             index, old = self._index, self._collection
-            tagged = sources.tagged(documents)
-            longer = old.with_more(tagged, sources.have_ids(documents), index.analyzer, self.preview_words)
+            longer = old.with_more(documents, lambda tags: True, index.analyzer, self.preview_words)
             spaced = [key for key in list(longer.key_to_index)[len(old.key_to_index) :] if " " in str(key)]
-            if spaced and not any(" " in str(key) for key in old.key_to_index):  # Such as pairs of an id and a text.
+            if spaced and not any(" " in str(key) for key in old.key_to_index):  # Such as rows of an id and a text.
                 refuse_texts_as_tokens([spaced], may_be_names=False)
             tags = [longer.tags[row] for row in longer.rows[len(old.rows) :].tolist()]
             if not may_replace and (known := [tag for tag in tags if tag in old]):
                 cure = "To replace its text, use update_documents, or in the shell --replace."
                 raise ValueError(f"The model has the tag {known[0]!r} already. {cure}")
-            self._swap(index.updated(longer))
+            self._swap(index.changed(longer, longer.rows[len(old.rows) :]))
         return tags
 
-    def _duplicates(self, threshold: float, once: bool) -> tuple[list[Hashable], Iterator[tuple[int, list[int], Any]]]:
-        collection, threshold = self._collection, checks.number("threshold", threshold, zero=False, high=1)
-        return collection.tags, duplicates_in(collection.counts_by_tag(), threshold, once=once)
+    def _train(self, prepare_source: Any, callbacks: Iterable[CallbackAny2Vec], is_new: bool = False) -> Any:
+        with self._lock:
+            GloVe._train(self, prepare_source, [_Outdate(), *callbacks] if callbacks else [], is_new)
+            self._swap(Index.fit(self._collection, self.wv))
+
+    def _prepare_more(self, corpus: Any, counter: Counter) -> Prepared:
+        """`train` calls this within its transaction, so the documents are kept just if an epoch is."""
+        documents = corpus if isinstance(corpus, FileCorpus) else corpus.sentences.documents
+        if len(self._collection):
+            self._extend(documents, lambda tags: self._has_new(tags or []))
+        else:
+            self._start_with(documents)
+        return GloVe._prepare_more(self, self._open(documents), counter)
 
     def _start_with(self, documents: Iterable[Any], trim_rule: TrimRule | None = None) -> None:
         learn_phrases_of(IterableCorpus(documents), resources_of(Settings.of(self)))
         sources.refuse_rows_of_text(documents)
         analysis.record(self.wv, analyzer := sources.analyzer_in(documents))
         self._collection = Collection(phrases=pruned(analyzer.phrases, None))
-        self._extend(documents, sources.tagged(documents), trim_rule)
+        self._extend(documents, lambda tags: True, trim_rule)
         counts = self._collection.counts
         has_pairs = (counts @ (counts.sum(axis=0).A1 >= _MIN_COUNT) > 1).any()
         is_large = has_pairs and counts.data.sum() >= _WORDS_IN_A_SMALL_TEXT
         self._weights.defaults = self._weights.defaults | {"min_count": _MIN_COUNT if is_large else 1}
 
-    def _extend(self, documents: Iterable[Any], chosen: sources.Tagged, trim_rule: TrimRule | None = None) -> None:
-        """With those of the documents that are `chosen`, and without the words that the rule discards."""
-        collection = self._collection.with_more(
-            chosen, sources.have_ids(documents), self._analyzer(), self.preview_words
-        )
+    def _extend(self, documents: Any, is_wanted: Callable[[Any], bool], trim_rule: TrimRule | None = None) -> None:
+        """With the documents whose tags are wanted, and without the words that the rule discards."""
+        analyzer = self._collection.analyzer_for(self.wv)
+        collection = self._collection.with_more(documents, is_wanted, analyzer, self.preview_words)
         if trim_rule is not None:
             totals = zip(collection.key_to_index, collection.counts.sum(axis=0, dtype=np.int64).A1.tolist())
             is_kept = [trim_rule(word, total, self.min_count) != RULE_DISCARD for word, total in totals]
@@ -404,41 +366,23 @@ class DocGloVe(Doc2Vec, GloVe):
     def _has_new(self, tags: list[Hashable]) -> bool:
         return any(tag not in self._collection for tag in tags)
 
-    def _analyzer(self) -> Analyzer:
-        return self._collection.analyzer_for(self.wv)
-
     def _require_words(self) -> None:
         if not len(self.wv):
             raise RuntimeError("The model has no vocabulary. Give it documents, or call build_vocab and train.")
 
-    def _source(self, documents: Any, corpus_file: CorpusFiles | None) -> Iterable[Any]:
-        if documents is not None and corpus_file is None:
-            documents = sources.checked(documents)
-        if isinstance(documents, Iterator):
-            raise TypeError("Documents are read several times, but an iterator only once. Pass a list, or Documents.")
-        corpus = open_corpus(documents, corpus_file, self.encoding, keep_pipes=True)
-        return corpus if isinstance(corpus, FileCorpus) else documents
+    def _source(self, documents: Any, corpus_file: CorpusFiles | None) -> Any:
+        if documents is not None and corpus_file is None and not isinstance(documents, FileCorpus):
+            return sources.rereadable(documents)
+        return open_corpus(documents, corpus_file, self.encoding, keep_pipes=True)
 
-    def _open(self, sentences: Any, corpus_file: CorpusFiles | None, **options: bool) -> Corpus:
-        documents = self._source(sentences, corpus_file)
-        if isinstance(documents, FileCorpus):
+    def _open(self, sentences: Any, corpus_file: CorpusFiles | None = None, **options: bool) -> Corpus:
+        if isinstance(documents := self._source(sentences, corpus_file), FileCorpus):
             return documents
-        return IterableCorpus(sources.Sentences(documents, self._analyzer()))
+        return IterableCorpus(sources.Sentences(documents, self._collection.analyzer_for(self.wv)))
 
 
 class _Outdate(CallbackAny2Vec):
+    """So that the user's callbacks see the documents' vectors as of their epoch."""
+
     def on_epoch_end(self, model: DocGloVe) -> None:
         model._pooled = None
-
-
-def _outdating(callbacks: Sequence[CallbackAny2Vec]) -> list[CallbackAny2Vec]:
-    """So that callbacks see the documents' vectors as of their epoch."""
-    return [_Outdate(), *callbacks] if callbacks else []
-
-
-def _rereadable(documents: Iterable[Any] | None) -> Iterable[Any] | None:
-    return list(documents) if isinstance(documents, Iterator) else documents
-
-
-def _checked_language(language: str | None) -> str | None:
-    return None if language is None else checks.choice("language", language, Stemmer.algorithms())

@@ -5,11 +5,10 @@ word where the documents that use it are, also a word that is too rare to have a
 """
 
 from collections.abc import Container, Hashable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from gensim.models import KeyedVectors
-from gensim.models.fasttext import ft_ngram_hashes
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -18,6 +17,7 @@ from gensim_glove._base.threads import one_blas_thread
 from gensim_glove._documents.bags import Bags, in_blocks
 from gensim_glove._subwords import shared_axis
 from gensim_glove._text.analysis import copy_preparation
+from gensim_glove._text.vocabulary import numbered
 from gensim_glove._vectors.keyed import has_subwords, keyed_vectors
 
 _WEIGHT_OF_DOCUMENTS = 1.3  # Of Y, where X has 1.
@@ -44,7 +44,7 @@ class Pooling:
             table = np.zeros((len(keys), words.vector_size), np.float32)
             for rows in slices(len(keys), _ROWS_AT_ONCE):
                 known, vectors = vectors_of(keys[rows], words)
-                table[rows][known] = (vectors - centre) @ whitening
+                table[[key_to_index[key] for key in known]] = (vectors - centre) @ whitening
             mean = _move_towards_documents(table, counts, idf)
         # Taken from each word, not from each document, the mean leaves a plain sum. Words that nothing has placed stay
         # at zero, or they would all be the same.
@@ -61,21 +61,12 @@ class Pooling:
         copy_preparation(self.terms, terms := keyed_vectors(rows, self.terms.vectors[list(rows.values())]))
         return terms
 
-    def without(self, words: set[Hashable]) -> "Pooling":
-        return replace(self, terms=self.terms_of(self.terms.key_to_index.keys() - words)) if words else self
-
     def pool(self, bags: Bags, words: KeyedVectors) -> Floats:
         """A document's row does not depend on the other documents, down to its last bit."""
-        find = self.terms.key_to_index.get
-        columns = [find(key, -1) for key in bags.keys]
-        sums = _damped(bags.among(columns, len(self.terms))) @ self.terms.vectors
-        unseen = [at for at, column in enumerate(columns) if column < 0 and _has_vector(words, bags.keys[at])]
+        sums = _damped(bags.among(self.terms.key_to_index)) @ self.terms.vectors
+        unseen, vectors = vectors_of(sorted(set(bags.keys).difference(self.terms.key_to_index), key=repr), words)
         if unseen:
-            unseen.sort(key=lambda at: repr(bags.keys[at]))
-            others = np.full(len(columns), -1)
-            others[unseen] = range(len(unseen))
-            vectors = vectors_of([bags.keys[at] for at in unseen], words)[1]
-            sums += _damped(bags.among(others, len(unseen))) @ (np.einsum("ij,jk", vectors, self.matrix) + self.offset)
+            sums += _damped(bags.among(unseen)) @ (np.einsum("ij,jk", vectors, self.matrix) + self.offset)
         return unit_rows(sums)
 
     def pool_all(self, batches: Iterable[Bags], words: KeyedVectors) -> Floats:
@@ -124,19 +115,10 @@ def idf_of(n_having: NDArray[np.integer], n_documents: int) -> Floats:
     return np.log((n_documents + 1) / (n_having + 0.5)).astype(np.float32)
 
 
-def _has_vector(words: KeyedVectors, key: Hashable) -> bool:
-    return key in words.key_to_index or isinstance(key, str) and has_subwords(words)
-
-
-def vectors_of(keys: list[Hashable], words: KeyedVectors) -> tuple[list[int], Floats]:
-    """Which of the keys have a vector, and those vectors."""
-    known = [at for at, key in enumerate(keys) if _has_vector(words, key)]
-    rows = np.array([words.key_to_index.get(keys[at], -1) for at in known], np.intp)
-    vectors = np.asarray(words.vectors[rows], np.float32)
-    for at in np.flatnonzero(rows < 0):
-        hashes = ft_ngram_hashes(keys[known[at]], words.min_n, words.max_n, words.bucket)
-        vectors[at] = words.vectors_ngrams[hashes].sum(axis=0) / max(len(hashes), 1)
-    return known, vectors
+def vectors_of(keys: list[Hashable], words: KeyedVectors) -> tuple[dict[Hashable, int], Floats]:
+    """The row of each key that has a vector, and those vectors."""
+    known = numbered(key for key in keys if key in words.key_to_index or isinstance(key, str) and has_subwords(words))
+    return known, np.array(list(map(words.get_vector, known)), np.float32).reshape(-1, words.vector_size)
 
 
 def _whitening_of(vectors: Floats) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, starmap
+from itertools import count, islice, repeat, starmap
 from typing import Any
 
 import numpy as np
@@ -19,17 +19,24 @@ from gensim_glove._text.reading import Analyzer, analyzer_of
 from gensim_glove._text.words import tokenize
 
 Tags = list[Hashable] | None  # None if the document came without any, and is to be numbered.
-Tagged = Iterable[tuple[Content, Tags]]
 
-FIRST_DOCUMENTS = 512  # They show whether the documents are texts or tokens.
+_FIRST_DOCUMENTS = 512  # They show whether the documents are texts or tokens.
 
 
-class _Joined(list[Any]):
-    """Tokens whose phrases are joined already."""
+class _Tokens(list[Any]):
+    """Those that `Documents` made, with their text if there is one, and whether their phrases are joined already."""
+
+    def __init__(self, tokens: Iterable[Any], are_joined: bool, text: str = "") -> None:
+        super().__init__(tokens)
+        self.are_joined, self.text = are_joined, text
 
 
 def tokens_in(content: Content, analyzer: Analyzer) -> list[Any]:
-    return list(content) if isinstance(content, _Joined) else analyzer(content)
+    return list(content) if isinstance(content, _Tokens) and content.are_joined else analyzer(content)
+
+
+def rereadable(documents: Any) -> Iterable[Any]:
+    return list(documents) if isinstance(documents, Iterator) else checked(documents)
 
 
 def checked(documents: Any) -> Iterable[Any]:
@@ -43,8 +50,6 @@ def checked(documents: Any) -> Iterable[Any]:
         if np.shape(documents)[1:] != (1,):
             raise ValueError("Expected one column of documents, not a table. Select it, as in table['body'].")
         return np.asarray(documents)[:, 0]
-    if not isinstance(documents, Iterable):
-        raise TypeError(f"Expected an iterable of documents, not {documents!r:.60}.")
     return documents
 
 
@@ -54,21 +59,22 @@ def contents_in(documents: Iterable[Any]) -> Iterator[Content]:
         return _lines_in(documents)
     if not isinstance(documents, Documents):
         return (content for content, _ in _unpacked(documents))
-    if not documents._is_own_iteration or getattr(documents._phrased, "given", None) is not None:
-        return map(list if documents.phrases is None else _Joined, (content for content, _ in _unpacked(documents)))
-    is_raw = documents._is_text and documents._tokenizer is tokenize
-    return starmap(documents._joined_text if is_raw else documents._tokens, documents._entries(None))
+    if not documents._is_own_iteration:
+        return (_Tokens(content, documents.phrases is not None) for content, _ in _unpacked(documents))
+    phrases = getattr(documents._phrased, "given", None)
+    if documents._is_text and documents._tokenizer is tokenize and phrases is None:
+        return starmap(documents._joined_text, documents._entries(None))
+    join, text_of = Analyzer(None, phrases), documents._joined_text if documents._is_text else lambda *entry: ""
+    return (_Tokens(join(documents._tokens(*at)), phrases is not None, text_of(*at)) for at in documents._entries(None))
 
 
-def tagged(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
+def tagged(documents: Any) -> Iterator[tuple[Content, Tags]]:
     """The labels of `Documents` are their tags."""
-    if not isinstance(documents, FileCorpus | Documents):
-        yield from _unpacked(documents)
-    elif (labels := getattr(documents, "labels", None)) is None:
-        yield from ((content, None) for content in contents_in(documents))
-    else:
-        for number, (content, label) in enumerate(zip(contents_in(documents), labels, strict=True)):
-            yield content, _tags(label, number)
+    if have_ids(documents):
+        return zip(contents_in(documents), map(_tags, documents.labels, count()), strict=True)
+    if isinstance(documents, FileCorpus | Documents):
+        return zip(contents_in(documents), repeat(None))
+    return _unpacked(documents, refuse_pairs=True)
 
 
 def have_ids(documents: Iterable[Any]) -> bool:
@@ -85,22 +91,15 @@ def analyzer_in(documents: Iterable[Any]) -> Analyzer:
     """For vectors that are to be trained on them."""
     if isinstance(documents, Documents):
         return analyzer_of(IterableCorpus(documents))
-    if isinstance(documents, FileCorpus):
-        return Analyzer()
-    first = [content for content in islice(contents_in(documents), FIRST_DOCUMENTS) if content]
+    first = [content for content in islice(contents_in(documents), _FIRST_DOCUMENTS) if content]
     return Analyzer(tokenize if first and all(isinstance(content, str) for content in first) else None)
 
 
-def refuse_rows_of_text(documents: Iterable[Any]) -> None:
-    """They look like lists of tokens, but the rows of a table have one length."""
-    lists = lists_with_spaces(islice(contents_in(documents), FIRST_DOCUMENTS))
-    refuse_texts_as_tokens(lists, may_be_names=len(set(map(len, lists))) > 1)
-
-
-def lists_with_spaces(contents: Iterable[Content]) -> list[Any]:
-    """The lists among them, if any of their tokens has a space."""
-    lists = [content for content in contents if isinstance(content, list)]
-    return lists if any(isinstance(token, str) and " " in token for tokens in lists for token in tokens) else []
+def refuse_rows_of_text(documents: Iterable[Any], words: Iterable[Hashable] | None = None) -> None:
+    """They look like lists of tokens, but have one length, or else spaces that none of the known `words` has."""
+    lists = [content for content in islice(contents_in(documents), _FIRST_DOCUMENTS) if isinstance(content, list)]
+    if any(map(_has_spaces, lists)) and not _has_spaces(words or ()):
+        refuse_texts_as_tokens(lists, may_be_names=words is None and len(set(map(len, lists))) > 1)
 
 
 @dataclass
@@ -114,21 +113,22 @@ class Sentences(RawText):
         return (tokens_in(content, self.analyzer) for content in contents_in(self.documents))
 
     def _raw_texts(self) -> Iterator[str] | None:
-        if self.analyzer != Analyzer(tokenize) or analyzer_in(self.documents).tokenizer is not tokenize:
-            return None
-        return starmap(_as_text, enumerate(contents_in(self.documents)))
+        sample = islice(contents_in(self.documents), 1 if isinstance(self.documents, Documents) else None)
+        is_raw = self.analyzer == Analyzer(tokenize) and all(isinstance(content, str) for content in sample)
+        return contents_in(self.documents) if is_raw else None  # type: ignore[return-value]
 
 
-def _as_text(number: int, content: Content) -> str:
-    if content and not isinstance(content, str):
-        raise TypeError(f"Document {number} is a list, but the first ones are strings. Give them all one form.")
-    return content or ""  # type: ignore[return-value]
+def _has_spaces(tokens: Iterable[Any]) -> bool:
+    return any(isinstance(token, str) and " " in token for token in tokens)
 
 
-def _unpacked(documents: Iterable[Any]) -> Iterator[tuple[Content, Tags]]:
+def _unpacked(documents: Iterable[Any], refuse_pairs: bool = False) -> Iterator[tuple[Content, Tags]]:
     for number, document in enumerate(documents):
         if hasattr(document, "words") and hasattr(document, "tags"):
             yield content_of(document.words, "Document", number), _tags(document.tags, number)
+        elif refuse_pairs and isinstance(document, tuple) and len(document) == 2:
+            cure = "Pass ids and texts as Documents(table, labels=...) or TaggedDocuments, and tokens as a list."
+            raise TypeError(f"Document {number} is a pair, {document!r:.60}. {cure}")
         else:
             yield content_of(document, "Document", number), None
 

@@ -3,6 +3,9 @@
 from itertools import takewhile
 from typing import Any
 
+from gensim_glove._text.analysis import recorded
+from gensim_glove._text.phrases import pruned
+
 
 def documents_attributes(stored: dict[str, Any], version: int) -> dict[str, Any]:
     """The attributes to add or replace. Which tags were the labels of `Documents` was not kept."""
@@ -13,4 +16,5 @@ def documents_attributes(stored: dict[str, Any], version: int) -> dict[str, Any]
     n_numbered = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], enumerate(tags)))
     has_ids = any(isinstance(tag, str) and tag.isdecimal() and tag != str(row) for row, tag in enumerate(tags))
     parts = {"tags": tags, "n_numbered": n_numbered, "has_ids": has_ids and not n_numbered}
+    parts["phrases"] = pruned(recorded(stored["wv"]).phrases, None)
     return {f"_collection_{name}": part for name, part in parts.items()} | {"language": "english"}

@@ -17,6 +17,8 @@ TEXTS = [" ".join(story.split()[:25]) for story in Path(LEE).read_text(encoding=
 ROWS = [*((f"T-{n}", text) for n, text in enumerate(TEXTS)), ("copy", TEXTS[3]), ("a\tb", "Quokka\x1b[2J\nseen")]
 SMALL = "--vector-size 8 --epochs 1 -q -o t.model"
 
+prints_advice = pytest.mark.filterwarnings("always::UserWarning")
+
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch, capsys):
@@ -43,11 +45,13 @@ def rows_in(printed):
     return list(csv.reader(io.StringIO(printed.out), delimiter="\t"))
 
 
+@prints_advice
 def test_a_query_without_results_is_named(cli):
     out, err = cli("search t.model -n 3 zzzz")
     assert not out and "No document fits 'zzzz'" in err
 
 
+@prints_advice
 def test_many_queries_among_some_ids_as_json(cli):
     Path("queries.txt").write_bytes(b"\xef\xbb\xbfBush fires\r\n\r\npolice\r\n")
     Path("open.txt").write_text("T-1\nT-8 \nT-9\nT-99\n")
@@ -109,6 +113,7 @@ def test_model2vec_gives_the_documents_vectors(cli):
     assert_allclose(encoded / np.linalg.norm(encoded, axis=1, keepdims=True), expected, atol=1e-5)
 
 
+@prints_advice
 def test_mistakes(cli):
     assert "t.model is a model" in cli("index t.model t.csv -o new.model", 1).err
     assert "just one of" in cli("search t.model", 1).err and "just one of" in cli("search t.model a --like b", 1).err
@@ -117,6 +122,12 @@ def test_mistakes(cli):
     assert "no column 'key'" in cli(f"index t.csv --text-column body --id-column key {SMALL}", 1).err
     assert ".model" in cli("index t.csv --text-column body -o t.kv", 1).err
     assert "42 rows have only 41 different ids" in cli(f"index t.csv --text-column id --id-column body {SMALL}").err
+
+
+@prints_advice
+def test_two_corrections_of_one_id_are_pointed_out(cli):
+    Path("new.csv").write_text("id,text\nT-2,The numbat is back\nT-2,The numbat has left\n")
+    assert "2 rows have only 1 different" in cli("add t.model new.csv --id-column id --replace").err
 
 
 def test_add_replace_and_remove(cli):

@@ -4,6 +4,7 @@ import copy
 import pickle
 import random
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from gensim.models.doc2vec import TaggedDocument
+from gensim.models.phrases import Phrases
+from gensim.utils import simple_preprocess
 from numpy.testing import assert_allclose, assert_array_equal
 from support import LEE
 
@@ -76,6 +79,31 @@ def test_the_old_text_leaves_the_file(is_removed, tmp_path):
     assert model.search("passport zx81") == [] and not model.infer_vector("zx81").any()
 
 
+@pytest.mark.parametrize("is_trained", [False, True])
+@pytest.mark.parametrize("is_first_format", [False, True])
+def test_untrained_phrases_leave_with_their_document(is_trained, is_first_format):
+    texts = [" ".join(f"Zorro Quux w{n}" for n in range(12)), *TEXTS]
+    (model := small(min_count=13)).build_vocab(documents := Documents(texts, phrases=True))
+    if is_trained:
+        model.train(documents, total_examples=61, epochs=1)
+    if is_first_format:  # It had all the phrases in the record of `wv`.
+        stored = model.__getstate__() | {"documents_version": 1}
+        del stored["_collection_phrases"]
+        stored["wv"].preparation = replace(stored["wv"].preparation, phrases=documents.phrases)
+        (model := object.__new__(DocGloVe)).__setstate__(stored)
+    assert_array_equal(model.infer_vectors(texts), model.dv.vectors)
+    assert b"zorro_quux" in pickle.dumps(model)
+    model.remove_documents([0])
+    assert b"zorro" not in pickle.dumps(model)
+
+
+@pytest.mark.parametrize("options", [{"tokenizer": simple_preprocess}, {"phrases": Phrases([["my", "card"]]).freeze()}])
+def test_a_preview_shows_the_text_however_it_is_split(options):
+    model = small(Documents(["My card, E41, broke again!", *TEXTS], **options))
+    model.add_documents(Documents(["A Quokka?"], **options))
+    assert (model.preview(0), model.preview(61)) == ("My card, E41, broke", "A Quokka?")
+
+
 def test_a_refused_call_changes_nothing():
     model = small(table(map(str, range(100, 160))))
     before = model.dv
@@ -83,7 +111,9 @@ def test_a_refused_call_changes_nothing():
         (partial(model.add_documents, table(["new", "101"])), ValueError, "'101' already.*update_documents"),
         (partial(model.update_documents, table([101])), KeyError, "101, but one has '101'"),
         (partial(model.remove_documents, ["101", "99"]), KeyError, "tag '99'"),
-        (partial(model.add_documents, [("T-1", "My card broke"), ["T-2", "Refund"]]), ValueError, "lists of texts"),
+        (partial(model.add_documents, [["T-1", "My card broke"], ["T-2", "Refund"]]), ValueError, "lists of texts"),
+        (partial(model.add_documents, ["Fine", ("T-1", "refund")]), TypeError, "Document 1 is a pair"),
+        (partial(small, [(7, "refund"), (8, "fee")]), TypeError, "Document 0 is a pair"),
     ]:
         with pytest.raises(error, match=message):
             call()

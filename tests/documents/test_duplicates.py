@@ -34,8 +34,11 @@ def drifting():
     def weight(bag):
         return sum(count * math.log((148 + 1) / (having[word] + 0.5)) ** 2 for word, count in bag.items())
 
+    def similarity(first, second):
+        return min(weight(first & second) / weight(first | second), 0.9 if first - second and second - first else 1)
+
     pairs = itertools.combinations([row for row, bag in enumerate(bags) if bag], 2)
-    return small(documents), {(a, b): weight(bags[a] & bags[b]) / weight(bags[a] | bags[b]) for a, b in pairs}
+    return small(documents), {(a, b): similarity(bags[a], bags[b]) for a, b in pairs}
 
 
 @pytest.mark.parametrize("threshold", [0.3, 0.8, 0.95, 1])
@@ -55,12 +58,18 @@ def test_pairs_and_groups_follow_their_definitions(drifting, threshold):
 def test_a_telling_word_or_a_footer_makes_no_duplicates():
     footer = " ".join(NEWS.split()[:110])
     signed = [f"{text} {footer}" if row < 100 else text for row, text in enumerate(SENTENCES)]
-    others = [f"{name} payment was declined" for name in ("Klarna", "Paypal", "Venmo")] + [
-        "Quokka bites",
-        "Toner leaks",
-    ]
-    texts = [*others, *signed, signed[0].upper()]
-    assert [group for group in small(texts).duplicate_groups() if group[0] < 105] == [[5, len(texts) - 1]]
+    others = [f"{name} payment was declined" for name in ("Klarna", "Paypal", "Venmo")]
+    texts = [*others, "Quokka bites", "Toner leaks", *signed, signed[0].upper()]
+    assert [group for group in small(texts).duplicate_groups(0.95) if group[0] < 105] == [[5, len(texts) - 1]]
+
+
+@pytest.mark.parametrize(("one", "other"), [("Order 5521", "Order 5522"), ("By Klarna", "By Paypal")])
+def test_however_long_a_document_is_another_name_or_number_makes_it_different(one, other):
+    story = " ".join(NEWS.split()[:1000])
+    texts = [f"{story} {ending}" for ending in (one, other, f"{one}, not", f"{one.upper()}!")]
+    model = small([*texts, *SENTENCES[50:100]])
+    assert [pair[:2] for pair in model.near_duplicates() if pair[0] < 4] == [(0, 2), (0, 3), (2, 3)]
+    assert model.duplicate_groups()[0] == [0, 3] and model.duplicate_groups(0.9)[0] == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize("n_others", [0, 11_000])

@@ -4,7 +4,6 @@ import collections
 import copy
 import itertools
 import pickle
-import re
 from functools import partial
 from pathlib import Path
 
@@ -194,6 +193,12 @@ def test_callbacks_see_the_documents_of_their_epoch(model):
     seen = []
     last = small(TEXTS, epochs=2, callbacks=[AfterEpoch(lambda model: seen.append(model.dv.vectors))])
     assert_array_equal(seen, [model.dv.vectors, last.dv.vectors])
+    last.train(tagged([["new"]]), None, 1, None, 1, None, None, 0, 2, 1.0, [AfterEpoch(lambda m: seen.append(m.dv))])
+    assert_array_equal(seen[2]["new"], last.dv["new"])
+
+
+def test_texts_and_tokens_may_be_mixed(model):
+    assert_same(small([*TEXTS[:20], *TOKENS[20:]]), model)
 
 
 @pytest.mark.parametrize(("options", "mmap"), [({}, None), ({"sep_limit": 0}, None), ({"sep_limit": 0}, "r")])
@@ -242,10 +247,11 @@ def test_the_second_format_opens():
 
 
 def test_a_stored_model_names_no_class_of_its_index(model):
-    assert re.findall(rb"gensim_glove\._documents\.(\w+)", pickle.dumps(model, 0)) == [b"model"]
+    assert b"gensim_glove._documents" not in pickle.dumps(model)
 
 
-def test_build_vocab_and_train_take_generators(model):
+def test_documents_may_come_from_a_generator(model):
+    assert_same(small(iter(TEXTS)), model)
     (stepwise := small()).build_vocab(text for text in TEXTS)
     stepwise.train((text for text in TEXTS), total_examples=stepwise.corpus_count, epochs=1)
     assert_same(stepwise, model)
@@ -327,7 +333,6 @@ def test_word2vecs_format_holds_words_and_documents(model, tmp_path):
     [
         (lambda: small([]), RuntimeError, "corpus is empty"),
         (lambda: small(TEXTS, min_count=10_000), RuntimeError, "min_count"),
-        (lambda: small(iter(TEXTS)), TypeError, "only once"),
         (lambda: small("tickets.csv"), ValueError, r"Documents\(path\)"),
         (lambda: small(TEXTS, LEE), TypeError, "exactly one"),
         (lambda: small([[text] for text in STORIES[:5]]), ValueError, "lists of texts"),
