@@ -19,7 +19,8 @@ from gensim_glove._training.slabs import BIAS, Slab, aligned_zeros, padded
 from gensim_glove._training.trainer import Job, Trainer
 
 _LEADING_SHARE = 0.7  # The eigenvectors are found among the first words, which have this much of all counts.
-_CELLS_FOR_ALL = 4_000_000  # Up to this many, all words lead.
+_CELLS_FOR_ALL = 8_000_000  # Up to this many, all words lead. Beyond, their share falls by the power below.
+_FALL = 1.4
 _SPARE_DIRECTIONS = 8
 # Each step but the last works among so many of the leading words. The first few need only the broad picture.
 _STEP_SHARES = 0.25, 0.25, 0.5, 1, 1
@@ -61,7 +62,7 @@ def _count_leading_rows(total_counts: NDArray[np.float64], n_cells: int) -> list
     """Of a slab, for each step but the last."""
     running = np.cumsum(total_counts.sum(axis=0))
     by_counts = int(np.searchsorted(running, _LEADING_SHARE * running[-1])) + 1
-    leading = max(by_counts, len(running) * _CELLS_FOR_ALL / n_cells)
+    leading = max(by_counts, len(running) * (_CELLS_FOR_ALL / n_cells) ** _FALL)
     return [min(math.ceil(share * leading), len(running)) for share in _STEP_SHARES]
 
 
