@@ -166,6 +166,7 @@ class ModelWithWords(Word2Vec):
             yield
 
     def _open(self, sentences: Sentences | None, corpus_file: CorpusFiles | None, **options: bool) -> Corpus:
+        sentences = analysis.split_as_recorded(sentences, self.wv)
         return split_as_before(self.checkpoint, open_corpus(sentences, corpus_file, self.encoding, **options))
 
     def _take_census(self, corpus: Corpus, trim_rule: TrimRule | None, floor: float) -> Census:

@@ -86,3 +86,11 @@ def test_stored_clauses_can_still_be_served_by_model2vec():
     load = pytest.importorskip("model2vec").StaticModel.from_pretrained
     save_vectors(vectors := load_vectors(FORMATS / "v3/clauses/words.kv"), "v.model2vec")
     assert_allclose(load("v.model2vec").encode(["WiFi很快"]), vectors[["wifi很快"]])
+
+
+def test_a_stored_model_of_clauses_is_updated_with_clauses():
+    model, later = GloVe.load(FORMATS / "v3/clauses/words.model"), Documents(["浴室里面发现蟑螂，WiFi很快"] * 9)
+    n_before = len(model.wv)
+    model.build_vocab(later, update=True)
+    model.train(later, total_examples=9, epochs=1)
+    assert model.wv.index_to_key[n_before:] == analyzer_for(model.wv)("浴室里面发现蟑螂") == ["浴室里面发现蟑螂"]
