@@ -1,5 +1,6 @@
 """Telling tables and other formats from plain text, by a file's name and its first bytes."""
 
+import csv
 import os
 import re
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ _ARCHIVE_START = rb"PK\x03\x04|.{257}ustar(\x0000|  \x00)|7z\xbc\xaf|Rar!\x1a|\x
 _OTHER_START = rb"ARROW1\0|\xd0\xcf\x11\xe0|SQLite format 3\0|%PDF-\d"
 _BINARY_START = re.compile(b"|".join([_ARCHIVE_START, _OTHER_START, re.escape(MAGIC)]), re.DOTALL)
 _README = re.compile(r"(readme|licen[cs]e|copying)(\..*)?", re.IGNORECASE)
+_FIRST_BYTES, _FIRST_ROWS = 1 << 16, 20
 
 
 def is_readme(name: str) -> bool:
@@ -29,12 +31,24 @@ def starts_as_records(start: bytes) -> bool:
 
 def refuse_unless_text(name: str, start: bytes = b"") -> None:
     """Many formats would pass for text, or be blamed on their encoding."""
-    if format_suffix(name) in TABLE_SUFFIXES or starts_as_records(start):
+    if format_suffix(name) in TABLE_SUFFIXES or starts_as_records(start) or _is_unnamed_table(name, start):
         raise ValueError(
             f"{name} is a table. Name its column of text with Documents(..., text=NAME) or --text-column NAME. "
             "If it is plain text, end its name in .txt."
         )
     refuse_binary(name, start)
+
+
+def _is_unnamed_table(name: str, start: bytes) -> bool:
+    """CSV or TSV without a suffix, as on a pipe: even rows, with text in some cell, but no space after a delimiter."""
+    first = b"" if format_suffix(name) else start[:_FIRST_BYTES].replace(b"\0", b"")
+    lines = [line.decode("latin-1") for line in first.splitlines()[:_FIRST_ROWS]]
+    for mark in (mark for line in lines[:1] for mark in ",;\t|" if mark in line.strip() and f"{mark} " not in line):
+        rows = list(csv.reader(lines[:-1] if len(start) >= _FIRST_BYTES else lines, delimiter=mark))
+        widths = {len(row) for row in rows[1:]}  # A header may lack a name for the first column.
+        if len(widths) == 1 and min(widths) > 1 and any(" " in cell for row in rows for cell in row):
+            return True
+    return False
 
 
 def refuse_binary(name: str, start: bytes) -> None:

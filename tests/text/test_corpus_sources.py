@@ -135,10 +135,25 @@ def test_pipes_give_what_the_file_gives(folder, train, expected, line):
     assert_same_vectors(train(f"{feed(folder / 'fifo', content).name} {options}"), from_file)
 
 
-def test_records_on_a_pipe_are_not_prose(monkeypatch, capsys):
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b'{"body": "One two"}\n')))
+@pytest.mark.parametrize(
+    "content",
+    [
+        b'id,body\r\n1,"One, two\nthree"\r\n2,Four five\r\n',
+        b"sep=;\nid;body\n1;One two\n",
+        b'"body"\t"by"\n"1"\t"One two"\t"x"\n',
+        b"1790\tnone\tfellow citizens of the senate\n" * 3000,
+    ],
+    ids=range(4),
+)
+def test_a_table_on_a_pipe_is_not_prose(monkeypatch, capsys, content):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
     assert main("train - --tokenize -o out.kv".split()) == 1
     assert "Standard input is a table" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("line", ["Yes, sir", "yes\tsir", "\tYes sir", "yes , sir"])
+def test_even_lines_of_prose_on_a_pipe_are_no_table(train, line):
+    assert set(train("- --tokenize", f"{line}\n".encode() * 9).index_to_key) == {"yes", "sir"}
 
 
 def test_text_columns_add_up(train):
