@@ -10,7 +10,7 @@ LOWEST_TESTS := base migrations tables text/test_documents.py text/test_language
 	cluster/test_cluster.py::test_vectors_equal_a_local_run cluster/test_cluster.py::test_a_worker_killed_while_training \
 	model/test_drop_in.py model/test_storage.py model/test_word2vec_surface.py
 
-.PHONY: demo test test-lowest lint cross-compile clean always
+.PHONY: demo test test-lowest test-recipes lint docs cross-compile clean always
 .PRECIOUS: %/pyvenv.cfg
 
 demo: .venv-demo/installed
@@ -26,10 +26,21 @@ test: .venv/installed
 test-lowest: .venv-lowest/installed
 	.venv-lowest/bin/python $(PYTEST) -W default $(or $(TESTS),$(LOWEST_TESTS:%=tests/%))
 
+# These two are too large for every `make test`: on Linux, PyPI's PyTorch comes with gigabytes of CUDA.
+test-recipes: .venv/installed
+	.venv/bin/python -m pip install --quiet --no-compile spacy torch==2.13.0
+	.venv/bin/python -m pytest -q tests/docs/test_manual.py -k other-libraries
+
 lint: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+
+# A broken link or anchor is a warning, and so an error. Every page is read anew, or an old warning would not come again.
+docs: .venv/installed
+	.venv/bin/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs --doctree-dir build/doctrees . build/site
+	cp build/site/README.html build/site/index.html
+	@echo "Open build/site/index.html"
 
 cross-compile: .venv-demo/installed
 	.ci/cross-compile
@@ -39,7 +50,7 @@ clean:
 
 # Byte-compiling all of NumPy and SciPy would take longer than a short run does.
 .venv-demo/installed: INSTALL := --no-compile --editable .
-.venv/installed: INSTALL := --editable ".[test,lint]"
+.venv/installed: INSTALL := --editable ".[test,lint,docs]"
 .venv-lowest/installed: INSTALL := --no-compile --constraint .venv-lowest/floors.txt --editable ".[test]"
 .venv-lowest/installed: .venv-lowest/floors.txt
 .venv-lowest/pyvenv.cfg: VERSIONS := $(lastword $(VERSIONS))

@@ -6,7 +6,6 @@ import shlex
 import subprocess
 import sys
 from contextlib import ExitStack, redirect_stdout
-from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,19 +22,17 @@ FOR_DEVELOPERS = {"architecture", "benchmarks"}
 CANNOT_RUN = re.compile(
     r"""
     tcp://                                  # needs a cluster at that address
-    | \b(keras|torch)\b                     # not among the test dependencies
     | ^(pip|make|git|cd|curl|wget)[ ]       # installs, builds or downloads
     | ^python[ ]benchmarks/                 # takes minutes
     """,
     re.VERBOSE | re.MULTILINE,
 )
 EXTRAS = {"distributed": "distributed", "sklearn": "sklearn", "plot": "matplotlib", "conll": "pycrfsuite"}
-EXTRAS |= {".html": "openTSNE", "import pandas": "pandas"}
+EXTRAS |= {".html": "openTSNE", "import pandas": "pandas", "import spacy": "spacy", "import torch": "torch"}
 SHELF, SQUARES = r"\[(\(3\d\d, [\d.]+\)(, )?){3}\]\n", r"\[(\(\([234], [234]\), [\d.]+\)(, )?){4}\]\n"
 # Beyond running without an error. A page need not be listed.
 PRINTED = {
     "README": "'israeli'",
-    "api": "zero_pairs",
     "clusters": "'Israeli'",
     "command-line": r"\bisraeli\b",
     "documents": r"\n\['mideast'\]\n",
@@ -58,10 +55,10 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 
 def blocks_of(text):
-    """The language and code of all but pictures of output and formulas."""
-    blocks = re.findall(r"^ *```(\w*)\n(.*?)^ *```", text, re.DOTALL | re.MULTILINE)
-    assert {language for language, _ in blocks} <= {"python", "sh", "text"}
-    return [(language, code) for language, code in blocks if language != "text"]
+    """The language and code of all but pictures of output, formulas and Sphinx's directives."""
+    blocks = re.findall(r"^ *```(\S*)\n(.*?)^ *```", text, re.DOTALL | re.MULTILINE)
+    assert {language for language, _ in blocks} <= {"python", "sh", "text", "{eval-rst}"}
+    return [(language, code) for language, code in blocks if language in ("python", "sh")]
 
 
 def run_shell(code, variables):
@@ -124,10 +121,9 @@ def test_users_do_not_meet_the_engines_words(empty_folder, caplog):
             assert not re.findall("(?i)stripe|kernel", text), page.name
 
 
-def test_the_reference_has_every_name_and_command():
+def test_the_reference_has_every_module_and_command():
     api, shell = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("api.md", "command-line.md"))
-    names = {name for module in MODULES for name in import_module(f"gensim_glove{module}").__all__}
-    assert names <= set(re.findall(r"\w+", api))
+    assert set(re.findall(r"automodule:: gensim_glove(\S*)", api)) == set(MODULES)
     flags = [name.split() for name in public_names() if " --" in name]
     assert {words[1] for words in flags if len(words) > 2} <= set(re.findall(r"`(\w+) ", shell))
     assert set(re.findall(r"--\w[\w-]*", shell)) <= {words[-1] for words in flags}
