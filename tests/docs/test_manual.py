@@ -44,7 +44,7 @@ PRINTED = {
     "groups": "police in mideast: .*palestinian",
     "items": f"^{SHELF}{SHELF}$",
     "method": r"^\d\d+\.\d+ \d\d+\.\d+\n",
-    "other-methods": r"(?s)'israeli'.*\nppmi-svd ",
+    "other-methods": r"(?s)\nppmi-svd .*'israeli'",
     "search": r"^T-2 .*\n\[\['T-1', 'T-4'\]\]",
     "unseen-words": "'palestinian'",
     "vector-files": "'his'",
