@@ -48,6 +48,7 @@ FILES = {
     "wiki.txt.gz": gzip.compress(TEXT.encode()),
     "corpus.txt": TEXT,
     "notes.txt": TEXT,
+    "new.txt": TEXT,
     "books/": {"one.txt": STORIES[0], "two.txt": TEXT},
     "crawl/": {"one.txt": TEXT},
     "scratch/": {},

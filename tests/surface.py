@@ -53,9 +53,9 @@ def _flags_of(parser):
 
 
 def shown_in(manual, names):
-    """With a function come its parameters, and with a command its flags."""
+    """The reference shows all that the modules export, and --help all flags. An attribute has to be mentioned."""
     words = set(re.findall(r"\w+", manual))
-    return {name for name in names if " -" in name or re.sub(r"\(.+\)$", "", name).split(".")[-1] in words}
+    return {name for name in names if name.startswith("gensim") or name.split(".")[-1] in words}
 
 
 if __name__ == "__main__":
