@@ -37,21 +37,20 @@ class Matcher:
         self._postings, self._keys, self._language, self._delimiter = postings, keys, language, delimiter
         lengths = np.ones(len(keys), np.float32) @ postings
         self._saturation = _K1 * (1 - _B + _B * lengths / np.float32(max(lengths.sum(), 1) / max(len(lengths), 1)))
-        self._keys_by_stem: dict[Hashable, list[int]] = defaultdict(list)
+        self._keys_by_stem: dict[Hashable, list[tuple[int, Hashable]]] = defaultdict(list)  # With the word in each.
         stemmer = self._stemmer()
         for number, key in enumerate(keys):
             for word in self._words_in(key):
                 for stem in _stems(word, stemmer):
-                    self._keys_by_stem[stem].append(number)
+                    self._keys_by_stem[stem].append((number, word))
 
     def find(self, query: list[Hashable]) -> list[Match]:
         matches, stemmer = [], self._stemmer()
         for word in dict.fromkeys(word for key in query for word in self._words_in(key)):
-            if found := sorted({key for stem in _stems(word, stemmer) for key in self._keys_by_stem.get(stem, ())}):
-                words = {key: self._words_in(self._keys[key]) for key in found}
-                same = [key for key in found if word in words[key]]
-                same = same or [key for key in found if _plain(word) in map(_plain, words[key])]
-                matches.append(Match(tuple(same), tuple(found)))
+            if found := [pair for stem in _stems(word, stemmer) for pair in self._keys_by_stem.get(stem, ())]:
+                same = {key for key, other in found if other == word}
+                same = same or {key for key, other in found if _plain(other) == _plain(word)}
+                matches.append(Match(tuple(sorted(same)), tuple(sorted(dict(found)))))
         return matches
 
     def respelled(self, query: list[Hashable]) -> list[Hashable]:
@@ -66,14 +65,19 @@ class Matcher:
         weights: Any = Counter({match.by_stem for match in matches})
         for term in {match.as_written for match in matches} - {()}:
             weights[term] += _WEIGHT_OF_WHOLE_WORDS
-        terms = sorted(weights)  # So that the order of the words does not change the rounding.
+        # Sorted, so that the order of the words does not change the rounding.
+        alone, terms = sorted(term for term in weights if len(term) == 1), sorted(t for t in weights if len(t) > 1)
         keys, starts = list(chain.from_iterable(terms)), np.cumsum([0, *map(len, terms)], dtype=np.int32)
         parts = np.ones(len(keys), np.float32), np.array(keys, np.int32), starts
-        postings = sparse.csr_matrix(parts, (len(terms), len(self._keys))) @ self._postings
+        summed = sparse.csr_matrix(parts, (len(terms), len(self._keys))) @ self._postings
+        rows = self._postings[[key for (key,) in alone]]  # Much faster than that product.
+        return self._score(rows, [weights[term] for term in alone]) + self._score(summed, [weights[t] for t in terms])
+
+    def _score(self, postings: sparse.csr_matrix, weights: list[float]) -> Floats:
         n_having = np.diff(postings.indptr)
         idf = np.log1p((postings.shape[1] - n_having + 0.5) / (n_having + 0.5))
         postings.data /= postings.data + self._saturation.take(postings.indices)
-        return (idf * [weights[term] for term in terms]).astype(np.float32) @ postings
+        return (idf * weights).astype(np.float32) @ postings
 
     def rare(self, matches: list[Match]) -> list[NDArray[np.integer]]:
         """For each word that few documents have, those documents."""
