@@ -29,6 +29,14 @@ def zipf_sentences(n_sentences=400, n_words=600, length=20, seed=0):
     return [[f"w{word}" for word in row[: random.integers(1, length + 1)]] for row in ids]
 
 
+def crowded_sentences():
+    """With `WIDE`, they have over four million pairs, so an epoch is one pass, as it is in a cluster's real work."""
+    return np.random.default_rng(0).integers(2300, size=(150, 250)).astype(str).tolist()
+
+
+WIDE = {"vector_size": 12, "epochs": 3, "window": 250}
+
+
 def write_corpus(path, sentences):
     path.write_text("".join(" ".join(sentence) + "\n" for sentence in sentences), encoding="utf-8")
     return path

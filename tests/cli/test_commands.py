@@ -244,6 +244,7 @@ def test_an_unknown_encoding_gives_one_line(cli, capsys):
     assert "'utf9' is unknown" in capsys.readouterr().err
 
 
+@pytest.mark.filterwarnings("default")
 def test_advice_is_shown_once(capsys):
     assert not main(f"train corpus.txt {OPTIONS} --paper --epochs 1 -o out.kv".split())
     assert capsys.readouterr().err.count("gensim-glove: warning: Training has learnt next to nothing") == 1

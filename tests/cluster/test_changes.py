@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from support import assert_same_model, write_corpus, zipf_sentences
+from support import WIDE, assert_same_model, crowded_sentences, learns_little, write_corpus, zipf_sentences
 
 from gensim_glove import GloVe
 
@@ -38,6 +38,7 @@ def test_a_cluster_that_will_never_have_workers_is_refused(monkeypatch):
         GloVe(SENTENCES, client=client)
 
 
+@learns_little
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper])
 def test_each_epoch_is_shared_among_the_workers_of_its_time(make, monkeypatch, shared_epochs):
     from gensim_glove._cluster import remote_trainer
@@ -58,7 +59,7 @@ def test_each_epoch_is_shared_among_the_workers_of_its_time(make, monkeypatch, s
     monkeypatch.setattr(remote_trainer.RemoteTrainer, "run", run)
     monkeypatch.setattr(remote_trainer, "Epoch", note_worker)
     with cluster_of_threads(1) as (cluster, client):
-        assert_same_model(make(SENTENCES, client=client, **SMALL), make(SENTENCES, **SMALL))
+        assert_same_model(make(text := crowded_sentences(), client=client, **WIDE), make(text, **WIDE))
     assert [len(addresses) for addresses in busy[:3]] == [1, 4, 3]
 
 

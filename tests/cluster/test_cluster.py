@@ -11,7 +11,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import AWKWARD, AfterEpoch, assert_same_model, cells_of, write_corpus, zipf_sentences
+from support import (
+    AWKWARD,
+    WIDE,
+    AfterEpoch,
+    assert_same_model,
+    cells_of,
+    crowded_sentences,
+    learns_little,
+    write_corpus,
+    zipf_sentences,
+)
 
 import gensim_glove
 from gensim_glove import Cooccurrence, Documents, GloVe, load_vectors
@@ -25,6 +35,9 @@ bags = pytest.importorskip("dask.bag")
 
 SENTENCES = zipf_sentences(1500, 1500)
 SMALL = {"vector_size": 12, "epochs": 3, "min_count": 2}
+CROWDED = crowded_sentences()
+
+pytestmark = learns_little
 
 
 def start_cluster(n_workers):
@@ -55,10 +68,15 @@ def corpus(tmp_path):
     return write_corpus(tmp_path / "corpus.txt", SENTENCES)
 
 
+@pytest.fixture
+def crowded(tmp_path):
+    return write_corpus(tmp_path / "crowded.txt", CROWDED)
+
+
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper, partial(GloVe, symmetric=False)])
 @pytest.mark.usefixtures("shared_epochs")
-def test_vectors_equal_a_local_run(client, corpus, make):
-    remote, local = (make(corpus_file=corpus, client=where, **SMALL) for where in (client, None))
+def test_vectors_equal_a_local_run(client, crowded, make):
+    remote, local = (make(corpus_file=crowded, client=where, **WIDE) for where in (client, None))
     assert_same_model(remote, local)
     assert (remote.corpus_count, remote.corpus_total_words) == (local.corpus_count, local.corpus_total_words)
 
@@ -79,7 +97,7 @@ def test_copies_are_found_across_workers(client):
     text = [line for at, sentence in enumerate(SENTENCES) for line in [sentence, spam][: 1 + (at % 100 == 99)]]
     remote, local = (GloVe(client=where, **SMALL).count(text) for where in (client, None))
     assert cells_of(remote) == cells_of(local)
-    assert local["w58", "w59"] < 5
+    assert local["w58", "w59"] < GloVe(max_copies=0, **SMALL).count(text)["w58", "w59"] - 5
 
 
 def test_several_files_by_relative_path(client, tmp_path, monkeypatch):
@@ -110,11 +128,11 @@ def test_documents_are_read_on_the_workers(client, tmp_path, monkeypatch, argume
 
 
 @pytest.mark.usefixtures("shared_epochs")
-def test_workers_of_several_threads(corpus):
+def test_workers_of_several_threads(crowded):
     options = {"threads_per_worker": 3, "processes": False, "dashboard_address": None, "host": "127.0.0.1"}
     options["protocol"] = "tcp"
     with distributed.Client(n_workers=2, set_as_default=False, **options) as client:
-        assert_same_model(GloVe(corpus_file=corpus, client=client, **SMALL), GloVe(SENTENCES, **SMALL))
+        assert_same_model(GloVe(corpus_file=crowded, client=client, **WIDE), GloVe(CROWDED, **WIDE))
 
 
 @pytest.mark.parametrize(("n_cells", "expected"), [(4e7, 1), (1e9, 4)])
@@ -149,14 +167,14 @@ def test_counts_stay_on_the_workers_and_can_be_used(client, corpus, tmp_path):
 
 @pytest.mark.usefixtures("shared_epochs")
 def test_fine_tuning_with_a_weighting_function(client):
-    arguments = {"pretrained": GloVe(SENTENCES[:200], **SMALL).wv, "weighting": lambda x: np.tanh(x / 5), **SMALL}
-    assert_same_model(GloVe(SENTENCES, client=client, **arguments), GloVe(SENTENCES, **arguments))
+    arguments = {"pretrained": GloVe(CROWDED[:20], **WIDE).wv, "weighting": lambda x: np.tanh(x / 5), **WIDE}
+    assert_same_model(GloVe(CROWDED, client=client, **arguments), GloVe(CROWDED, **arguments))
 
 
 @pytest.mark.usefixtures("shared_epochs")
-def test_weights_are_fetched_now_and_then(client, corpus, monkeypatch):
+def test_weights_are_fetched_now_and_then(client, crowded, monkeypatch):
     monkeypatch.setattr("gensim_glove._cluster.remote_trainer._SECONDS_AT_RISK", 0)
-    assert_same_model(GloVe(corpus_file=corpus, client=client, **SMALL), GloVe(SENTENCES, **SMALL))
+    assert_same_model(GloVe(corpus_file=crowded, client=client, **WIDE), GloVe(CROWDED, **WIDE))
 
 
 def test_callbacks_and_a_checkpoint_that_moves_between_cluster_and_machine(client, corpus, tmp_path):
@@ -234,7 +252,7 @@ def test_a_worker_killed_while_counting(client, tmp_path):
 
 
 @pytest.mark.usefixtures("shared_epochs")
-def test_a_worker_killed_while_training(client, corpus, tmp_path):
+def test_a_worker_killed_while_training(client, crowded, tmp_path):
     calls, mark, this_process = tmp_path / "calls", tmp_path / "killed", os.getpid()
 
     def weighting(counts):
@@ -246,23 +264,23 @@ def test_a_worker_killed_while_training(client, corpus, tmp_path):
                 os.kill(os.getpid(), 9)
         return np.minimum(counts / 10, 1)
 
-    remote, local = (GloVe(corpus_file=corpus, weighting=weighting, client=where, **SMALL) for where in (client, None))
+    remote, local = (GloVe(corpus_file=crowded, weighting=weighting, client=where, **WIDE) for where in (client, None))
     assert mark.exists()
     assert_same_model(remote, local)
 
 
 @pytest.mark.usefixtures("shared_epochs")
-def test_workers_added_in_a_run_and_an_odd_number_of_them(corpus):
-    expected = GloVe(SENTENCES, **SMALL)
+def test_workers_added_in_a_run_and_an_odd_number_of_them(crowded):
+    expected = GloVe(CROWDED, **WIDE)
     with start_cluster(1) as cluster, distributed.Client(cluster, set_as_default=False) as client:
 
         def grow(model):
             cluster.scale(3)
             client.wait_for_workers(3, timeout=60)
 
-        assert_same_model(GloVe(corpus_file=corpus, client=client, callbacks=[AfterEpoch(grow, 1)], **SMALL), expected)
-        assert_same_model(GloVe(corpus_file=corpus, client=client, **SMALL), expected)
-        counts = Cooccurrence.from_corpus(corpus_file=corpus, client=client)
+        assert_same_model(GloVe(corpus_file=crowded, client=client, callbacks=[AfterEpoch(grow, 1)], **WIDE), expected)
+        assert_same_model(GloVe(corpus_file=crowded, client=client, **WIDE), expected)
+        counts = Cooccurrence.from_corpus(corpus_file=crowded, client=client)
     with pytest.raises(RuntimeError, match="closed"):
         counts.to_scipy()
 
