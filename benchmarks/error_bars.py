@@ -2,6 +2,8 @@
 
 The corpus is dealt into disjoint samples, by lines or by runs of lines. The truth for one sample is the mean of the
 value in all the others: what other text of that kind and amount gives. Words are banded by their mean uses in a sample.
+That mean of k samples has 1/k of one sample's variance, which no interval should have to allow for. So an interval
+is stretched by the root of 1 + 1/k before it is checked against the mean.
 An interval that `resample` refuses, since a word is missing from a half, is counted apart.
 """
 
@@ -79,12 +81,24 @@ def check(method, asked, wholes, resampled):
                 found = method(runs, *arguments)
             except KeyError:
                 continue
-            covered[row, number] = found.low <= np.delete(values, number).mean() <= found.high
+            others = np.delete(values, number)
+            gap = (others.mean() - found.value) / np.sqrt(1 + 1 / len(others))
+            covered[row, number] = found.low <= found.value + gap <= found.high
             errors.append(found.error**2)
             spreads.append(values.var(ddof=1))
     by_sample, ratio = 100 * np.nanmean(covered, axis=0), np.sqrt(np.mean(errors) / np.mean(spreads))
     extremes = f"{by_sample.min():.0f} to {by_sample.max():.0f}"
     return len(errors), np.isnan(covered).sum(), 100 * np.nanmean(covered), extremes, f"{ratio:.2f}"
+
+
+def halving(asked, wholes, resampled):
+    """The variance over samples of one half's value, over that of a whole sample's. The method assumes 2."""
+    asked = [
+        each for each in asked if all(word in wv for runs in resampled for wv in runs.halves for word in np.ravel(each))
+    ]
+    of_halves = [[[by_definition(wv, each) for each in asked] for wv in runs.halves] for runs in resampled]
+    of_wholes = [[by_definition(wv, each) for each in asked] for wv in wholes]
+    return float(np.var(of_halves, axis=0, ddof=1).mean() / np.var(of_wholes, axis=0, ddof=1).mean())
 
 
 def main():
@@ -101,9 +115,12 @@ def main():
         options.keep.write_bytes(pickle.dumps((wholes, resampled)))
     harness.print_machine()
     print(f"{len(wholes)} samples of {resampled[0].n_units} units")
-    harness.print_header("", "uses", "intervals", "refused", "covered, %", "in one sample", "error over the true one")
+    names = "intervals", "refused", "covered, %", "in one sample", "error over the true one", "variance of halves"
+    harness.print_header("", "uses", *names)
     for kind, band, method, asked in questions(wholes, np.random.default_rng(0)):
-        harness.print_row(kind, band, *check(method, asked, wholes[:-1], resampled))
+        harness.print_row(
+            kind, band, *check(method, asked, wholes[:-1], resampled), halving(asked, wholes[:-1], resampled)
+        )
 
 
 if __name__ == "__main__":

@@ -17,7 +17,6 @@ from gensim_glove import GloVe
 from gensim_glove.contexts import ALaCarte
 from gensim_glove.groups import align, compare_groups
 
-N_WORDS = 3000
 BANDS = (100, 1000), (1000, 3000), (3000, 6000)
 UNEQUAL = [(20, 2000), (1000, 40)], [(8, 8000), (100, 1000)], [(10, 8000), (30, 1000), (1000, 40)]
 
@@ -29,6 +28,10 @@ def read(path):
 
 def most_common(documents, n_words):
     return Counter(token for tokens in documents for token in tokens).most_common(n_words)
+
+
+def effort(options):
+    return {"permutations": options.permutations, "workers": options.workers}
 
 
 def null(documents, induce, random, options):
@@ -43,7 +46,7 @@ def designs(documents, induce, random, options):
 
 
 def with_random_labels(rows, documents, induce, random, options):
-    settings = {"vectors": induce, "min_count": most_common(documents, N_WORDS)[-1][1], "workers": options.workers}
+    settings = {"vectors": induce, "min_count": most_common(documents, options.words)[-1][1], **effort(options)}
     harness.print_header("random labels", "words", "p < 0.05, %", "FDR <= 0.05", "rho of size and frequency")
     for name, shares, length, is_clustered in rows:
         runs = np.arange(len(documents)) // length
@@ -57,7 +60,7 @@ def with_random_labels(rows, documents, induce, random, options):
 def lengths(documents, induce, random, options):
     """Each group is drawn from the whole text: pieces of one length, without regard to where documents end.
 
-    All words share the few long documents, so one draw says little. A row is the mean of ten.
+    All words share the few long documents, so one draw says little. A row is the mean of several.
     """
     tokens = [token for document in documents for token in document]
 
@@ -68,25 +71,25 @@ def lengths(documents, induce, random, options):
     harness.print_header("documents x tokens", "words", "p < 0.05, %", "draws with an FDR <= 0.05")
     for design in UNEQUAL:
         labels, results = np.arange(len(design)).repeat([n_documents for n_documents, _ in design]), []
-        for _ in range(10):
+        for _ in range(options.draws):
             drawn = [document for group in design for document in draw(*group)]
-            results.append(compare_groups(drawn, labels, vectors=induce, min_count=20, workers=options.workers))
+            results.append(compare_groups(drawn, labels, vectors=induce, min_count=20, **effort(options)))
         p_values = np.concatenate([result.p_values for result in results])
         name, n_wrong = ", ".join(f"{n} x {length}" for n, length in design), sum(r.fdr[0] <= 0.05 for r in results)
-        harness.print_row(name, len(p_values) // 10, 100 * np.mean(p_values < 0.05), n_wrong)
+        harness.print_row(name, len(p_values) // options.draws, 100 * np.mean(p_values < 0.05), n_wrong)
 
 
 def swapped(documents, induce, random, options):
     """The vectors are trained on the altered text."""
     labels = random.random(len(documents)) < 0.5
-    ranked, counts = zip(*most_common(documents, N_WORDS))
-    words = random.choice(ranked[1000:2000], 10, replace=False).tolist()
+    ranked, counts = zip(*most_common(documents, options.words))
+    words = random.choice(ranked[options.words // 3 : 2 * options.words // 3], 10, replace=False).tolist()
     partner = dict(zip(words, words[::-1]))
     altered = [
         [partner.get(token, token) for token in tokens] if is_altered else tokens
         for tokens, is_altered in zip(documents, labels)
     ]
-    result = compare_groups(altered, labels, min_count=counts[-1], workers=options.workers)
+    result = compare_groups(altered, labels, min_count=counts[-1], **effort(options))
     ranks = sorted(result.words.index(word) for word in words)
     print(f"\nRanks of ten swapped words among {len(result.words):,}:", *(rank + 1 for rank in ranks))
     print(f"Their sizes: {result.sizes[ranks].min():.2f} to {result.sizes[ranks].max():.2f}.", end=" ")
@@ -134,7 +137,7 @@ def sizes(documents, induce, random, options):
         n_units = Counter((word, label) for word, label, _ in present)
         usable, part = [w for w in words if min(n_units[w, 0], n_units[w, 1]) >= 3], [documents[at] for at in chosen]
         result = compare_groups(part, labels[chosen], clusters=units[chosen], words=usable, **settings)
-        columns = np.array([result.low, result.sizes, result.high]) * result._concordance.unrelated_distance()
+        columns = np.array([result.low, result.sizes, result.high]) * result._concordance.unrelated_distance
         return dict(zip(result.words, columns.T))
 
     harness.print_header("labels", "units in a sample", "intervals", "covered, %", "too low, %", "too high, %")
@@ -159,7 +162,7 @@ def speed(documents, induce, random, options):
     harness.print_header("tokens", "words", "seconds", "CPU seconds", "times that of training alone")
     for n_tokens in [size for size in (2e6, 4e6) if size < 1.15 * ends[-1]]:
         part = documents[: np.searchsorted(ends, n_tokens)]
-        min_count, started = most_common(part, N_WORDS)[-1][1], time.perf_counter()
+        min_count, started = most_common(part, options.words)[-1][1], time.perf_counter()
         GloVe(part, workers=options.workers)
         trained, cpu = time.perf_counter(), time.process_time()
         labels = np.arange(len(part)) < len(part) // 2
@@ -184,6 +187,9 @@ def main():
     sections = {each.__name__: each for each in (null, designs, lengths, swapped, coverage, sizes, speed, aligned)}
     parser = harness.parser(__doc__, scored=False)
     parser.add_argument("--sections", nargs="+", choices=sections, default=list(sections))
+    parser.add_argument("--words", type=int, default=3000, help="the most frequent ones are tested")
+    parser.add_argument("--permutations", type=int, default=1000)
+    parser.add_argument("--draws", type=int, default=10, help="for documents of unequal lengths")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     documents, induce = read(options.corpus), None

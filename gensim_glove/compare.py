@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any
 
 from gensim.models import FastText, KeyedVectors, Word2Vec
 from gensim.models.word2vec import MAX_WORDS_IN_BATCH
+from gensim.utils import grouper
 
 from gensim_glove import Cooccurrence, GloVe, relatives
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
@@ -19,7 +19,6 @@ from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.text_table import format_table, percent
 from gensim_glove._text.corpus import open_corpus
 from gensim_glove._vectors.keyed import keyed_vectors
-from gensim_glove.evaluate._lookup import check_restrict_vocab
 from gensim_glove.evaluate._report import GROUPS, Evaluation, Suite
 
 __all__ = ["METHODS", "Comparison", "compare"]
@@ -27,12 +26,11 @@ __all__ = ["METHODS", "Comparison", "compare"]
 logger = logging.getLogger(__name__)
 
 _FASTTEXT_DEFAULTS = {"sg": 1, "sample": 1e-4, "alpha": 0.05}  # Those of fastText's own skipgram command.
-_PAPER_COUNTS = {"window": 10}
 _FROM_COUNTS: dict[str, tuple[Callable[..., KeyedVectors], dict[str, Any]]] = {
-    "svd": (relatives.svd, _PAPER_COUNTS),
-    "svd-s": (partial(relatives.svd, transform="sqrt"), _PAPER_COUNTS),
-    "svd-l": (partial(relatives.svd, transform="log"), _PAPER_COUNTS),
-    "ppmi-svd": (relatives.ppmi_svd, _PAPER_COUNTS),
+    "svd": (relatives.svd, {"window": 10}),
+    "svd-s": (partial(relatives.svd, transform="sqrt"), {"window": 10}),
+    "svd-l": (partial(relatives.svd, transform="log"), {"window": 10}),
+    "ppmi-svd": (relatives.ppmi_svd, {"window": 10}),
     "hal": (relatives.hal, {"window": 10, "distance_weighting": "linear", "symmetric": False}),
     "coals": (relatives.coals, {"window": 4, "distance_weighting": "linear"}),
 }
@@ -49,7 +47,7 @@ class Comparison:
     evaluations : dict of str to Evaluation
         By method.
     seconds : dict of str to float
-        Wall time from text to vectors. Counts that several methods share are charged to each in full.
+        Wall time from text to vectors.
     vocabulary_size : int
     """
 
@@ -126,73 +124,39 @@ def compare(
     chosen = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
     if not chosen or not set(chosen) <= set(METHODS):
         raise ValueError(f"methods must be some of {', '.join(METHODS)}; got {chosen}.")
-    check_restrict_vocab(restrict_vocab)
     suite = Suite(questions, pairs)
-    shared = {"min_count": min_count, "workers": usable_cores() if workers is None else workers}
-    shared |= _given(window=window)
-    if isinstance(sentences, Iterator):
-        raise TypeError("compare reads the corpus many times, but a generator runs once. Pass a list or a file.")
-    if isinstance(sentences, str | os.PathLike):
-        raise TypeError(f"sentences must be lists of words. To read a file, pass corpus_file={sentences!r:.80}.")
-    corpus = open_corpus(sentences, corpus_file, encoding, keep_pipes=True)
-    options = shared | _given(vector_size=vector_size, epochs=epochs, seed=seed)
-    trainer = _Trainer(corpus if sentences is None else sentences, shared, options)
+    corpus = open_corpus(sentences, corpus_file, encoding, one_pass=False, keep_pipes=True)
+    options = dict(vector_size=vector_size, window=window, min_count=min_count, epochs=epochs, workers=workers)
+    given = {name: value for name, value in options.items() if value is not None}
+    options = {"workers": usable_cores(), "seed": seed} | given
 
     evaluations, seconds = {}, {}
     for method in chosen:
         logger.info("training %s", method)
-        vectors, seconds[method] = trainer.train(method)
+        start = time.perf_counter()
+        vectors = _train(method, corpus if sentences is None else sentences, options)
+        seconds[method] = time.perf_counter() - start
         vectors = keyed_vectors(vectors.index_to_key, vectors.vectors)  # Subwords would cover other pairs.
         evaluations[method] = suite.score(vectors, restrict_vocab, case_insensitive=True)
         logger.info("%s took %.1f s\n%s", method, seconds[method], evaluations[method])
     return Comparison(evaluations, seconds, len(vectors))
 
 
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-@dataclass
-class _Trainer:
-    """Trains any method on one corpus, keeping the latest counts for the next method that can use them."""
-
-    _corpus: Any
-    _shared: dict[str, Any]
-    _options: dict[str, Any]  # Of the models that have epochs.
-    _latest: tuple[dict[str, Any], Cooccurrence, float] | None = None
-
-    def train(self, method: str) -> tuple[KeyedVectors, float]:
-        if method in _FROM_COUNTS:
-            factorise, settings = _FROM_COUNTS[method]
-            counts, counting_seconds = self._count(settings | self._shared)
-            vectors, seconds = _timed(partial(factorise, counts, vector_size=self._options["vector_size"]))
-            return vectors, counting_seconds + seconds
-        self._latest = None
-        return _timed(partial(self._train_from_text, method))
-
-    def _count(self, settings: dict[str, Any]) -> tuple[Cooccurrence, float]:
-        if self._latest is None or self._latest[0] != settings:
-            self._latest = None  # Free the old counts first.
-            self._latest = (settings, *_timed(partial(Cooccurrence.from_corpus, self._corpus, **settings)))
-        return self._latest[1:]
-
-    def _train_from_text(self, method: str) -> KeyedVectors:
-        if method == "lsa":
-            # The narrowest window is the quickest way to the common vocabulary.
-            keys = self._count(self._shared | {"window": 1})[0].index_to_key
-            options = {name: value for name, value in self._options.items() if name in ("vector_size", "seed")}
-            return relatives.lsa(self._corpus, keys, **options)
-        if method in ("cbow", "skip-gram"):
-            return Word2Vec(_Pieces(self._corpus), sg=int(method == "skip-gram"), **self._options).wv
-        if method == "fasttext":
-            return FastText(_Pieces(self._corpus), **_FASTTEXT_DEFAULTS, **self._options).wv
-        make = GloVe.paper if method == "glove-paper" else GloVe
-        return make(self._corpus, **self._options, subwords=method == "glove-subwords").wv
-
-
-def _timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
+def _train(method: str, corpus: Any, options: dict[str, Any]) -> KeyedVectors:
+    counting = {name: options[name] for name in ("window", "min_count", "workers") if name in options}
+    if method in _FROM_COUNTS:
+        factorise, own = _FROM_COUNTS[method]
+        return factorise(Cooccurrence.from_corpus(corpus, **own | counting), vector_size=options["vector_size"])
+    if method == "lsa":
+        # The narrowest window is the quickest way to the common vocabulary.
+        keys = Cooccurrence.from_corpus(corpus, **counting | {"window": 1}).index_to_key
+        return relatives.lsa(corpus, keys, vector_size=options["vector_size"], seed=options["seed"])
+    if method in ("cbow", "skip-gram"):
+        return Word2Vec(_Pieces(corpus), sg=int(method == "skip-gram"), **options).wv
+    if method == "fasttext":
+        return FastText(_Pieces(corpus), **_FASTTEXT_DEFAULTS, **options).wv
+    make = GloVe.paper if method == "glove-paper" else GloVe
+    return make(corpus, **options, subwords=method == "glove-subwords").wv
 
 
 @dataclass
@@ -202,6 +166,4 @@ class _Pieces:
     sentences: Iterable[Sequence[str]]
 
     def __iter__(self) -> Iterator[list[Any]]:
-        for sentence in map(list, open_corpus(self.sentences, None)):
-            for start in range(0, len(sentence), MAX_WORDS_IN_BATCH):
-                yield sentence[start : start + MAX_WORDS_IN_BATCH]
+        return (piece for words in open_corpus(self.sentences, None) for piece in grouper(words, MAX_WORDS_IN_BATCH))

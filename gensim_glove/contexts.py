@@ -1,6 +1,6 @@
 """Vectors for words and phrases from a few of their uses: à la carte embedding (Khodak et al., 2018)."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -48,13 +48,9 @@ class ALaCarte:
         How many words on either side are a use's context.
     """
 
-    wv: KeyedVectors
-    window: int
-    _weights: NDArray[np.float32]  # of each word as a context
-    _map: ContextMap
-
-    def __init__(self) -> None:
-        raise TypeError("Use ALaCarte.fit(wv, sentences) or ALaCarte.load(path).")
+    def __init__(self, wv: KeyedVectors, window: int, weights: NDArray[np.float32], mapping: ContextMap) -> None:
+        """`weights` has that of each word as a context."""
+        self.wv, self.window, self._weights, self._map = wv, window, weights, mapping
 
     @classmethod
     def fit(
@@ -90,15 +86,14 @@ class ALaCarte:
         counts = None if cooccurrence is None else unwrap(cooccurrence)
         if not len(wv.vectors) or not np.isfinite([wv.vectors.min(), wv.vectors.max()]).all():
             raise ValueError("The vectors are empty, or hold NaN or infinity. Pass those of a trained model.")
-        if window is None:
-            window = _WINDOW if counts is None else counts.settings.get("window", _WINDOW)
-        window = checks.integer("window", window, high=MAX_WINDOW)
+        usual = _WINDOW if counts is None else counts.settings.get("window", _WINDOW)
+        window = checks.integer("window", usual if window is None else window, high=MAX_WINDOW)
         if counts is None:
             settings = Settings(
                 window=window, sample=0, workers=workers, memory=memory, temp_dir=temp_dir, progress=progress
             )
             counts = count_corpus(open_corpus(sentences, corpus_file, encoding), settings, wv.key_to_index)
-        return cls._of(wv, window, *_learn(wv, counts))
+        return cls(wv, window, *_learn(wv, counts))
 
     def embed(self, word: Hashable | Sequence[Hashable], documents: Sentences) -> NDArray[np.float32]:
         """Place a word or a phrase in the space of `wv`, from all its uses. Any vector that it has plays no part.
@@ -149,37 +144,24 @@ class ALaCarte:
         """Read what `save` wrote."""
         archive = Archive(path, _KIND, _VERSION)
         keys = read_keys(archive)
-        vectors, weights, matrix, offset = (
-            np.array(archive[name][:]) for name in ("vectors", "weights", "matrix", "offset")
-        )
+        vectors, weights, matrix, offset = (archive[name][:] for name in ("vectors", "weights", "matrix", "offset"))
         archive.close()
         wv = keyed_vectors(keys, vectors.reshape(len(keys), -1))
-        return cls._of(wv, archive.header["window"], weights, ContextMap(matrix.reshape(len(offset), -1), offset))
-
-    def __repr__(self) -> str:
-        return f"ALaCarte<words={len(self.wv)}, vector_size={self.wv.vector_size}, window={self.window}>"
-
-    @classmethod
-    def _of(cls, wv: KeyedVectors, window: int, weights: NDArray[np.float32], mapping: ContextMap) -> "ALaCarte":
-        self = object.__new__(cls)
-        self.wv, self.window, self._weights, self._map = wv, window, weights, mapping
-        return self
+        return cls(wv, archive.header["window"], weights, ContextMap(matrix.reshape(len(offset), -1), offset))
 
     def _uses(self, word: Any, documents: Sentences) -> Iterator[tuple[NDArray[np.float32], NDArray[np.float32]]]:
         """For each document with uses, the weighted sum of the contexts of each, and its weight."""
-        spellings, n_uses, has_context = _spellings(word), 0, False
+        spellings, own, has_context = _spellings(word), self._own_indices([word]), False
         for tokens in map(list, open_corpus(documents, None)):
-            if spans := sorted(span for spelling in spellings for span in _find(spelling, tokens)):
+            if spans := sorted(span for phrase in spellings if phrase[0] in tokens for span in _find(phrase, tokens)):
                 indices = self._indices(tokens)
-                known, own = np.flatnonzero(indices >= 0), self._own_indices([word])
+                known = np.flatnonzero(indices >= 0)
                 starts, stops = np.searchsorted(known, np.array(spans).T)
                 sums, weights = self._sum_contexts(indices[known], starts, stops, 0, len(known), own)
-                n_uses, has_context = n_uses + len(spans), has_context or bool(weights.any())
+                has_context |= bool(weights.any())
                 yield sums, weights
-        if not n_uses:
-            raise ValueError(f"{word!r} never occurs in the documents. Spell it as their tokens are, in the same case.")
         if not has_context:
-            raise ValueError(f"{word!r} occurs, but no word around it has a vector. Tokenise as for the vectors.")
+            raise ValueError(f"{word!r} never occurs near a word with a vector. Check its spelling, and the tokens.")
 
     def _indices(self, tokens: Sequence[Hashable]) -> NDArray[np.int32]:
         if len(self.wv.vectors) != len(self._weights):
@@ -230,17 +212,13 @@ def _learn(wv: KeyedVectors, counts: Counts) -> tuple[NDArray[np.float32], Conte
 
 def _spellings(word: Any) -> list[list[Any]]:
     """As one token, and as a phrase."""
-    word = plain_key(word)
-    parts = word.split() if isinstance(word, str) else list(word) if isinstance(word, list | tuple) else [word]
-    if isinstance(word, str) and len(parts) < 2:
-        return [[word]]
-    if not parts:
-        raise ValueError(f"Name a word or a phrase, not {word!r}.")
-    return [parts] if isinstance(word, list) or parts == [word] else [[word], parts]
+    if isinstance(word := plain_key(word), list | tuple):
+        if not word:
+            raise ValueError(f"Name a word or a phrase, not {word!r}.")
+        return [word] if isinstance(word, list) else [[word], list(word)]
+    return [[word], word.split()] if isinstance(word, str) and len(word.split()) > 1 else [[word]]
 
 
-def _find(phrase: list[Hashable], tokens: list[Hashable]) -> Iterable[tuple[int, int]]:
-    if phrase[0] not in tokens:
-        return []
+def _find(phrase: list[Hashable], tokens: list[Hashable]) -> list[tuple[int, int]]:
     starts = (at for at, token in enumerate(tokens) if token == phrase[0])
     return [(at, at + len(phrase)) for at in starts if tokens[at : at + len(phrase)] == phrase]

@@ -1,26 +1,21 @@
 """Look inside counts and vectors: the paper's table of probability ratios, and a matrix for a neural network."""
 
-import logging
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy.special import xlogy
 
+from gensim_glove import Cooccurrence
 from gensim_glove._base import checks
 from gensim_glove._base.text_table import format_table
 from gensim_glove._tables.values import values_of
-from gensim_glove._vectors.keyed import check_vectors, has_key, has_subwords
-
-if TYPE_CHECKING:
-    from gensim_glove import Cooccurrence
+from gensim_glove._vectors.keyed import check_vectors, has_key
 
 __all__ = ["Embedding", "Ratio", "RatioTable", "embedding_matrix", "probability_ratios"]
-
-logger = logging.getLogger(__name__)
 
 
 class Ratio(NamedTuple):
@@ -53,7 +48,7 @@ class RatioTable:
 
 
 def probability_ratios(
-    counts: "Cooccurrence",
+    counts: Cooccurrence,
     first: Hashable,
     second: Hashable,
     contexts: Iterable[Hashable] | None = None,
@@ -79,9 +74,6 @@ def probability_ratios(
     topn = checks.integer("topn", topn)
     is_single = isinstance(contexts, str | int | np.integer) or (isinstance(contexts, tuple) and contexts in counts)
     chosen: list[Any] | None = None if contexts is None else [contexts] if is_single else list(contexts)
-    unknown = [word for word in (first, second, *(chosen or ())) if word not in counts]
-    if unknown:
-        raise KeyError(f"Not in the vocabulary: {unknown}. Check the spelling and case, or lower min_count.")
     table = np.array([counts.row(first), counts.row(second)])
     for word, row in zip((first, second), table):
         if not row.any():
@@ -158,10 +150,6 @@ def embedding_matrix(
         spread = known.std(axis=0) if fill == "random" else 0
         shape = (len(missing), vectors.vector_size)
         matrix[missing] = np.random.default_rng(seed).normal(known.mean(axis=0), spread, shape)
-    logger.info("found vectors for %d of %d tokens", len(found), len(tokens))
-    if has_subwords(vectors):
-        n_spelled = sum(tokens[row] not in vectors.key_to_index for row in found)
-        logger.info("%d of them are unseen words, with vectors from their spelling", n_spelled)
     return Embedding(matrix, [tokens[row] for row in missing])
 
 

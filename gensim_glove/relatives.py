@@ -1,24 +1,20 @@
 """GloVe's count-based relatives. Each reweights a matrix of counts, takes one SVD and returns ``KeyedVectors``."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
-from gensim.matutils import Sparse2Corpus
-from gensim.models import KeyedVectors, LsiModel
+from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, svds
+from scipy.sparse.linalg import svds
 
+from gensim_glove import Cooccurrence
 from gensim_glove._base import checks
 from gensim_glove._tables.values import values_of
 from gensim_glove._text.corpus import open_corpus
 from gensim_glove._text.vocabulary import numbered
 from gensim_glove._vectors.keyed import keyed_vectors
-
-if TYPE_CHECKING:
-    from gensim_glove import Cooccurrence
 
 __all__ = ["coals", "hal", "lsa", "ppmi_svd", "svd"]
 
@@ -26,7 +22,7 @@ _TRANSFORMS = {"raw": np.positive, "sqrt": np.sqrt, "log": np.log1p}
 
 
 def svd(
-    counts: "Cooccurrence",
+    counts: Cooccurrence,
     *,
     vector_size: int = 100,
     transform: Literal["raw", "sqrt", "log"] = "raw",
@@ -60,11 +56,11 @@ def svd(
     cap = np.inf if cap is None else checks.number("cap", cap, zero=False)
     matrix = counts.to_scipy()[:, _contexts(counts, max_contexts, stopwords)]
     matrix.data = _TRANSFORMS[transform](np.minimum(matrix.data, cap))
-    return _factorise(counts, matrix, vector_size, singular_power)
+    return _factorise(counts.index_to_key, counts.frequencies, matrix, vector_size, singular_power)
 
 
 def ppmi_svd(
-    counts: "Cooccurrence",
+    counts: Cooccurrence,
     *,
     vector_size: int = 100,
     smoothing: float = 0.75,
@@ -92,11 +88,11 @@ def ppmi_svd(
     row_sums, prior = _sums(matrix, axis=1), _sums(matrix, axis=0) ** smoothing
     matrix, prior = matrix[:, contexts], prior[contexts] / prior.sum()
     matrix.data = np.log(np.maximum(matrix.data / (_per_cell(matrix, row_sums) * prior[matrix.indices]), 1))
-    return _factorise(counts, matrix, vector_size, singular_power)
+    return _factorise(counts.index_to_key, counts.frequencies, matrix, vector_size, singular_power)
 
 
 def hal(
-    counts: "Cooccurrence",
+    counts: Cooccurrence,
     *,
     vector_size: int = 100,
     max_contexts: int | None = 10_000,
@@ -121,11 +117,11 @@ def hal(
     contexts = _contexts(counts, max_contexts, stopwords)
     matrix = counts.to_scipy()
     matrix = sparse.hstack([matrix[contexts].T.tocsr(), matrix[:, contexts]], format="csr")
-    return _factorise(counts, _unit_rows(matrix), vector_size, singular_power)
+    return _factorise(counts.index_to_key, counts.frequencies, _unit_rows(matrix), vector_size, singular_power)
 
 
 def coals(
-    counts: "Cooccurrence",
+    counts: Cooccurrence,
     *,
     vector_size: int = 100,
     max_contexts: int | None = 10_000,
@@ -153,7 +149,7 @@ def coals(
     keep = (covariance > 0) & (variances > 0)
     matrix.data[~keep] = 0
     matrix.data[keep] = np.sqrt(covariance[keep] / np.sqrt(variances[keep]))
-    return _factorise(counts, matrix, vector_size, singular_power)
+    return _factorise(counts.index_to_key, counts.frequencies, matrix, vector_size, singular_power)
 
 
 def lsa(
@@ -165,7 +161,7 @@ def lsa(
     singular_power: float = 0.5,
     seed: int = 1,
 ) -> KeyedVectors:
-    """Factorise the term-document matrix with gensim's ``LsiModel``.
+    """Factorise the term-document matrix.
 
     Parameters
     ----------
@@ -176,7 +172,7 @@ def lsa(
     weighting : {"log-entropy", "raw"}, default="log-entropy"
         Weight as gensim's ``LogEntropyModel`` does, with documents scaled to length 1, or use the counts as they are.
     seed : int, default=1
-        For ``LsiModel``'s randomised SVD.
+        Where the solver starts. It decides little but the signs of the coordinates.
     vector_size, singular_power
         As in `svd`.
 
@@ -185,27 +181,18 @@ def lsa(
     KeyedVectors
     """
     checks.choice("weighting", weighting, ("log-entropy", "raw"))
-    keys = list(keys if isinstance(keys, Mapping) else values_of(keys, "keys"))
-    matrix = _document_term_matrix(documents, keys)
-    _check_svd(matrix, vector_size, singular_power)
+    keys = list(dict.fromkeys(keys if isinstance(keys, Mapping) else values_of(keys, "keys")))
+    matrix = _document_term_matrix(documents, numbered(keys))
     frequencies = _sums(matrix, axis=0)
     if weighting == "log-entropy":
         share = matrix.data / frequencies[matrix.indices]
         entropy = -np.bincount(matrix.indices, share * np.log(share), len(keys))
         matrix.data = np.log1p(matrix.data) * (1 - entropy / np.log(matrix.shape[0] + 1))[matrix.indices]
         matrix = _unit_rows(matrix)
-    # LsiModel would take the sparse matrix itself, but then ignores the seed.
-    corpus = Sparse2Corpus(matrix, documents_columns=False)
-    model = LsiModel(corpus, vector_size, dict(enumerate(keys)), onepass=False, dtype=np.float32, random_seed=seed)
-    left, singular_values = model.projection.u, model.projection.s
-    left[frequencies == 0] = 0  # Rounding noise would give an unseen word a direction.
-    return _keyed_vectors(keys, frequencies, left * singular_values**singular_power, vector_size)
+    return _factorise(keys, frequencies, matrix.T, vector_size, singular_power, seed)
 
 
-def _document_term_matrix(documents: Iterable[Sequence[str]], keys: Sequence[str]) -> sparse.csr_matrix:
-    column_of: dict[Any, int] = numbered(keys)
-    if len(column_of) < len(keys):
-        raise ValueError(f"{Counter(keys).most_common(1)[0][0]!r} is in keys more than once. List each word once.")
+def _document_term_matrix(documents: Iterable[Sequence[str]], column_of: dict[str, int]) -> sparse.csr_matrix:
     rows = []
     for document in open_corpus(documents, None):
         if columns := [column_of[word] for word in document if word in column_of]:
@@ -213,12 +200,12 @@ def _document_term_matrix(documents: Iterable[Sequence[str]], keys: Sequence[str
     if not rows:
         raise ValueError("No document holds any of the keys. Pass the corpus from which the keys were taken.")
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int64)
-    matrix = sparse.csr_matrix((np.ones(starts[-1]), np.concatenate(rows), starts), shape=(len(rows), len(keys)))
+    matrix = sparse.csr_matrix((np.ones(starts[-1]), np.concatenate(rows), starts), (len(rows), len(column_of)))
     matrix.sum_duplicates()
     return matrix
 
 
-def _contexts(counts: "Cooccurrence", max_contexts: int | None, stopwords: Iterable[str]) -> NDArray[np.intp]:
+def _contexts(counts: Cooccurrence, max_contexts: int | None, stopwords: Iterable[str]) -> NDArray[np.intp]:
     if max_contexts is not None:
         max_contexts = checks.integer("max_contexts", max_contexts)
     if isinstance(stopwords, str):
@@ -242,17 +229,16 @@ def _unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
     return matrix
 
 
-def _check_svd(matrix: sparse.csr_matrix, vector_size: int, singular_power: float) -> None:
-    checks.number("singular_power", singular_power)
+def _factorise(
+    keys: Sequence[str], frequencies: NDArray[Any], matrix: Any, vector_size: int, power: float, seed: int = 0
+) -> KeyedVectors:
+    """`matrix` is sparse, with a row for each key."""
+    checks.number("singular_power", power)
     if checks.integer("vector_size", vector_size) > min(matrix.shape):
         raise ValueError(
             f"vector_size={vector_size} does not fit a matrix of {matrix.shape[0]} x {matrix.shape[1]} counts. "
             f"Choose from 1 to {min(matrix.shape)}, or use more text and contexts."
         )
-
-
-def _factorise(counts: "Cooccurrence", matrix: sparse.csr_matrix, vector_size: int, power: float) -> KeyedVectors:
-    _check_svd(matrix, vector_size, power)
     matrix = matrix.astype(np.float32)
     matrix.eliminate_zeros()
     if matrix.nnz == 0:
@@ -260,19 +246,13 @@ def _factorise(counts: "Cooccurrence", matrix: sparse.csr_matrix, vector_size: i
     if min(matrix.shape) <= 4 * vector_size:  # Lanczos needs room to work in, and saves nothing here.
         _, singular_values, right = np.linalg.svd(matrix.toarray(), full_matrices=False)
     else:
-        # Given the matrix itself, svds would copy it to transpose it.
-        operator = LinearOperator(matrix.shape, matrix.dot, matrix.T.dot, matrix.dot, np.float32, matrix.T.dot)
-        start = np.random.default_rng(0).standard_normal(min(matrix.shape), dtype=np.float32)
-        _, singular_values, right = svds(operator, vector_size, v0=start)
+        start = np.random.default_rng(seed).standard_normal(min(matrix.shape), dtype=np.float32)
+        _, singular_values, right = svds(matrix, vector_size, v0=start)
     largest = np.argsort(-singular_values, kind="stable")[:vector_size]
     largest = largest[singular_values[largest] > 1e-6 * singular_values.max()]  # The rest is float32's noise.
     # M V = U S, and unlike the solver's U it is exactly zero for a word that has no contexts.
     vectors = matrix @ right[largest].T * singular_values[largest] ** (power - 1)
-    return _keyed_vectors(counts.index_to_key, counts.frequencies, vectors, vector_size)
-
-
-def _keyed_vectors(keys: Sequence[str], frequencies: NDArray[Any], vectors: NDArray[Any], size: int) -> KeyedVectors:
-    padded = np.pad(vectors, ((0, 0), (0, size - vectors.shape[1])))  # The rank may be lower.
+    padded = np.pad(vectors, ((0, 0), (0, vector_size - vectors.shape[1])))  # The rank may be lower.
     keyed = keyed_vectors(keys, np.ascontiguousarray(padded, np.float32))
     keyed.expandos["count"] = frequencies.astype(np.int64)
     return keyed

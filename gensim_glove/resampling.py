@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from copy import copy
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import TYPE_CHECKING, Any
@@ -16,13 +17,13 @@ from gensim_glove._base import checks
 from gensim_glove._base.arrays import unit_rows
 from gensim_glove._base.progress import Stage
 from gensim_glove._base.text_table import format_table, printable
+from gensim_glove._model.defaults import for_size
 from gensim_glove._model.glove import GloVe
 from gensim_glove._text import analysis
 from gensim_glove._text.corpus import open_corpus
 from gensim_glove._text.reading import analyzer_of
 from gensim_glove._vectors.keyed import nearest
-from gensim_glove.groups._pools import members_of, name_of, pooled_vector, require_vectors, unit_vectors
-from gensim_glove.groups._statistics import check_confidence
+from gensim_glove.groups._pools import members_of, name_of, pooled_vector, unit_vectors
 from gensim_glove.groups._text import MIN_GROUP_UNITS, HeldText
 
 if TYPE_CHECKING:
@@ -136,15 +137,18 @@ class Runs:
     ) -> Estimate:
         """Any number that `function` computes from vectors.
 
-        Each model has axes of its own, so the function should use only the vectors that it is given.
+        Each model has axes of its own, so the function should use only the vectors that it is given. A word that
+        they lack is a KeyError, even in ``word in wv`` and in those methods of gensim that would skip it.
         """
-        confidence, values = check_confidence(confidence), []
+        confidence, values = checks.number("confidence", confidence, zero=False, high=1), []
         for wv in self.wv, *self.halves:
             source = "all the documents" if wv is self.wv else "a half of the documents"
+            strict = copy(wv)
+            strict.key_to_index = _StrictIndex(wv.key_to_index)
             try:
-                values.append(float(function(wv)))
+                values.append(float(function(strict)))
             except KeyError as error:
-                raise KeyError(f"In the vectors of {source}: {error}. Choose commoner words.") from error
+                raise KeyError(f"The vectors of {source} lack {error}. Choose commoner words.") from error
             if not math.isfinite(values[-1]):
                 raise ValueError(f"The function gave {values[-1]} for {source}. It must give a finite number.")
         # Halves of one sample vary as much as whole samples do. Of an odd number, they are the smaller part.
@@ -155,17 +159,20 @@ class Runs:
         margin = spread * float(stdtrit(freedom, (1 + confidence) / 2))
         return Estimate(name, values[0], values[0] - margin, values[0] + margin, spread, confidence)
 
-    def __repr__(self) -> str:
-        return f"Runs<halves={len(self.halves)}, units={self.n_units}, words={len(self.wv)}>"
-
     def _present(self, *pools: Any) -> list[list[Any]]:
         """Each as a list, once it is known that every model has all the words."""
         lists = [members_of(words, self.wv.key_to_index) for words in pools]
-        words = list(dict.fromkeys(word for each in lists for word in each))
-        require_vectors(self.wv, words)
-        if rare := [word for word in words if any(word not in half.key_to_index for half in self.halves)]:
-            raise KeyError(f"These words are too rare, since some halves never use them: {rare}. Leave them out.")
+        words, models = dict.fromkeys(word for each in lists for word in each), (self.wv, *self.halves)
+        if rare := [word for word in words if any(word not in wv.key_to_index for wv in models)]:
+            raise KeyError(f"These words have no vector, or are too rare to be in every half: {rare}. Leave them out.")
         return lists
+
+
+class _StrictIndex(dict[Any, int]):
+    """gensim looks a word up with `get`, and some of its methods, such as `n_similarity`, skip one that is missing."""
+
+    def get(self, word: Any, default: Any = None) -> Any:
+        return self[word]
 
 
 def resample(documents: Iterable[Any], n: int = 20, clusters: Iterable[Any] | None = None, **arguments: Any) -> Runs:
@@ -185,8 +192,8 @@ def resample(documents: Iterable[Any], n: int = 20, clusters: Iterable[Any] | No
     """
     n, progress = checks.integer("n", n, low=2), arguments.pop("progress", False)
     seed = GloVe(**arguments).seed  # A wrong argument is reported before the text is read.
-    text = HeldText(documents, clusters, progress)
-    units, sentences = text.clusters_with_text(), list(text)
+    text = HeldText(documents, clusters)
+    units, sentences = text.clusters_with_text, list(text)
     if len(units) < MIN_GROUP_UNITS:
         raise ValueError(
             f"Halves are drawn from at least {MIN_GROUP_UNITS} {text.unit_name} with text, but there are {len(units)}. "
@@ -194,7 +201,9 @@ def resample(documents: Iterable[Any], n: int = 20, clusters: Iterable[Any] | No
         )
     random, halves, settings = np.random.default_rng(seed), [], arguments | {"seed": seed}
     with Stage("training", n + 1, "models", progress) as stage:
-        wv = GloVe(sentences, **settings).wv
+        whole = GloVe(sentences, **settings)
+        # Less text would get a stronger decay by default, and so halves would vary less than whole samples do.
+        wv, sized = whole.wv, {name: getattr(whole, name) for name in for_size(None)}
         analysis.record(wv, analyzer_of(open_corpus(documents, None)))  # GloVe has seen only the tokens.
         stage.advance(1)
 
@@ -205,6 +214,6 @@ def resample(documents: Iterable[Any], n: int = 20, clusters: Iterable[Any] | No
         for _ in range(n):
             is_drawn = np.isin(text.cluster_of, random.choice(units, len(units) // 2, replace=False))
             own: dict[str, Any] = {"seed": int(random.integers(2**32)), "trim_rule": same_words, "checkpoint": None}
-            halves.append(GloVe(list(compress(sentences, is_drawn)), **settings | own).wv)
+            halves.append(GloVe(list(compress(sentences, is_drawn)), **settings | sized | own).wv)
             stage.advance(1)
     return Runs(wv, halves, len(units), {"n": n, "units": text.unit_name, **settings})

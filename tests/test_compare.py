@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from gensim.models import FastText, Word2Vec
 from gensim.test.utils import datapath
+from support import learns_little
 
 from gensim_glove import Cooccurrence, GloVe, relatives
 from gensim_glove.compare import METHODS, _Pieces, compare
@@ -11,6 +12,8 @@ from gensim_glove.evaluate import evaluate
 
 SENTENCES = [line.lower().split() for line in Path(datapath("lee_background.cor")).read_text("utf-8").splitlines()]
 OPTIONS = {"vector_size": 8, "min_count": 8, "epochs": 2, "workers": 1}
+
+pytestmark = learns_little  # Two epochs are too few for the paper's settings.
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +80,7 @@ def test_mistakes_are_refused_before_the_corpus_is_read(tmp_path):
         compare(unusable, methods=["glove", "word2vec"])
     with pytest.raises(FileNotFoundError):
         compare(unusable, pairs=tmp_path / "absent.txt")
-    with pytest.raises(TypeError, match="generator"):
+    with pytest.raises(TypeError, match="read only once"):
         compare(iter(unusable))
-    with pytest.raises(TypeError, match="corpus_file="):
+    with pytest.raises(TypeError, match="corpus_file"):
         compare("corpus.txt")

@@ -109,7 +109,7 @@ def test_mistakes_are_named(wv, induce):
     for call, kind, message in [
         (lambda: induce.embed("Calf", USES), ValueError, "'Calf' never occurs"),
         (lambda: induce.embed_uses("calf new", USES), ValueError, "never occurs"),
-        (lambda: induce.embed("calf", [["unheard", "calf"]]), ValueError, "no word around it"),
+        (lambda: induce.embed("calf", [["unheard", "calf"]]), ValueError, "never occurs near a word with a vector"),
         (lambda: induce.embed([], USES), ValueError, "Name a word"),
         (lambda: induce.embed("calf", ["a new calf"]), TypeError, "is a string"),
         (lambda: ALaCarte.fit(wv), TypeError, "exactly one"),
@@ -118,7 +118,6 @@ def test_mistakes_are_named(wv, induce):
         (lambda: ALaCarte.fit(wv, [["other", "words"]]), ValueError, "no two words"),
         (lambda: ALaCarte.fit(wv, [["sea1", "sea1"]]), ValueError, "No two words"),
         (lambda: ALaCarte.fit(broken, TEXT), ValueError, "NaN"),
-        (ALaCarte, TypeError, "ALaCarte.fit"),
     ]:
         with pytest.raises(kind, match=message):
             call()

@@ -49,8 +49,9 @@ def test_telling_contexts_are_ranked_by_the_g_test():
 
 
 def test_words_without_probabilities_are_named(counts):
-    with pytest.raises(KeyError, match="'fog', 'mist'"):
-        probability_ratios(counts, "ice", "fog", ["solid", "mist"])
+    for second, unknown in ("fog", "'fog'"), ("steam", "'mist'"):
+        with pytest.raises(KeyError, match=unknown):
+            probability_ratios(counts, "ice", second, ["solid", "mist"])
     with pytest.raises(ValueError, match="'alone' has no contexts"):
         probability_ratios(counts, "ice", "alone")
 

@@ -86,7 +86,7 @@ def test_lsa(weighting):
     keys = [dictionary[n] for n in range(len(dictionary))]
     vectors = lsa(iter(SENTENCES), keys, vector_size=4, weighting=weighting)
     assert_factorises(vectors, matrix)
-    assert_array_equal(vectors.vectors, lsa(SENTENCES, keys, vector_size=4, weighting=weighting).vectors)
+    assert_array_equal(vectors.vectors, lsa(SENTENCES, keys * 2, vector_size=4, weighting=weighting).vectors)
 
 
 def test_vectors_keep_the_vocabulary_and_repeat_exactly(counts, tmp_path):

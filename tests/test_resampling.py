@@ -8,7 +8,7 @@ from gensim.models import KeyedVectors
 from numpy.testing import assert_array_equal
 from scipy import stats
 
-from gensim_glove import Documents, GloVe
+from gensim_glove import Documents, GloVe, resampling
 from gensim_glove._text.analysis import recorded
 from gensim_glove.resampling import resample
 
@@ -127,17 +127,46 @@ def test_a_word_just_above_min_count_is_in_every_half():
     assert resample(documents, n=3, min_count=20, **QUICK).similarity("scarce", "a0").error > 0
 
 
-@pytest.mark.parametrize(("word", "message"), [("absent", "no vector"), ("hapax", "too rare")])
-def test_a_word_that_any_model_lacks_is_named(runs, word, message):
+def test_halves_are_trained_with_the_settings_that_the_size_of_the_whole_gave(monkeypatch):
+    models, documents = [], [tokens * 10 for tokens in TEXT]
+    monkeypatch.setattr(
+        resampling, "GloVe", lambda *args, **kwargs: models.append(GloVe(*args, **kwargs)) or models[-1]
+    )
+    resample(documents, n=2, **QUICK)
+    whole, by_itself = GloVe(documents, **QUICK), GloVe(documents[:100], **QUICK)
+    assert [model.weight_decay for model in models[-3:]] == [whole.weight_decay] * 3 != [by_itself.weight_decay] * 3
+
+
+@pytest.mark.parametrize("word", ["absent", "hapax"])
+def test_a_word_that_any_model_lacks_is_named(runs, word):
     for ask in (
         lambda: runs.similarity("a0", ["a1", word]),
         lambda: runs.association(["a0"], ["b0"], ["a1"], ["b1", word]),
         lambda: runs.neighbours(word),
     ):
-        with pytest.raises(KeyError, match=rf"{message}.*\['{word}'\]"):
+        with pytest.raises(KeyError, match=rf"no vector, or are too rare.*\['{word}'\]"):
             ask()
-    with pytest.raises(KeyError, match=word):
-        runs.estimate(lambda wv: wv.similarity("a0", word))
+    for function in (
+        lambda wv: wv.similarity("a0", word),
+        lambda wv: wv.n_similarity(["a0"], ["a1", word]),
+        lambda wv: wv.get_mean_vector(["a1", word])[0],
+        lambda wv: wv.doesnt_match(["a0", "a1", "b0", word]) == "b0",
+    ):
+        with pytest.raises(KeyError, match=f"lack '{word}'"):
+            runs.estimate(function)
+    assert "absent" not in runs.wv
+
+
+@pytest.mark.parametrize("kind", ["words", "subwords", "numbers"])
+def test_a_function_gets_from_gensims_methods_what_the_vectors_give(kind):
+    documents = [[int(word, 16) if kind == "numbers" else word for word in tokens] for tokens in TEXT[:100]]
+    runs = resample(documents, n=2, subwords=kind == "subwords", **QUICK)
+    first, *others = runs.wv.index_to_key[:3]
+    for function in lambda wv: wv.n_similarity([first], others), lambda wv: wv.most_similar(first)[0][1]:
+        found = runs.estimate(function)
+        assert (found.value, found.error) == pytest.approx(
+            (function(runs.wv), np.std([*map(function, runs.halves)], ddof=1))
+        )
 
 
 def test_results_print_and_give_records(runs):

@@ -13,9 +13,7 @@ def add_compare(parser: argparse.ArgumentParser) -> None:
     add_basics(parser, *examples)
     add_corpus(parser, "text files, folders of them, or - for standard input")
     add_scoring(parser)
-    methods = (
-        "glove, glove-paper, cbow, skip-gram, svd, svd-s, svd-l, ppmi-svd, hal, coals, lsa, glove-subwords, fasttext"
-    )
+    methods = ", ".join(comparing.METHODS)
     parser.add_argument("--methods", nargs="+", default=argparse.SUPPRESS, metavar="NAME", help=f"some of {methods}")
     for name in "vector-size", "window", "min-count", "epochs", "workers", "seed":
         parser.add_argument(f"--{name}", type=int, default=argparse.SUPPRESS, metavar="N", help="for every method")

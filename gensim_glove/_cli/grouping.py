@@ -29,15 +29,10 @@ def add_groups(parser: argparse.ArgumentParser) -> None:
         "groups speeches.csv --text-column body --by party --only Labour Green -o differences.csv",
         "groups newspapers/ --by folder --words freedom 'civil rights'",
     )
-    parser.set_defaults(progress=None)
+    parser.set_defaults(progress=None, tokenize=False, phrases=False)
     add = parser.add_argument
     add("corpus", nargs="+", metavar="FILE", help="CSV, TSV, JSONL or Parquet, or folders with a document a file")
-    add(
-        "--text-column",
-        action="append",
-        metavar="NAME",
-        help="by default 'text'; without a header, any column is its number from 0",
-    )
+    add("--text-column", action="append", metavar="NAME", help="by default 'text'; without a header, its number from 0")
     add_table_format(parser)
     add_tokenizer(parser)
     add("--by", required=True, metavar="NAME", help="the column of the groups; for documents in files, 'folder'")
@@ -58,8 +53,6 @@ def add_groups(parser: argparse.ArgumentParser) -> None:
 
 
 def groups(
-    corpus: list[str],
-    text_column: list[str] | None,
     by: str,
     clusters: str | None,
     only: list[str] | None,
@@ -68,11 +61,10 @@ def groups(
     vectors: str | None,
     topn: int,
     output: str | None,
-    encoding: str,
     **arguments: Any,
 ) -> None:
-    reading = arguments.pop("delimiter"), arguments.pop("header"), arguments.pop("tokenizer")
-    source = inputs.NamedCorpus(corpus, False, text_column, False, encoding, None, *reading)
+    source = inputs.NamedCorpus.take(arguments)
+    del arguments["encoding"]
     if output is not None:
         if format_suffix(output) != ".csv":
             raise ValueError(f"The result is written as CSV, so {output} should end in .csv.")

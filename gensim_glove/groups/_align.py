@@ -7,8 +7,8 @@ import numpy as np
 from gensim.models import KeyedVectors
 from scipy.linalg import orthogonal_procrustes
 
-from gensim_glove._base.arrays import unit_rows
 from gensim_glove._vectors.keyed import check_vectors
+from gensim_glove.groups._pools import members_of, unit_vectors
 
 
 def align(vectors: KeyedVectors, reference: KeyedVectors, *, words: Iterable[Hashable] | None = None) -> KeyedVectors:
@@ -27,27 +27,14 @@ def align(vectors: KeyedVectors, reference: KeyedVectors, *, words: Iterable[Has
     """
     check_vectors(vectors)
     check_vectors(reference)
-    if vectors.vector_size != reference.vector_size:
-        raise ValueError(
-            f"The vectors have {vectors.vector_size} dimensions and the reference has {reference.vector_size}. "
-            "Train both with the same vector_size."
-        )
-    if isinstance(words, str):
-        raise TypeError(f"words must be a list of words, not the string {words!r}.")
-    wanted = vectors.index_to_key if words is None else list(dict.fromkeys(words))
-    shared = [word for word in wanted if word in vectors.key_to_index and word in reference.key_to_index]
-    if words is not None and len(shared) < len(wanted):
-        missing = list(set(wanted).difference(shared))
-        raise KeyError(f"{len(missing)} of the words are not in both models, such as {missing[0]!r}. Leave them out.")
-    if not shared:
-        raise ValueError("The two models share no word. Tokenise both corpora in the same way.")
+    in_both = [word for word in vectors.index_to_key if word in reference.key_to_index]
+    shared = in_both if words is None else members_of(words, ())
     if len(shared) < vectors.vector_size:
         raise ValueError(
             f"{len(shared)} words do not settle a rotation in {vectors.vector_size} dimensions. "
             f"Base it on at least {vectors.vector_size} words that both models have."
         )
-    ours, theirs = (each.vectors[[each.key_to_index[word] for word in shared]] for each in (vectors, reference))
-    rotation, _ = orthogonal_procrustes(unit_rows(ours).astype(np.float64), unit_rows(theirs).astype(np.float64))
+    rotation, _ = orthogonal_procrustes(*(unit_vectors(wv, shared).astype(np.float64) for wv in (vectors, reference)))
 
     copy = deepcopy(vectors)
     for name in "vectors", "vectors_vocab", "vectors_ngrams":  # With subwords, unseen words must turn too.

@@ -1,8 +1,8 @@
 """The comparison of all words, and its result."""
 
-import logging
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,19 +15,16 @@ from gensim_glove._base import checks
 from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.text_table import format_table
 from gensim_glove._model.glove import GloVe
-from gensim_glove._vectors.keyed import check_vectors
 from gensim_glove.contexts import ALaCarte
 from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._explanation import Explanation, explain
-from gensim_glove.groups._statistics import MIN_UNITS, check_confidence
+from gensim_glove.groups._statistics import MIN_UNITS
 from gensim_glove.groups._testing import Tester
 from gensim_glove.groups._text import LabelledText
 from gensim_glove.groups._trend import Trend, follow
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-logger = logging.getLogger(__name__)
 
 _MAX_GROUPS_SHOWN = 4
 
@@ -42,8 +39,6 @@ class GroupComparison:
     sizes : ndarray of shape (n_words,)
         The squared distance between the word's vectors in two groups, less what sampling noise adds to it. The unit is
         that between two unrelated words. With no real difference it is as often a little below 0 as above.
-    low, high : ndarray of shape (n_words,)
-        The 95% interval of each size.
     p_values : ndarray of shape (n_words,)
         The chance of such a difference if the labels meant nothing.
     fdr : ndarray of shape (n_words,)
@@ -51,20 +46,22 @@ class GroupComparison:
     groups : list
         The labels, sorted or in the order of their categories.
     uses : ndarray of shape (n_words, n_groups)
+    low, high : ndarray of shape (n_words,)
+        The 95% interval of each size.
     settings : dict
         How the result was made, in plain values.
     """
 
     words: list[Any]
     sizes: NDArray[np.float64]
-    low: NDArray[np.float64]
-    high: NDArray[np.float64]
     p_values: NDArray[np.float64]
     fdr: NDArray[np.float64]
     groups: list[Any]
     uses: NDArray[np.intp]
-    settings: dict[str, Any]
     _concordance: Concordance
+    low: NDArray[np.float64]
+    high: NDArray[np.float64]
+    settings: dict[str, Any]
 
     @property
     def induce(self) -> ALaCarte:
@@ -73,18 +70,11 @@ class GroupComparison:
 
     def to_records(self) -> list[dict[str, Any]]:
         """A dict for each word, as ``pandas.DataFrame`` takes them."""
-        names = [
-            "word",
-            "size",
-            "low",
-            "high",
-            "p_value",
-            "fdr",
-            "uses",
-            *(f"uses in {group}" for group in self.groups),
-        ]
-        columns = self.sizes, self.low, self.high, self.p_values, self.fdr, self.uses.sum(axis=1), *self.uses.T
-        return [dict(zip(names, row)) for row in zip(self.words, *(column.tolist() for column in columns))]
+        columns = {"size": self.sizes, "low": self.low, "high": self.high, "p_value": self.p_values, "fdr": self.fdr}
+        columns["uses"] = self.uses.sum(axis=1)
+        names = "word", *columns, *(f"uses in {group}" for group in self.groups)
+        figures = (column.tolist() for column in (*columns.values(), *self.uses.T))
+        return [dict(zip(names, row)) for row in zip(self.words, *figures)]
 
     def table(self, topn: int = 20) -> str:
         """The first words as plain text, under a line that sums up all of them."""
@@ -98,7 +88,7 @@ class GroupComparison:
             rows.append([str(word), *figures, *(f"{n:,}" for n in uses[at])])
         return (
             f"{(self.fdr <= 0.05).sum():,} of {len(self.words):,} words differ at a false discovery rate of 5% "
-            f"({len(self.groups)} groups, {len(text.clusters_with_text()):,} {text.unit_name}).\n{format_table(rows)}"
+            f"({len(self.groups)} groups, {len(text.clusters_with_text):,} {text.unit_name}).\n{format_table(rows)}"
         )
 
     def explain(self, word: Any, *, topn: int = 8, n_uses: int = 3) -> Explanation:
@@ -123,14 +113,13 @@ class GroupComparison:
             From one word to another, such as ``("poor", "rich")``. Either end may be a list of words.
         confidence : float, default=0.95
         """
-        return follow(self._concordance, word, to, axis, check_confidence(confidence))
+        return follow(self._concordance, word, to, axis, checks.number("confidence", confidence, zero=False, high=1))
 
     def plot(self, topn: int = 20, *, ax: "Axes | None" = None) -> "Axes":
         """Draw the sizes of the first words as bars, with their intervals. Needs the ``plot`` extra."""
         from gensim_glove.groups._plots import draw_differences
 
-        first, figures = slice(checks.integer("topn", topn)), np.array([self.sizes, self.low, self.high])
-        return draw_differences(self.words[first], figures[:, first], self.fdr[first], ax)
+        return draw_differences(self, slice(checks.integer("topn", topn)), ax)
 
     def __repr__(self) -> str:
         return self.table()
@@ -184,13 +173,11 @@ def compare_groups(
     min_count, permutations = checks.integer("min_count", min_count), checks.integer("permutations", permutations)
     seed = checks.integer("seed", seed, low=0, high=2**32 - 1)
     workers = usable_cores() if workers is None else checks.integer("workers", workers)
-    if not isinstance(vectors, ALaCarte | None):
-        check_vectors(vectors)
     if isinstance(words, str):
         raise TypeError(f"words must be a list, such as [{words!r}].")
 
-    text = LabelledText(documents, labels, clusters, progress)
-    candidates = text.frequent(min_count) if words is None else text.choose(words)
+    text = LabelledText(documents, labels, clusters)
+    candidates = list(compress(text.tokens, text.counts >= min_count)) if words is None else text.choose(words)
     settings: dict[str, Any] = {"version": __version__, "vectors": "trained" if vectors is None else "given"}
     settings |= {"min_count": min_count, "permutations": permutations, "seed": seed, "words": text.pools or None}
     if vectors is None:
@@ -204,15 +191,11 @@ def compare_groups(
     if words is not None and (rare := [word for word in candidates if word not in found]):
         raise ValueError(f"A word must {lacking} to be compared, and these do not: {rare}. Leave them out.")
     if not found:
-        raise ValueError(f"None of the frequent words is found to {lacking}. Lower min_count, or add documents.")
-    if len(found) < len(candidates):
-        logger.info("left out %i frequent words that do not %s", len(candidates) - len(found), lacking)
+        raise ValueError(f"None of {len(candidates)} words is found to {lacking}. Lower min_count, or name words.")
 
-    sizes, p_values, uses = (
-        np.array([getattr(each, name) for each in found.values()]) for name in ("size", "p_value", "uses")
-    )
-    sizes, low, high = sizes.T / concordance.unrelated_distance()
-    settings |= {"units": text.unit_name, "n_units": len(text.clusters_with_text())}
+    sizes, p_values, uses, *_ = map(np.array, zip(*found.values()))
+    sizes, low, high = sizes.T / concordance.unrelated_distance
+    settings |= {"units": text.unit_name, "n_units": len(text.clusters_with_text)}
     settings |= {"vector_size": vectors.wv.vector_size, "window": vectors.window}
     fdr = false_discovery_control(p_values)
-    return GroupComparison(list(found), sizes, low, high, p_values, fdr, text.groups, uses, settings, concordance)
+    return GroupComparison(list(found), sizes, p_values, fdr, text.groups, uses, concordance, low, high, settings)

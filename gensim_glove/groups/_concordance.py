@@ -5,15 +5,13 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gensim_glove._base.arrays import Doubles
+from gensim_glove._base.arrays import slices
 from gensim_glove.contexts import ALaCarte
 from gensim_glove.groups._statistics import MIN_UNITS, Indices, Sample, sum_alike
 from gensim_glove.groups._text import LabelledText, Spans
-from gensim_glove.groups._whitening import Whitening
 
 _CELLS_AT_ONCE = 1 << 19
 _COMMON_COUNT, _MIN_COMMON_WORDS = 20, 500
-_ROWS_TO_WHITEN = 10_000
 
 
 class Concordance:
@@ -31,10 +29,8 @@ class Concordance:
         by_count = by_count[index_of[by_count] >= 0]
         n_common = max((text.counts[by_count] >= _COMMON_COUNT).sum(), _MIN_COMMON_WORDS)
         self.common_words = index_of[by_count[:n_common]]  # in the vectors
-
-    def unrelated_distance(self) -> float:
-        """The mean squared distance between the vectors of two common words."""
-        return 2 * float(self.induce.wv.vectors[self.common_words].var(axis=0, dtype=np.float64).sum()) or 1
+        # The mean squared distance between the vectors of two common words.
+        self.unrelated_distance = 2 * induce.wv.vectors[self.common_words].var(axis=0, dtype=np.float64).sum() or 1
 
     def sample(self, words: list[Any]) -> tuple[Sample, Indices]:
         """Like `contexts`, but in the space of the vectors, and for words that some group uses enough."""
@@ -47,43 +43,32 @@ class Concordance:
         """The units in which the pooled words have any context, and their number of uses in each group."""
         spans, text = self.text.find(words), self.text
         units, rows = np.unique(text.unit_of[spans.documents], return_inverse=True)
-        sample = Sample(*self._sum_contexts(words, spans, rows), text.group_of_unit[units], text.cluster_of_unit[units])
+        sample = self._sum_contexts(words, spans, rows, units)
         return sample.where(sample.weights > 0), np.bincount(sample.groups[rows], minlength=len(text.groups))
 
     def each_use(self, words: list[Any], spans: Spans) -> Sample:
         """A row for each span, in the space of the vectors. One without context has a weight of 0."""
-        text, units = self.text, self.text.unit_of[spans.documents]
-        sums, weights = self._sum_contexts(words, spans, np.arange(len(units)))
-        return self.mapped(Sample(sums, weights, text.group_of_unit[units], text.cluster_of_unit[units]))
+        units = self.text.unit_of[spans.documents]
+        return self.mapped(self._sum_contexts(words, spans, np.arange(len(units)), units))
 
     def mapped(self, contexts: Sample) -> Sample:
         mapping = self.induce._map
         return contexts._replace(sums=contexts.sums @ mapping.matrix + np.outer(contexts.weights, mapping.offset))
 
-    def whitening(self) -> Whitening:
-        """From units spread evenly over the text, and their most frequent words."""
-        text, vectors, known = self.text, self.induce.wv.vectors, self._known_text
-        cells = self.induce._weights[known], known, self._n_known_before[text.bounds]
-        bags = sparse.csr_matrix(cells, (len(text.unit_of), len(vectors)))
-        units = np.unique(text.unit_of[np.diff(bags.indptr) > 0])
-        documents = np.flatnonzero(np.isin(text.unit_of, units[:: 1 + len(units) // _ROWS_TO_WHITEN]))
-        bags = sum_alike(text.unit_of[documents], bags[documents]).astype(np.float32)
-        means = bags @ vectors / np.asarray(bags.sum(axis=1))
-        counts = np.asarray(bags.sum(axis=0))[0]
-        words = np.argsort(-counts, kind="stable")[:_ROWS_TO_WHITEN]
-        return Whitening(vectors[words], counts[words], means)
+    def bags(self) -> sparse.csr_matrix:
+        """For each unit, the summed weight that each word of the vectors has in it as a context."""
+        cells = self.induce._weights[self._known_text], self._known_text, self._n_known_before[self.text.bounds]
+        return sum_alike(self.text.unit_of, sparse.csr_matrix(cells, (len(self.text.unit_of), len(self.induce.wv))))
 
-    def _sum_contexts(self, words: list[Any], spans: Spans, rows: Indices) -> tuple[Doubles, Doubles]:
-        """For each of some rows, the sum of the weighted contexts of its uses, and of their weights."""
-        induce, n_rows = self.induce, rows.max() + 1
-        sums, weights = np.zeros((n_rows, induce.wv.vector_size)), np.zeros(n_rows)
-        limits = spans.starts, spans.stops, self.text.bounds[spans.documents], self.text.bounds[spans.documents + 1]
-        step = max(_CELLS_AT_ONCE // (2 * induce.window), 1)
-        for part in (slice(first, first + step) for first in range(0, len(rows), step)):
+    def _sum_contexts(self, words: list[Any], spans: Spans, rows: Indices, units: Indices) -> Sample:
+        """`rows` has the row to which each span is added, and `units` the unit of each row."""
+        induce, text = self.induce, self.text
+        sums, weights = np.zeros((len(units), induce.wv.vector_size)), np.zeros(len(units))
+        limits = spans.starts, spans.stops, text.bounds[spans.documents], text.bounds[spans.documents + 1]
+        for part in slices(len(rows), max(_CELLS_AT_ONCE // (2 * induce.window), 1)):
             starts, stops, low, high = (self._n_known_before[places[part]] for places in limits)
             more = induce._sum_contexts(self._known_text, starts, stops, low, high, induce._own_indices(words))
-            present, at = np.unique(rows[part], return_inverse=True)
-            adder = sparse.csc_matrix((np.ones(len(at), np.float32), at, np.arange(len(at) + 1)))
-            sums[present] += adder @ more[0]
-            weights[present] += adder @ more[1]
-        return sums, weights
+            present = np.unique(rows[part])
+            sums[present] += sum_alike(rows[part], more[0])
+            weights[present] += sum_alike(rows[part], more[1])
+        return Sample(sums, weights, text.group_of_unit[units], text.cluster_of_unit[units])

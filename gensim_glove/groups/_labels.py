@@ -44,24 +44,16 @@ def check_same_order(**columns: Any) -> None:
             )
 
 
-def in_order(groups: list[Any], kind: Any) -> list[Any]:
-    """That of an ordered categorical, or else sorted. Labels of mixed types keep their order of appearance."""
+def in_order(groups: list[Any], kind: Any) -> tuple[list[Any], bool]:
+    """The groups, sorted or as an ordered categorical has them, and whether they follow each other as years do."""
     if getattr(kind, "ordered", False):
-        return sorted(groups, key=list(kind.categories).index)
-    for key in float, None:  # Numbers from a CSV file are strings.
-        with suppress(TypeError, ValueError):
-            return sorted(groups, key=key)
-    return groups
-
-
-def is_scale(groups: list[Any], kind: Any) -> bool:
-    """Whether the groups follow each other, as years do. Just two numbers are more often codes, such as 0 and 1."""
-    if getattr(kind, "ordered", False) or all(isinstance(group, date) for group in groups):
-        return True
-    try:
-        return len(list(map(float, groups))) > 2
-    except (TypeError, ValueError):
-        return False
+        return sorted(groups, key=list(kind.categories).index), True
+    with suppress(TypeError, ValueError):
+        # Numbers from a CSV file are strings. Just two numbers are more often codes, such as 0 and 1.
+        return sorted(groups, key=float), len(groups) > 2
+    with suppress(TypeError):
+        return sorted(groups), all(isinstance(group, date) for group in groups)
+    return groups, False
 
 
 def _is_blank(value: Any) -> bool:

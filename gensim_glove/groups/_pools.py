@@ -24,13 +24,9 @@ def name_of(members: list[Any]) -> Any:
     return members[0] if len(members) == 1 else ", ".join(map(str, members))
 
 
-def require_vectors(wv: KeyedVectors, words: list[Any]) -> None:
+def unit_vectors(wv: KeyedVectors, words: list[Any]) -> Floats:
     if unknown := [word for word in words if word not in wv.key_to_index]:
         raise KeyError(f"These words have no vector: {unknown}. Check the spelling and case, or choose commoner ones.")
-
-
-def unit_vectors(wv: KeyedVectors, words: list[Any]) -> Floats:
-    require_vectors(wv, words)
     return unit_rows(wv.vectors[[wv.key_to_index[word] for word in words]])
 
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse, special
 
-from gensim_glove._base import checks
 from gensim_glove._base.arrays import Doubles
 
 Indices = NDArray[np.intp]
@@ -91,12 +90,6 @@ def cosine_intervals(group: Sample, directions: Doubles, confidence: float) -> D
     is_unknown, plain = lengths2[0] <= dots[0] ** 2, total[0] @ directions.T / (np.linalg.norm(total[0]) or 1)
     estimates, margins = np.where(is_unknown, plain, cosines[0]), np.where(is_unknown, 2, margins)
     return np.clip([estimates, estimates - margins, estimates + margins], -1, 1)
-
-
-def check_confidence(confidence: float) -> float:
-    if checks.number("confidence", confidence, zero=False, high=1) == 1:
-        raise ValueError("confidence must be below 1, such as 0.95.")
-    return float(confidence)
 
 
 def sum_alike(keys: Indices, rows: Any) -> Any:

@@ -12,6 +12,7 @@ from gensim_glove._base.threads import Threads, one_blas_thread
 from gensim_glove.groups._concordance import Concordance
 from gensim_glove.groups._permutation import permutation_test
 from gensim_glove.groups._statistics import Indices, corrected_size
+from gensim_glove.groups._whitening import Whitening
 
 _ENOUGH_MATCHES = 100  # By then a p-value is known to a tenth of itself.
 _FEW_MATCHES = 10  # A p-value that rests on fewer is too coarse for the false discovery rate.
@@ -26,8 +27,8 @@ _WORK_TO_SETTLE = 2000  # For each word and each of the `permutations`: some ten
 class Finding(NamedTuple):
     size: Doubles  # and the bounds of its interval
     p_value: float
-    n_matches: int
     uses: Indices
+    n_matches: int
     cost: int  # of one deal
     n_deals: int
 
@@ -45,7 +46,7 @@ class Tester:
     def __init__(self, concordance: Concordance, seed: int, workers: int, progress: bool) -> None:
         self.concordance, self.seed, self.workers, self.progress = concordance, seed, workers, progress
         with one_blas_thread():  # The rounding must not depend on the number of cores.
-            self.whitening = concordance.whitening()
+            self.whitening = Whitening(concordance)
 
     def test(self, words: list[Any], permutations: int) -> Findings:
         """The findings, in their order. Words that too few groups use are left out."""
@@ -94,7 +95,7 @@ class Tester:
             whitened = list(self.whitening.apply(contexts).by_group().values())
             tally = permutation_test(whitened, n_deals[word], enough, random, threads.stop)
             size, cost = corrected_size(list(map(self.concordance.mapped, groups))), len(contexts.weights) + 100
-            return Finding(size, tally.p_value(limit), tally.n_matches, uses, cost, len(tally.dealt))
+            return Finding(size, tally.p_value(limit), uses, tally.n_matches, cost, len(tally.dealt))
 
         found = {}
         with one_blas_thread(), Threads(self.workers) as threads:  # The threads of BLAS would compete with ours.

@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gensim_glove._base.plain_keys import plain_key
-from gensim_glove._base.progress import Stage
 from gensim_glove._tables.values import content_of, values_of
 from gensim_glove._text.corpus import open_corpus
 from gensim_glove._text.words import tokenize
 from gensim_glove.contexts import _spellings
-from gensim_glove.groups._labels import cells, check_same_order, in_order, is_scale, listed
+from gensim_glove.groups._labels import cells, check_same_order, in_order, listed
 from gensim_glove.groups._pools import members_of, name_of
 from gensim_glove.groups._statistics import Indices
 
@@ -36,20 +35,19 @@ class Spans(NamedTuple):
 class HeldText:
     """Iterating gives the token lists again."""
 
-    def __init__(self, documents: Iterable[Any], clusters: Iterable[Hashable] | None, progress: bool) -> None:
+    def __init__(self, documents: Iterable[Any], clusters: Iterable[Hashable] | None) -> None:
         check_same_order(documents=documents, clusters=clusters)
         clusters = None if clusters is None else listed("clusters", clusters)
         id_of: defaultdict[Hashable, int] = defaultdict(count().__next__)
         ids, bounds = array("i"), [0]
-        with Stage("reading", None, "documents", progress) as stage:
-            for tokens in _token_lists(documents):
-                ids.extend(map(id_of.__getitem__, tokens))
-                bounds.append(len(ids))
-                stage.advance(1)
+        for tokens in _token_lists(documents):
+            ids.extend(map(id_of.__getitem__, tokens))
+            bounds.append(len(ids))
         self.id_of, self.tokens = dict(id_of), list(map(plain_key, id_of))
         self.ids, self.bounds = np.frombuffer(ids, np.int32), np.array(bounds, np.intp)
         self.has_text = np.diff(self.bounds) > 0
         self.cluster_of = np.arange(len(self.has_text)) if clusters is None else self._numbers("clusters", clusters)
+        self.clusters_with_text = np.unique(self.cluster_of[self.has_text])
         self.unit_name = "documents" if clusters is None else "clusters"
 
     def __iter__(self) -> Iterator[list[Hashable]]:
@@ -57,9 +55,6 @@ class HeldText:
 
     def between(self, start: int, stop: int) -> list[Hashable]:
         return list(map(self.tokens.__getitem__, self.ids[start:stop].tolist()))
-
-    def clusters_with_text(self) -> Indices:
-        return np.unique(self.cluster_of[self.has_text])
 
     def _numbers(self, name: str, values: list[Any], order: Iterable[Any] = ()) -> Indices:
         """A number for each document's value: its place in `order`, or else in the order of appearance."""
@@ -73,30 +68,21 @@ class HeldText:
 
 class LabelledText(HeldText):
     def __init__(
-        self, documents: Iterable[Any], labels: Iterable[Hashable], clusters: Iterable[Hashable] | None, progress: bool
+        self, documents: Iterable[Any], labels: Iterable[Hashable], clusters: Iterable[Hashable] | None
     ) -> None:
         check_same_order(documents=documents, labels=labels, clusters=clusters)
         kind, labels = getattr(labels, "dtype", None), listed("labels", labels)
-        super().__init__(documents, clusters, progress)
+        super().__init__(documents, clusters)
         self.counts = np.bincount(self.ids, minlength=len(self.tokens))
         self._places, self._firsts = np.argsort(self.ids, kind="stable"), np.append(0, self.counts.cumsum())
         self.pools: dict[Hashable, list[Any]] = {}  # by their names
 
-        self.groups = in_order(list(dict.fromkeys(labels)), kind)
-        self.is_ordered = is_scale(self.groups, kind)
+        self.groups, self.is_ordered = in_order(list(dict.fromkeys(labels)), kind)
         group_of = self._numbers("labels", labels, self.groups)
         self.unit_of = self._numbers("units", list(zip(group_of.tolist(), self.cluster_of.tolist())))
         first_documents = np.unique(self.unit_of, return_index=True)[1]
         self.group_of_unit, self.cluster_of_unit = group_of[first_documents], self.cluster_of[first_documents]
         self._check_groups()
-
-    def frequent(self, min_count: int) -> list[Hashable]:
-        if not (words := [self.tokens[at] for at in np.flatnonzero(self.counts >= min_count)]):
-            raise ValueError(
-                f"No word occurs min_count={min_count} times; the most frequent occurs {self.counts.max()} times. "
-                "Lower min_count, or add documents."
-            )
-        return words
 
     def choose(self, words: Iterable[Any]) -> list[Hashable]:
         """Keep the words as `pools`, and return their names, once it is known that each word occurs."""
@@ -104,8 +90,6 @@ class LabelledText(HeldText):
             self.pools = {plain_key(name): members_of(pool, self.id_of) for name, pool in words.items()}
         else:
             self.pools = dict(map(self.named, cells("words", words)))
-        if not self.pools:
-            raise ValueError("words is empty. Leave it out to compare all frequent words.")
         for members in self.pools.values():
             self.find(members)
         return list(self.pools)

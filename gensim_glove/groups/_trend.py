@@ -55,7 +55,7 @@ class Trend:
         ]
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """Draw dots with whiskers, joined by a line and a band if the groups are ordered. Needs the ``plot`` extra."""
+        """Draw dots with whiskers, joined by a line if the groups are ordered. Needs the ``plot`` extra."""
         from gensim_glove.groups._plots import draw_trend
 
         return draw_trend(self, ax)

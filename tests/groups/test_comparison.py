@@ -58,7 +58,8 @@ def induce():
 
 @pytest.fixture(scope="module")
 def result(induce):
-    return compare_groups(swap(TEXT, LABELS, SWAPPED), np.array(["left", "right"])[LABELS], vectors=induce)
+    labels = np.array(["left", "right"])[LABELS]
+    return compare_groups(swap(TEXT, LABELS, SWAPPED), labels, vectors=induce, permutations=100)
 
 
 @pytest.fixture
@@ -96,7 +97,7 @@ def test_swapped_words_come_first_with_a_low_false_discovery_rate(result):
     assert (np.diff(result.p_values) >= 0).all()
 
 
-def test_it_trains_its_own_vectors_from_one_reading():
+def test_it_trains_its_own_vectors_from_one_reading(unsettled):
     documents = iter(swap(TEXT[:400], LABELS, ["w1", "w2"]))
     found = compare_groups(documents, LABELS[:400], min_count=120, permutations=200)
     assert set(found.words[:2]) == {"w1", "w2"}
@@ -468,7 +469,7 @@ def test_progress_is_shown_on_request(induce, capsys):
         ({"labels": "party"}, TypeError, "a value for each document"),
         ({"documents": "speeches.csv"}, TypeError, r"Documents\('speeches.csv'\)"),
         ({"documents": [["a", "b"]] * 1000}, ValueError, "none of the documents' words"),
-        ({"documents": [["w1"]] * 1000}, ValueError, "None of the frequent words"),
+        ({"documents": [["w1"]] * 1000}, ValueError, "None of 1 words"),
         ({"words": "w1"}, TypeError, "must be a list"),
         ({"words": ["W1"]}, ValueError, "'W1' never occurs"),
         ({"words": {"pool": ["w1", "W2", "W3"]}}, ValueError, "'W2', 'W3' never occurs"),
@@ -489,6 +490,7 @@ def test_mistaken_questions_are_named(result):
         ({}, TypeError, "Name words"),
         ({"to": ["w2", "nowhere"]}, KeyError, "nowhere"),
         ({"axis": "w2"}, ValueError, "two ends"),
+        ({"axis": {"w2": ["w22"], "w3": ["w23"]}}, ValueError, "two ends"),
         ({"axis": ("w2", "w2")}, ValueError, "the same"),
         ({"to": "w2", "confidence": 95}, ValueError, "confidence"),
     ]:
@@ -519,11 +521,11 @@ def test_align_turns_unseen_words_too_and_keeps_counts(induce):
 
 
 def test_align_names_what_cannot_be_aligned(induce):
-    with pytest.raises(ValueError, match="same vector_size"):
-        align(keyed(["w1"], np.ones((1, 3))), induce.wv)
-    with pytest.raises(ValueError, match="share no word"):
+    with pytest.raises(ValueError, match="shapes.*differ"):
+        align(keyed(["w1", "w2", "w3"], np.eye(3)), induce.wv)
+    with pytest.raises(ValueError, match="0 words do not settle"):
         align(keyed(["other"], np.ones((1, 24))), induce.wv)
     with pytest.raises(KeyError, match="other"):
-        align(induce.wv, induce.wv, words=["w1", "other"])
+        align(induce.wv, induce.wv, words=[*induce.wv.index_to_key, "other"])
     with pytest.raises(ValueError, match="2 words do not settle a rotation in 24"):
         align(induce.wv, induce.wv, words=["w1", "w2"] * 20)
