@@ -126,15 +126,15 @@ def compare(
         raise ValueError(f"methods must be some of {', '.join(METHODS)}; got {chosen}.")
     suite = Suite(questions, pairs)
     corpus = open_corpus(sentences, corpus_file, encoding, one_pass=False, keep_pipes=True)
-    options = dict(vector_size=vector_size, window=window, min_count=min_count, epochs=epochs, workers=workers)
+    options = {"vector_size": vector_size, "min_count": min_count, "seed": seed, "window": window, "epochs": epochs}
+    options["workers"] = usable_cores() if workers is None else workers
     given = {name: value for name, value in options.items() if value is not None}
-    options = {"workers": usable_cores(), "seed": seed} | given
 
     evaluations, seconds = {}, {}
     for method in chosen:
         logger.info("training %s", method)
         start = time.perf_counter()
-        vectors = _train(method, corpus if sentences is None else sentences, options)
+        vectors = _train(method, corpus if sentences is None else sentences, given)
         seconds[method] = time.perf_counter() - start
         vectors = keyed_vectors(vectors.index_to_key, vectors.vectors)  # Subwords would cover other pairs.
         evaluations[method] = suite.score(vectors, restrict_vocab, case_insensitive=True)
@@ -143,13 +143,13 @@ def compare(
 
 
 def _train(method: str, corpus: Any, options: dict[str, Any]) -> KeyedVectors:
-    counting = {name: options[name] for name in ("window", "min_count", "workers") if name in options}
+    counting: dict[str, Any] = {name: options[name] for name in ("window", "min_count", "workers") if name in options}
     if method in _FROM_COUNTS:
         factorise, own = _FROM_COUNTS[method]
         return factorise(Cooccurrence.from_corpus(corpus, **own | counting), vector_size=options["vector_size"])
     if method == "lsa":
-        # The narrowest window is the quickest way to the common vocabulary.
-        keys = Cooccurrence.from_corpus(corpus, **counting | {"window": 1}).index_to_key
+        counting["window"] = 1  # The quickest way to the common vocabulary.
+        keys = Cooccurrence.from_corpus(corpus, **counting).index_to_key
         return relatives.lsa(corpus, keys, vector_size=options["vector_size"], seed=options["seed"])
     if method in ("cbow", "skip-gram"):
         return Word2Vec(_Pieces(corpus), sg=int(method == "skip-gram"), **options).wv

@@ -213,8 +213,6 @@ def _learn(wv: KeyedVectors, counts: Counts) -> tuple[NDArray[np.float32], Conte
 def _spellings(word: Any) -> list[list[Any]]:
     """As one token, and as a phrase."""
     if isinstance(word := plain_key(word), list | tuple):
-        if not word:
-            raise ValueError(f"Name a word or a phrase, not {word!r}.")
         return [word] if isinstance(word, list) else [[word], list(word)]
     return [[word], word.split()] if isinstance(word, str) and len(word.split()) > 1 else [[word]]
 

@@ -1,5 +1,6 @@
 """Look inside counts and vectors: the paper's table of probability ratios, and a matrix for a neural network."""
 
+import logging
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -16,6 +17,8 @@ from gensim_glove._tables.values import values_of
 from gensim_glove._vectors.keyed import check_vectors, has_key
 
 __all__ = ["Embedding", "Ratio", "RatioTable", "embedding_matrix", "probability_ratios"]
+
+logger = logging.getLogger(__name__)
 
 
 class Ratio(NamedTuple):
@@ -150,6 +153,8 @@ def embedding_matrix(
         spread = known.std(axis=0) if fill == "random" else 0
         shape = (len(missing), vectors.vector_size)
         matrix[missing] = np.random.default_rng(seed).normal(known.mean(axis=0), spread, shape)
+    n_spelled = sum(isinstance(tokens[row], str) and tokens[row] not in vectors.key_to_index for row in found)
+    logger.info("found vectors for %d of %d tokens; %d of them are unseen words", len(found), len(tokens), n_spelled)
     return Embedding(matrix, [tokens[row] for row in missing])
 
 

@@ -110,7 +110,6 @@ def test_mistakes_are_named(wv, induce):
         (lambda: induce.embed("Calf", USES), ValueError, "'Calf' never occurs"),
         (lambda: induce.embed_uses("calf new", USES), ValueError, "never occurs"),
         (lambda: induce.embed("calf", [["unheard", "calf"]]), ValueError, "never occurs near a word with a vector"),
-        (lambda: induce.embed([], USES), ValueError, "Name a word"),
         (lambda: induce.embed("calf", ["a new calf"]), TypeError, "is a string"),
         (lambda: ALaCarte.fit(wv), TypeError, "exactly one"),
         (lambda: ALaCarte.fit(GloVe(), TEXT), TypeError, "model.wv"),

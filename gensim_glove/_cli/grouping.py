@@ -85,7 +85,6 @@ def groups(
         print(result.table(topn))
     else:
         _write_csv(result, output)
-        logger.info("wrote %i words to %s", len(result.words), output)
 
 
 def _select(labels: list[Any], only: list[str] | None, column: str) -> list[bool]:

@@ -71,9 +71,8 @@ class GroupComparison:
     def to_records(self) -> list[dict[str, Any]]:
         """A dict for each word, as ``pandas.DataFrame`` takes them."""
         columns = {"size": self.sizes, "low": self.low, "high": self.high, "p_value": self.p_values, "fdr": self.fdr}
-        columns["uses"] = self.uses.sum(axis=1)
-        names = "word", *columns, *(f"uses in {group}" for group in self.groups)
-        figures = (column.tolist() for column in (*columns.values(), *self.uses.T))
+        names = "word", *columns, "uses", *(f"uses in {group}" for group in self.groups)
+        figures = (column.tolist() for column in (*columns.values(), self.uses.sum(axis=1), *self.uses.T))
         return [dict(zip(names, row)) for row in zip(self.words, *figures)]
 
     def table(self, topn: int = 20) -> str:

@@ -126,8 +126,7 @@ class LabelledText(HeldText):
         if len(self.groups) < 2:
             raise ValueError(f"A comparison needs two groups or more, but the labels are {self.groups}.")
         sizes = np.bincount(self.group_of_unit[np.unique(self.unit_of[self.has_text])], minlength=len(self.groups))
-        small = [f"{group!r} has {n}" for group, n in zip(self.groups, sizes) if n < MIN_GROUP_UNITS]
-        if small:
+        if small := [f"{group!r} has {n}" for group, n in zip(self.groups, sizes) if n < MIN_GROUP_UNITS]:
             raise ValueError(
                 f"Too few {self.unit_name}: each group needs at least {MIN_GROUP_UNITS} with text, but "
                 f"{', '.join(small[:5])}{', ...' * (len(small) > 5)}. Leave small groups out, or merge them."

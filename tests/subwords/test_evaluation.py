@@ -1,5 +1,7 @@
 """Tests and embedding layers use the vectors of unseen words, and say so."""
 
+import logging
+
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
@@ -37,7 +39,9 @@ def test_entities(vectors, tmp_path):
     assert (result.covered, result.from_spelling) == (8, 4)
 
 
-def test_embedding_matrix(vectors):
-    matrix, missing = embedding_matrix(vectors, ["walk", "walked", 99])
+def test_embedding_matrix(vectors, caplog):
+    with caplog.at_level(logging.INFO):
+        matrix, missing = embedding_matrix(vectors, ["walk", "walked", 99])
     np.testing.assert_array_equal(matrix[:2], vectors[["walk", "walked"]])
     assert missing == [99]
+    assert "1 of them are unseen words" in caplog.text
