@@ -10,15 +10,9 @@ from gensim_glove._cli import inputs
 from gensim_glove._cli.options import VECTOR_FILES, add_basics, add_fasttext, add_page, add_vectors
 from gensim_glove._cli.training import MODEL_SUFFIXES, require_ngrams, take_page_options
 from gensim_glove._documents.model import DocGloVe
+from gensim_glove._formats import vector_files
 from gensim_glove._formats.pickled_vectors import first_of, read_model
 from gensim_glove._formats.registry import VECTOR_SUFFIXES
-from gensim_glove._formats.vector_files import (
-    FASTTEXT_SUFFIXES,
-    check_output,
-    check_vector_keys,
-    load_vectors,
-    save_vectors,
-)
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._settings import describe
 from gensim_glove._subwords.conversion import with_subwords
@@ -76,7 +70,9 @@ def convert(
         return Cooccurrence.from_stanford(vocab, path, encoding=encoding).save(output)
     if fasttext:
         require_ngrams(fitting)
-    check_output(output, FASTTEXT_SUFFIXES if fasttext else MODEL_SUFFIXES if vocab else VECTOR_SUFFIXES)
+    vector_files.check_output(
+        output, vector_files.FASTTEXT_SUFFIXES if fasttext else MODEL_SUFFIXES if vocab else VECTOR_SUFFIXES
+    )
 
     if vocab:
         model = stanford.load_model(vocab, path, gradsq, encoding=encoding)
@@ -86,8 +82,10 @@ def convert(
     elif suffix == ".model2vec" and isinstance(model := read_model(path, reading["member"]), DocGloVe):
         vectors = first_of(model.term_vectors, reading["limit"])  # Model2Vec then gives the documents' vectors.
     else:
-        vectors = load_vectors(path, encoding=encoding, **reading)
+        vectors = vector_files.load_vectors(path, encoding=encoding, **reading)
     if subwords or (fasttext and not has_subwords(vectors)):
-        check_vector_keys(vectors.index_to_key, vectors.vector_size, output, fasttext)  # Fitting takes a while.
+        vector_files.check_vector_keys(
+            vectors.index_to_key, vectors.vector_size, output, fasttext
+        )  # Fitting takes a while.
         vectors = with_subwords(vectors, **fitting)
-    save_vectors(vectors, output, fasttext=fasttext, **page)
+    vector_files.save_vectors(vectors, output, fasttext=fasttext, **page)

@@ -6,16 +6,8 @@ import sys
 from typing import Any
 
 from gensim_glove._base.streams import Pipe
+from gensim_glove._cli import options
 from gensim_glove._cli.inputs import STDIN
-from gensim_glove._cli.options import (
-    add_basics,
-    add_output,
-    add_page,
-    add_setting,
-    add_table_format,
-    column_named,
-    positive,
-)
 from gensim_glove._cli.training import MODEL_SUFFIXES, save_model, take_page_options
 from gensim_glove._formats.vector_files import check_output, check_vector_keys, save_vectors
 from gensim_glove._model.cooccurrence import Cooccurrence
@@ -31,7 +23,7 @@ _SHARED = "vector_size", "epochs", "seed", "alpha", "workers", "memory", "temp_d
 
 
 def add_graph(parser: argparse.ArgumentParser) -> None:
-    add_basics(
+    options.add_basics(
         parser,
         "graph friends.edges -o people.kv",
         "graph flights.csv --source-column origin --target-column dest --weight-column seats --directed -o ports.kv",
@@ -43,7 +35,7 @@ def add_graph(parser: argparse.ArgumentParser) -> None:
     _add_column(weights, "weight", "its weight; by default one called weight, or the third if there is no header")
     weights.add_argument("--unweighted", action="store_true", help="ignore any weights")
     parser.add_argument("--directed", action="store_true", help="follow edges only from source to target")
-    add_setting(parser, "window", "Most steps of a walk.")
+    options.add_setting(parser, "window", "Most steps of a walk.")
     _add_training(parser, *_SHARED)
 
 
@@ -58,7 +50,7 @@ def graph(path: str, output: str, weight: Column | None, unweighted: bool, **arg
 
 
 def add_items(parser: argparse.ArgumentParser) -> None:
-    add_basics(
+    options.add_basics(
         parser,
         "items orders.csv --user-column order --item-column product -o products.kv",
         "items ratings.tsv --user-column 0 --item-column 1 --value-column 2 --min-count 5 -o films.model",
@@ -69,8 +61,8 @@ def add_items(parser: argparse.ArgumentParser) -> None:
     _add_column(parser, "value", "a rating or quantity; without it, each item of a user counts once")
     parser.add_argument("--no-normalize", dest="normalize", action="store_false", help="let heavy users count for more")
     meaning = "pair a random sample of so many of a heavy user's items (default: by the other users)"
-    parser.add_argument("--max-items", type=positive, metavar="N", help=meaning)
-    add_setting(parser, "min_count", "Drop items that have fewer users.")
+    parser.add_argument("--max-items", type=options.positive, metavar="N", help=meaning)
+    options.add_setting(parser, "min_count", "Drop items that have fewer users.")
     _add_training(parser, *_SHARED)
 
 
@@ -89,20 +81,20 @@ def items(path: str, output: str, normalize: bool, **arguments: Any) -> None:
 
 def _add_table(parser: argparse.ArgumentParser, name: str, meaning: str) -> None:
     parser.add_argument("path", metavar=name, help=f"{meaning}: a file or folder, or - for standard input")
-    add_table_format(parser)
-    add_output(parser, "its suffix picks the format, as for train")
+    options.add_table_format(parser)
+    options.add_output(parser, "its suffix picks the format, as for train")
 
 
 def _add_column(parser: Any, name: str, meaning: str, **more: Any) -> None:
     meaning = f"the column (its name, or number from 0) with {meaning}"
-    parser.add_argument(f"--{name}-column", dest=name, type=column_named, metavar="NAME", help=meaning, **more)
+    parser.add_argument(f"--{name}-column", dest=name, type=options.column_named, metavar="NAME", help=meaning, **more)
 
 
 def _add_training(parser: argparse.ArgumentParser, *names: str) -> None:
     for name in names:
-        add_setting(parser, name, SETTINGS[name].meaning)
+        options.add_setting(parser, name, SETTINGS[name].meaning)
     parser.add_argument("--progress", action=argparse.BooleanOptionalAction, help="show bars (default: in a terminal)")
-    add_page(parser)
+    options.add_page(parser)
 
 
 def _table(path: str) -> str | Pipe:

@@ -13,27 +13,11 @@ from gensim.models.callbacks import CallbackAny2Vec
 
 from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, refuse_overwriting
-from gensim_glove._cli import inputs
-from gensim_glove._cli.options import (
-    FORMAT_LIST,
-    TEXT_ONLY,
-    add_basics,
-    add_corpus,
-    add_fasttext,
-    add_model_options,
-    add_output,
-    add_page,
-)
+from gensim_glove._cli import inputs, options
 from gensim_glove._cli.updating import update
+from gensim_glove._formats import vector_files
 from gensim_glove._formats.page.labels import names_by_key, read_names
 from gensim_glove._formats.registry import FORMATS
-from gensim_glove._formats.vector_files import (
-    FASTTEXT_SUFFIXES,
-    check_output,
-    check_vector_keys,
-    load_vectors,
-    save_vectors,
-)
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
 from gensim_glove._subwords.ngrams import Hashing
@@ -46,7 +30,7 @@ _SECONDS_TO_CONNECT = 10
 
 
 def add_train(parser: argparse.ArgumentParser) -> None:
-    add_basics(
+    options.add_basics(
         parser,
         "train wiki.txt.gz -o wiki.kv",
         "train books/ --tokenize --vector-size 300 -o books.txt",
@@ -56,15 +40,17 @@ def add_train(parser: argparse.ArgumentParser) -> None:
         "train notes.txt --pretrained glove.6B.100d.txt -o notes.vec",
         "train old.model new.txt -o new.model",
     )
-    add_corpus(parser, "text files, folders of them, - for standard input, or saved counts; a .model first is updated")
-    add_output(parser, f"its suffix picks the format: {FORMAT_LIST}")
-    add_fasttext(parser)
-    add_page(parser)
-    add_model_options(parser, training=True)
+    options.add_corpus(
+        parser, "text files, folders of them, - for standard input, or saved counts; a .model first is updated"
+    )
+    options.add_output(parser, f"its suffix picks the format: {options.FORMAT_LIST}")
+    options.add_fasttext(parser)
+    options.add_page(parser)
+    options.add_model_options(parser, training=True)
 
 
 def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
-    check_output(output, FASTTEXT_SUFFIXES if fasttext else MODEL_SUFFIXES)
+    vector_files.check_output(output, vector_files.FASTTEXT_SUFFIXES if fasttext else MODEL_SUFFIXES)
     if fasttext:
         if not arguments.setdefault("subwords", True):
             raise ValueError("--fasttext needs subwords. Leave --no-subwords out.")
@@ -78,7 +64,7 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
     load_pretrained(arguments)
     checks = [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext, page.get("names"))]
     with _connected(arguments):
-        counts = _saved_counts(text, arguments, TEXT_ONLY)
+        counts = _saved_counts(text, arguments, options.TEXT_ONLY)
         if old:
             model = update(old, text, counts, checks, arguments)
         else:
@@ -88,28 +74,28 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
 
 
 def add_count(parser: argparse.ArgumentParser) -> None:
-    add_basics(
+    options.add_basics(
         parser,
         "count wiki.txt.gz -o wiki.counts",
         "count 2026.txt --partial -o 2026.counts",
         "count 2025.counts 2026.counts -o both.counts",
     )
-    add_corpus(parser, "text files, folders of them, - for standard input, or saved counts to add up")
-    add_output(parser, "the file of counts")
+    options.add_corpus(parser, "text files, folders of them, - for standard input, or saved counts to add up")
+    options.add_output(parser, "the file of counts")
     parser.add_argument(
         "--partial",
         action="store_true",
         default=argparse.SUPPRESS,
         help="the text is one part of a larger one: keep every word, and give --min-count when you train on the sum",
     )
-    add_model_options(parser, training=False)
+    options.add_model_options(parser, training=False)
 
 
 def count(output: str, paper: bool, **arguments: Any) -> None:
     check_writable(output)
     text = inputs.NamedCorpus.take(arguments)
     with _connected(arguments):
-        counts = _saved_counts(text, arguments, (*TEXT_ONLY, "min_count", "max_final_vocab", "partial"))
+        counts = _saved_counts(text, arguments, (*options.TEXT_ONLY, "min_count", "max_final_vocab", "partial"))
         if counts is None:
             if (partial := arguments.pop("partial", False)) and arguments.keys() & {"min_count", "max_final_vocab"}:
                 raise ValueError("--partial keeps every word. Give --min-count or --max-final-vocab to train instead.")
@@ -122,7 +108,7 @@ def count(output: str, paper: bool, **arguments: Any) -> None:
 def load_pretrained(arguments: dict[str, Any]) -> None:
     if "pretrained" in arguments:
         try:
-            arguments["pretrained"] = load_vectors(arguments["pretrained"])
+            arguments["pretrained"] = vector_files.load_vectors(arguments["pretrained"])
         except ValueError as error:
             raise ValueError(f"{error} For options of reading, first make a .kv with gensim-glove convert.") from error
 
@@ -131,7 +117,7 @@ def save_model(model: GloVe, output: str, fasttext: bool = False, **page: Any) -
     if format_suffix(output) == ".model":
         model.save(output)
     else:
-        save_vectors(model.wv, output, fasttext=fasttext, **page)
+        vector_files.save_vectors(model.wv, output, fasttext=fasttext, **page)
     if page:  # It has said how many of the words it holds.
         logger.info("wrote %s", output)
     else:
@@ -166,7 +152,7 @@ class _KeyCheck(CallbackAny2Vec):
     names: dict[str, str] | None
 
     def on_train_begin(self, model: GloVe) -> None:
-        check_vector_keys(model.wv.index_to_key, model.vector_size, self.output, self.fasttext)
+        vector_files.check_vector_keys(model.wv.index_to_key, model.vector_size, self.output, self.fasttext)
         names_by_key(self.names, model.wv.index_to_key)
 
 

@@ -125,25 +125,22 @@ class _Call:
     function: Callable[..., Any]
     constants: Sequence[Any]
     places: Sequence[int]
-    versions: dict[str, str]
+    versions: str
 
     def __call__(self, *results: Any) -> Any:
-        _require_same("A worker", _versions(), self.versions)  # It may have joined after the last check.
+        if (own := _versions()) != self.versions:  # Each task asks, since a worker may join at any time.
+            raise RuntimeError(f"A worker has {own}, but the client has {self.versions}. Install the same on all.")
         given = dict(zip(self.places, results))
         return self.function(*(given.get(at, constant) for at, constant in enumerate(self.constants)))
 
 
 def _check_workers(client: Client, addresses: list[str]) -> dict[str, list[str]]:
-    """Refuse other versions, and return the kernel variants of each worker."""
+    """Return the kernel variants of each worker."""
 
-    def describe() -> tuple[dict[str, str], list[str]]:  # Nested, so that it travels whole to a worker without us.
-        import numpy
-
-        import gensim_glove
+    def describe() -> list[str]:  # Nested, so that it travels whole to a worker without us.
         from gensim_glove._kernel import variants
 
-        # Not `_versions()`, which the worker's release may lack.
-        return {"gensim_glove": gensim_glove.__version__, "numpy": numpy.__version__}, variants()
+        return variants()
 
     variants_of = {}
     for address, answer in client.run(describe, workers=addresses, on_error="return").items():
@@ -151,19 +148,9 @@ def _check_workers(client: Client, addresses: list[str]) -> dict[str, list[str]]
             continue
         if isinstance(answer, Exception):
             raise RuntimeError(f"The worker {address} cannot run gensim_glove ({answer}). Install it there.")
-        _require_same(f"The worker {address}", answer[0], _versions())
-        variants_of[address] = answer[1]
+        variants_of[address] = answer
     return variants_of
 
 
-def _versions() -> dict[str, str]:
-    return {"gensim_glove": gensim_glove.__version__, "numpy": np.__version__}
-
-
-def _require_same(worker: str, theirs: dict[str, str], ours: dict[str, str]) -> None:
-    for package, version in theirs.items():
-        if version != ours[package]:
-            raise RuntimeError(
-                f"{worker} has {package} version {version}, but the client has {ours[package]}. "
-                "Install the same on all."
-            )
+def _versions() -> str:
+    return f"gensim_glove version {gensim_glove.__version__} and numpy version {np.__version__}"

@@ -17,11 +17,17 @@ from gensim_glove._model.backends import open_counter
 from gensim_glove._settings import Settings
 from gensim_glove._text.corpus import Corpus
 from gensim_glove._text.reading import learn_phrases_of
-from gensim_glove._text.vocabulary import Census, TrimRule, frequent_words, keep_thresholds, numbered, pruned_census
+from gensim_glove._text.vocabulary import (
+    Census,
+    TrimRule,
+    Uses,
+    frequent_words,
+    keep_thresholds,
+    numbered,
+    pruned_census,
+)
 
 logger = logging.getLogger(__name__)
-
-Uses = NDArray[np.int64]  # How often each word of a vocabulary occurs.
 
 
 class Scan(NamedTuple):

@@ -15,9 +15,10 @@ from gensim_glove._counts.segments import Summing
 from gensim_glove._counts.shape import Shape
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._counts.windows import CountSettings
-from gensim_glove._model.counting import Uses, count_text, thinned
+from gensim_glove._model.counting import count_text, thinned
 from gensim_glove._model.weights import locks_of, uses_of
 from gensim_glove._settings import Settings
+from gensim_glove._text.vocabulary import Uses
 from gensim_glove._training.checkpoint import Checkpoint, Origin, Resumption, identify
 from gensim_glove._training.plan import Grid, Plan, shape_for
 from gensim_glove._training.slabs import estimate_sizes
@@ -39,7 +40,7 @@ class TextEvidence:
         self._counting = CountSettings.of(settings)
         self._counted: Counts | None = None
         self.present, self.totals = np.flatnonzero(text.frequencies), (int(text.frequencies.sum()), text.n_tokens)
-        self.frequencies: NDArray[np.int64] | None = text.frequencies
+        self.frequencies: Uses | None = text.frequencies
         self.size: float | None = text.n_tokens
 
     def is_symmetric(self) -> bool:
@@ -114,7 +115,7 @@ def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Or
     if checkpoint is not None and n_cells:
         checkpoint.keep_counts(stripes)
 
-    plan = Plan.of(evidence, shape, n_cells, settings, state, len(wv), all_uses)
+    plan = Plan.of(evidence, shape, n_cells, settings, state, all_uses)
     return Prepared(Grid(plan, stripes), checkpoint, resumption, *evidence.totals)
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
-from numpy.typing import NDArray
 
 from gensim_glove._base.arrays import Floats
 from gensim_glove._model import growth, spelling
 from gensim_glove._settings import Settings
+from gensim_glove._text.vocabulary import Uses
 from gensim_glove._training.state import Parameters, State
 from gensim_glove._vectors.item_vectors import with_exact_keys
 
@@ -112,7 +112,7 @@ def locks_of(wv: KeyedVectors) -> Floats | None:
     return None if (locks == 1).all() else np.broadcast_to(locks, len(wv))
 
 
-def uses_of(wv: KeyedVectors) -> NDArray[np.int64]:
+def uses_of(wv: KeyedVectors) -> Uses:
     """How often each word occurs in all the text behind the vocabulary. One that the user has added has 0."""
     uses = np.asarray(wv.expandos.get("count", ()), np.int64)[: len(wv)]
     return np.pad(uses, (0, len(wv) - len(uses)))

@@ -24,20 +24,11 @@ from gensim_glove._model.counting import scan
 from gensim_glove._model.transaction import Transaction
 from gensim_glove._model.weights import Weights
 from gensim_glove._settings import Settings
-from gensim_glove._text import analysis
+from gensim_glove._text import analysis, vocabulary
 from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.reading import analyzer_of
-from gensim_glove._text.vocabulary import (
-    Census,
-    TrimRule,
-    Vocabulary,
-    choose_vocabulary,
-    empty_vocabulary_error,
-    keep_probabilities,
-    keep_thresholds,
-    numbered,
-)
+from gensim_glove._text.vocabulary import Census, TrimRule, Vocabulary
 from gensim_glove._training.checkpoint import split_as_before
 
 
@@ -130,7 +121,10 @@ class ModelWithWords(Word2Vec):
         """Copy another model's vocabulary, and start from new parameters."""
         with self._changing():
             theirs, self.wv = other_model.wv, KeyedVectors(self.vector_size)
-            self.wv.index_to_key, self.wv.key_to_index = list(theirs.index_to_key), numbered(theirs.index_to_key)
+            self.wv.index_to_key, self.wv.key_to_index = (
+                list(theirs.index_to_key),
+                vocabulary.numbered(theirs.index_to_key),
+            )
             self.wv.expandos, self.wv.vectors_lockf = deepcopy(theirs.expandos), np.ones(1, np.float32)
             analysis.copy_preparation(theirs, self.wv)
             self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
@@ -185,7 +179,7 @@ class ModelWithWords(Word2Vec):
         dry_run: bool = False,
     ) -> dict[str, int]:
         """As Word2Vec's `prepare_vocab`, whose report it returns."""
-        chosen = choose_vocabulary(census, min_count or self.min_count, self.max_final_vocab, trim_rule)
+        chosen = vocabulary.choose_vocabulary(census, min_count or self.min_count, self.max_final_vocab, trim_rule)
         self.effective_min_count = chosen.min_count
         if update and not dry_run:
             self._weights.require_clear_locks(self.wv)
@@ -210,7 +204,7 @@ class ModelWithWords(Word2Vec):
     def _take_words_of(self, counts: Counts, trim_rule: TrimRule | None) -> None:
         """All of them, unless the user has set a limit."""
         census = Census.of(counts.uses())
-        chosen = choose_vocabulary(census, vars(self).get("min_count", 0), self.max_final_vocab, trim_rule)
+        chosen = vocabulary.choose_vocabulary(census, vars(self).get("min_count", 0), self.max_final_vocab, trim_rule)
         self.effective_min_count = chosen.min_count
         self.corpus_count, self.corpus_total_words = counts.n_sentences, math.ceil(counts.n_tokens)
         self._set_words(chosen, census)
@@ -219,8 +213,8 @@ class ModelWithWords(Word2Vec):
 
     def _set_words(self, chosen: Vocabulary, census: Census) -> None:
         keys, counts = _listed(chosen, census, self._weights.pretrained if self.keep_pretrained else None)
-        self.wv.index_to_key, self.wv.key_to_index = keys, numbered(keys)
-        self.wv.expandos = {"count": counts, "sample_int": keep_thresholds(counts, self.sample)}
+        self.wv.index_to_key, self.wv.key_to_index = keys, vocabulary.numbered(keys)
+        self.wv.expandos = {"count": counts, "sample_int": vocabulary.keep_thresholds(counts, self.sample)}
         self._weights.forget(self.wv, Settings.of(self))
 
     def _give_parameters(self, trim_rule: TrimRule | None) -> None:
@@ -232,11 +226,11 @@ class ModelWithWords(Word2Vec):
     def _warn_if_empty(self, census: Census) -> None:
         """Word2Vec lets a vocabulary be empty until it is trained."""
         if not len(self.wv):
-            advise(str(empty_vocabulary_error(census, self.effective_min_count)))
+            advise(str(vocabulary.empty_vocabulary_error(census, self.effective_min_count)))
 
     def _require_usable(self, census: Census) -> None:
         if not len(self.wv):
-            raise empty_vocabulary_error(census, self.effective_min_count)
+            raise vocabulary.empty_vocabulary_error(census, self.effective_min_count)
         if (settings := Settings.of(self)).subwords:
             spelling.fit_for_subwords(self.wv, settings)
         growth.require_room(self._weights.state, len(self.wv), settings, self._weights.pretrained is not None)
@@ -257,7 +251,7 @@ def _listed(chosen: Vocabulary, census: Census, kept: KeyedVectors | None) -> tu
 
 
 def _report(chosen: Vocabulary, census: Census, sample: float | None) -> dict[str, int]:
-    kept = keep_probabilities(chosen.counts, sample)
+    kept = vocabulary.keep_probabilities(chosen.counts, sample)
     return {
         "drop_unique": census.n_types - len(chosen.keys),
         "retain_total": int(chosen.counts.sum()),
@@ -275,4 +269,4 @@ def _add_words(wv: KeyedVectors, chosen: Vocabulary, census: Census, sample: flo
     indices = np.array([wv.key_to_index.get(key, -1) for key in census.keys], np.intp)
     counts = wv.expandos["count"].copy()
     counts[indices[indices >= 0]] += census.counts[indices >= 0]
-    wv.expandos |= {"count": counts, "sample_int": keep_thresholds(counts, sample)}
+    wv.expandos |= {"count": counts, "sample_int": vocabulary.keep_thresholds(counts, sample)}

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from gensim_glove._tokens import taken
 
 Key = TypeVar("Key", bound=Hashable)
+Uses = NDArray[np.int64]  # How often each word of a vocabulary occurs.
 TrimRule = Callable[[Hashable, int, float], int]
 
 # Word2Vec draws a new sample every epoch; counts are made once. With no floor under the threshold, a small corpus

@@ -14,6 +14,7 @@ from gensim_glove._base.arrays import Floats
 from gensim_glove._counts.shape import N_NEIGHBOURS, Shape, count_stripes
 from gensim_glove._counts.stripes import Stripe
 from gensim_glove._settings import Settings
+from gensim_glove._text.vocabulary import Uses
 from gensim_glove._training.by_size import BySize, by_size, whitening_for
 from gensim_glove._training.state import State
 
@@ -50,7 +51,7 @@ class Evidence(Protocol):
     """The text or counts of a call, in the model's vocabulary."""
 
     present: NDArray[np.intp]  # The words that it has, ascending.
-    frequencies: NDArray[np.int64] | None  # Of each word of the model; None for a user's matrix.
+    frequencies: Uses | None  # Of each word of the model; None for a user's matrix.
     size: float | None  # In tokens; likewise.
     has_neighbours: bool
 
@@ -73,7 +74,7 @@ def shape_for(evidence: Evidence, settings: Settings, state: State, n_words: int
 @dataclass(frozen=True)
 class Plan:
     shape: Shape
-    words: NDArray[np.intp] | None = None  # The model's index of each word, ascending; None if the call has them all.
+    words: NDArray[np.intp] | None = None  # The model's index of each word, ascending; None if they are the first.
     order_size: int = 0  # So many of the first coordinates of a tied vector are trained by its neighbours alone.
     sized: BySize = by_size(None)
     effort: Effort = Effort()
@@ -84,14 +85,7 @@ class Plan:
 
     @classmethod
     def of(
-        cls,
-        evidence: Evidence,
-        shape: Shape,
-        n_cells: int,
-        settings: Settings,
-        state: State,
-        n_words: int,
-        all_uses: NDArray[np.int64] | None,
+        cls, evidence: Evidence, shape: Shape, n_cells: int, settings: Settings, state: State, all_uses: Uses | None
     ) -> "Plan":
         """`all_uses` counts each word in all the text behind a model that has been trained before; else it is None."""
         # Coordinates that have learnt word order stay out of the window's pairs, also in counts that have none.
@@ -104,7 +98,7 @@ class Plan:
         is_centred = shape.is_tied and not is_anchored  # Anchors hold the space in place by themselves.
         return cls(
             shape,
-            None if shape.n_words == n_words else evidence.present,
+            None if evidence.present.max(initial=-1) < shape.n_words else evidence.present,
             order_size,
             by_size(evidence.size),
             Effort.of(n_cells, text_share * (_ANCHORED_PASSES if is_anchored else 1), is_centred),
@@ -154,7 +148,7 @@ def may_tie(settings: Settings, state: State) -> bool:
     return not settings.is_per_coordinate and bool(settings.symmetric) and not state.parameters.has_two_sides
 
 
-def _shares(uses: NDArray[np.int64] | None, all_uses: NDArray[np.int64] | None) -> tuple[float, Floats | None]:
+def _shares(uses: Uses | None, all_uses: Uses | None) -> tuple[float, Floats | None]:
     """This text's share of all the text, and each word's rate, from its share of that word's uses."""
     if uses is None or all_uses is None or (uses >= all_uses).all():
         return 1.0, None
