@@ -30,8 +30,9 @@ class Curve(CallbackAny2Vec):
 
 def trace(method, options):
     curve = Curve(options.pairs)
-    harness.TRAINERS[method](corpus_file=options.corpus, workers=options.workers, callbacks=[curve])
-    return curve.points
+    model = harness.TRAINERS[method](corpus_file=options.corpus, workers=options.workers, callbacks=[curve])
+    curve.on_epoch_end(model)  # GloVe whitens its vectors after the last epoch.
+    return [*curve.points[:-2], curve.points[-1]]
 
 
 def draw(curves, path):
