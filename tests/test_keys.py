@@ -64,8 +64,9 @@ def test_similar_and_evaluate(keys, absent, tmp_path, capsys):
     assert capsys.readouterr().out.splitlines() == [f"{key}\t{cosine:.4f}" for key, cosine in expected]
     assert main(["similar", str(path), str(absent)]) == 1
     (pairs := tmp_path / "pairs").write_text(f"{a}\t{b}\t1.5\n{a}\t{c}\t2.5\n{b}\t{c}\t0.5\n{a}\t{absent}\t3.5")
-    result = evaluate_similarity(keyed(keys), pairs)
-    assert result == evaluate_similarity(keyed(spelled(keys)), pairs) and result.covered == 3
+    # Every tuple has a comma, so those split these lines as evenly as the tabs do, and the reader would ask.
+    result = evaluate_similarity(keyed(keys), pairs, delimiter="\t")
+    assert result == evaluate_similarity(keyed(spelled(keys)), pairs, delimiter="\t") and result.covered == 3
 
 
 @either

@@ -149,6 +149,8 @@ class DocGloVe(Doc2Vec, GloVe):
         names = list(inspect.signature(Doc2Vec.train).parameters)[1:]  # Word2Vec has them in another order.
         GloVe.train(self, **dict(zip(names, args)), **kwargs)
 
+    train.__signature__ = inspect.signature(Doc2Vec.train)  # type: ignore[attr-defined]
+
     # ---- Changes without training ----
 
     def add_documents(self, documents: Iterable[Any]) -> list[Hashable]:

@@ -18,6 +18,8 @@ TEXT = zipf_sentences(150, 300)
 LATER = [[f"new{word}" if word in ("w3", "w4") else word for word in sentence] for sentence in TEXT]
 SMALL = {"vector_size": 8, "epochs": 2}
 
+pytestmark = learns_little
+
 
 @pytest.fixture(params=[GloVe, GloVe.paper])
 def model(request):
@@ -108,7 +110,6 @@ def test_ctrl_c_anywhere_in_training_keeps_whole_epochs(model):
     assert set(kept) == {0, 1, 2, 3}
 
 
-@learns_little
 def test_a_run_that_diverges_changes_nothing(model):
     before = picture(model)
     with pytest.raises(FloatingPointError):
@@ -169,7 +170,6 @@ def test_an_assigned_min_count_applies_to_counts(min_count):
     assert len(model.wv) == (counts.frequencies >= min_count).sum()
 
 
-@learns_little
 def test_a_model_made_from_counts_takes_their_settings():
     counts = GloVe(window=3, symmetric=False).count(TEXT)
     model = GloVe.paper(cooccurrence=counts, **SMALL)
@@ -181,7 +181,6 @@ def by_word(model):
     return dict(zip(model.wv.index_to_key, parts))
 
 
-@learns_little
 def test_parameters_follow_gensims_sorting(model):
     model.build_vocab(LATER, update=True)
     before, order, prediction = by_word(model), model.wv.index_to_key, dict(model.predict_output_word(["w1"], 999))
@@ -223,7 +222,6 @@ def test_sorting_is_refused_where_it_would_mix_words_up():
         model.build_vocab(LATER, update=True)
 
 
-@learns_little
 def test_a_run_that_diverges_at_once_can_be_tried_again_in_its_folder(tmp_path):
     with pytest.raises(FloatingPointError):
         GloVe.paper(TEXT, alpha=1e4, checkpoint=tmp_path, **SMALL)

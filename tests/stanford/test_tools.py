@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support import AWKWARD, GOLDEN, RECORD, fifo
+from support import AWKWARD, GOLDEN, RECORD, fifo, learns_little
 
 from gensim_glove import Cooccurrence, GloVe, load_vectors, stanford
 from gensim_glove._base.resources import Resources
@@ -78,6 +78,7 @@ def test_max_vocab_keeps_the_tied_words_that_the_c_program_kept(tool, corpus, ke
     assert tool(f"vocab_count -max-vocab {len(kept.split())}", corpus.encode()).decode().split()[::2] == kept.split()
 
 
+@learns_little
 def test_glove_reads_each_file_once(tool, tmp_path):
     with fifo(tmp_path / "words", VOCAB), fifo(tmp_path / "records", RECORDS):
         tool(f"{GLOVE} -iter 1 -vocab-file words -input-file records -save-file piped")
@@ -126,6 +127,7 @@ def test_a_shuffle_of_several_chunks_is_uniform():
     assert 65 < min(orders.values()) <= max(orders.values()) < 135
 
 
+@learns_little
 def test_glove_reaches_the_golden_loss_and_writes_every_file(tool):
     tool(f"{GLOVE} -iter 10 -binary 2 -save-gradsq 1 -save-init-param 1 -checkpoint-every 5 -write-header 1")
     epochs = "", ".000", ".005", ".010"
@@ -155,6 +157,7 @@ def test_glove_starts_from_stanfords_files(tool):
 
 
 @pytest.mark.parametrize(("model", "width"), [(0, 18), (1, 8), (2, 8), (3, 16)])
+@learns_little
 def test_glove_columns(tool, model, width):
     tool(f"{GLOVE} -iter 1 -model {model} -write-header 1")
     assert load_vectors("vectors.txt").vectors.shape == (68, width)
@@ -191,6 +194,7 @@ def test_mistakes_are_errors(tool, line, stdin, message):
     assert sorted(os.listdir()) == ["cooccurrence.shuf.bin", "vocab.txt"]
 
 
+@learns_little
 def test_a_run_of_stanfords_continues_as_a_model():
     model = stanford.load_model(GOLDEN / "vocab.txt", GOLDEN / "vectors.bin", GOLDEN / "gradsq.bin", x_max=10)
     assert model.wv.index_to_key == VOCAB.decode().split()[::2]
@@ -200,6 +204,7 @@ def test_a_run_of_stanfords_continues_as_a_model():
     assert model.loss_history == [pytest.approx(0.045397, rel=0.06)]  # Stanford's last cost; a new run starts at 0.069.
 
 
+@learns_little
 def test_settings_that_the_files_lack_are_not_made_up(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert not main(["convert", str(GOLDEN / "vectors.bin"), "--vocab", str(GOLDEN / "vocab.txt"), "-o", "run.model"])
@@ -214,6 +219,7 @@ def test_settings_that_the_files_lack_are_not_made_up(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("suffix", [".bin", ".txt"])
+@learns_little
 def test_a_model_survives_stanfords_files(tmp_path, suffix):
     model = GloVe.paper(corpus_file=GOLDEN / "corpus.txt", vector_size=7, min_count=2, epochs=3)
     model.wv.vectors[0] += 1

@@ -57,7 +57,7 @@ def test_an_update_keeps_edits_and_moves_no_other_word(plain_and_whitened):
     model = copy.deepcopy(plain_and_whitened[1])
     model.wv["w1"] = np.ones(16, np.float32)
     before, model.alpha, model.sample = model.wv.vectors.copy(), 1e-7, 0
-    model.train([["w1", "w2"]] * 5, total_examples=5, epochs=1)
+    model.train(cooccurrence=1e6 * model.count([["w1", "w2"]]), epochs=1)
     assert_allclose(model.wv.vectors, before, atol=1e-4)
     absent = [model.wv.get_index(word) for word in model.wv.index_to_key if word not in ("w1", "w2")]
     assert_array_equal(model.wv.vectors[absent], before[absent])
