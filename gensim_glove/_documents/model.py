@@ -49,8 +49,8 @@ class DocGloVe(Doc2Vec, GloVe):
     Parameters
     ----------
     documents : iterable, optional
-        ``TaggedDocument``s, lists of tokens, strings or `Documents`, whose labels are then the tags. Documents without
-        tags are 0, 1, ... A tag that several documents share stands for their mean.
+        ``TaggedDocument`` objects, lists of tokens, strings or `Documents`, whose labels are then the tags. Documents
+        without tags are 0, 1, ... A tag that several documents share stands for their mean.
     corpus_file : path, optional
         A document a line, with white space between its words.
     window : int, default=100

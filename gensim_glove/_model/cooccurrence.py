@@ -34,7 +34,8 @@ class Cooccurrence:
     """How often each word occurs near each other word: a sparse matrix X with a key for each row and column.
 
     Make one with a ``from_*`` method or `load`. It cannot be changed. Methods that take `memory` and `temp_dir`
-    keep what does not fit in the first in nameless files in the second, as `GloVe` does.
+    keep what does not fit in the first in nameless files in the second, as `GloVe` does. Counts that are
+    negative or not finite, and ids out of range, are refused. ``len``, ``in`` and iteration apply to the words.
 
     Attributes
     ----------
@@ -274,6 +275,7 @@ class Cooccurrence:
         return [(self.index_to_key[columns[i]], float(counts[i])) for i in best]
 
     def __getitem__(self, pair: tuple[Hashable, Hashable]) -> float:
+        """One count, as in ``counts["ice", "solid"]``. An unknown word raises a KeyError."""
         if not isinstance(pair, tuple) or len(pair) != 2:
             raise TypeError(f"Look up a count with two words, as in counts['ice', 'solid'], not with {pair!r}.")
         columns, counts = self._cells(pair[0])
@@ -293,7 +295,11 @@ class Cooccurrence:
         return f"Cooccurrence<words={len(self)}, pairs={self.nnz}{settings}>"
 
     def __add__(self, other: "Cooccurrence") -> "Cooccurrence":
-        """Add, pair by pair, counts that were made with the same settings. The result has the words of both."""
+        """Add, pair by pair, counts that were made with the same settings. The result has the words of both.
+
+        ``sum(parts)`` works too. Each part has lost the words below its `min_count`, and was subsampled alone. So count
+        the parts of one text with `GloVe.count` and ``partial=True``; with ``sample=0`` too, their sum is exact.
+        """
         if not isinstance(other, Cooccurrence):
             return NotImplemented
         if self.settings != other.settings:

@@ -236,7 +236,10 @@ class GloVe(ModelWithWords):
 
     @property
     def context_vectors(self) -> Floats:
-        """The context vectors c, of shape (n_words, vector_size). Read-only."""
+        """The context vectors c, of shape (n_words, vector_size). Read-only.
+
+        By default a word has one vector, from which both w and c are derived.
+        """
         return _read_only(parameters_of(self).vectors[CONTEXT])
 
     @property
