@@ -2,8 +2,10 @@
 
 They need Linux or macOS, and an otherwise idle machine.
 """
+# ruff: noqa: E402
 
 import argparse
+import os
 import platform
 import resource
 import sys
@@ -15,6 +17,10 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean
+
+# These would slow gensim and the rate of sgemm. OpenBLAS reads them when NumPy is imported, so import this module first.
+for name in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":
+    os.environ.pop(name, None)
 
 import numpy as np
 from gensim.models import Word2Vec

@@ -1,7 +1,7 @@
 """Counting on this machine, within a memory budget.
 
-With enough memory, each stripe is summed from all segments at once. Otherwise the segments in memory are summed into a
-run on disk whenever they fill their share, and the runs are summed at the end.
+Each stripe of a small text is summed from all its segments at once. In a large one, the segments are summed into a
+run whenever they fill their share of memory, and the runs are summed at the end.
 """
 
 import logging
@@ -30,6 +30,7 @@ from gensim_glove._text.vocabulary import Census
 logger = logging.getLogger(__name__)
 
 _MAX_RUNS = 24  # Each holds a file open.
+_MOST_SEGMENT_BYTES = 500_000_000  # Summing jumps about in the segments, which is slower the more there are.
 _TOKENS_A_BUCKET, _MAX_BUCKETS = 1 << 20, 1024
 
 SummedText = list[Stored]  # A run: the compressed counts of some text, as one array of bytes for each stripe.
@@ -102,14 +103,16 @@ class LocalIndexedText:
 
     def count(self, summing: Summing, keep: NDArray[np.uint32]) -> list[Stripe]:
         memory = self._resources.memory
+        for_segments = min(memory // 2, _MOST_SEGMENT_BYTES)
+        for_a_run = (memory // 2 - for_segments) // _MAX_RUNS
         segments: list[Segment] = []
         runs: list[SummedText] = []
         for segment in self._segments(summing, keep):
             segments.append(segment)
-            if _size(segments) > memory // 2:
-                self._spill(summing, segments, runs)
+            if _size(segments) > for_segments:
+                self._sum_into_run(summing, segments, runs, for_a_run)
         if runs and segments:
-            self._spill(summing, segments, runs)
+            self._sum_into_run(summing, segments, runs, for_a_run)
         self._text.pieces.clear()
 
         # Measured on natural text: while it is summed, a stripe takes about this multiple of its sources.
@@ -117,7 +120,7 @@ class LocalIndexedText:
             5 * sum(len(part) for run in runs for part in run) + summing.settings.window * _size(segments)
         ) + 1
         n_stripes = summing.shape.n_stripes
-        room = max(memory - _size(segments), 0)
+        room = max(memory - _size(segments) - for_a_run * len(runs), 0)
         n_at_once = min(max(room * 3 // 4 * n_stripes // stripe_bytes, 1), self._threads.workers)
         at_once = threading.Semaphore(n_at_once)
         scratch = Scratch(self._resources.temp_dir, min(room - n_at_once * stripe_bytes // n_stripes, room * 3 // 4))
@@ -146,18 +149,18 @@ class LocalIndexedText:
                 yield segment
                 stage.advance(1)
 
-    def _spill(self, summing: Summing, segments: list[Segment], runs: list[SummedText]) -> None:
-        """Replace the segments with a run; and the runs too, when there are many."""
-        logger.info(
-            "the text outgrows memory=%i; writing counts to %s", self._resources.memory, self._resources.temp_dir
-        )
+    def _sum_into_run(self, summing: Summing, segments: list[Segment], runs: list[SummedText], budget: int) -> None:
+        """Replace the segments with a run; and the runs too, when there are many. Beyond `budget`, it goes to disk."""
+        if not budget:
+            memory, folder = self._resources.memory, self._resources.temp_dir
+            logger.info("the text outgrows memory=%i; writing counts to %s", memory, folder)
         merged = runs[:] if len(runs) >= _MAX_RUNS else []
-        scratch = Scratch(self._resources.temp_dir, 0)
+        scratch = Scratch(self._resources.temp_dir, budget)
 
-        def spill_stripe(stripe: int) -> Stored:
+        def sum_stripe(stripe: int) -> Stored:
             return scratch.keep(summing.run(stripe, segments, [run[stripe] for run in merged], self._threads.stop))
 
-        runs[: len(merged)] = [list(self._threads.map(spill_stripe, range(summing.shape.n_stripes)))]
+        runs[: len(merged)] = [list(self._threads.map(sum_stripe, range(summing.shape.n_stripes)))]
         segments.clear()
 
 

@@ -1,29 +1,45 @@
 """All that training has made of a model, in the order of its vocabulary."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gensim_glove._base.arrays import Floats
+from gensim_glove._base.arrays import Floats, slices
+from gensim_glove._base.resources import usable_cores
+from gensim_glove._base.threads import Threads
 from gensim_glove._settings import Settings
 
 WORD, CONTEXT = 0, 1
 _PREFIXES = "", "neighbour_"
 _START_DIVISOR = 2.0  # A wider start than Stanford's makes per-row AdaGrad less sensitive to its rate.
 _START_BIAS = -1.0  # With zero-count pairs most targets are negative, which the vectors should not have to learn.
+_DRAWN_AT_ONCE = 1 << 18
 
 
 def random_for(seed: int | None, *purpose: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=purpose))
 
 
-def _uniform(shape: tuple[int, ...], divisor: float, random: np.random.Generator) -> Floats:
-    values = random.random(shape, np.float32)
-    values -= 0.5
-    values /= divisor
+def _uniform(shape: tuple[int, ...], divisor: float, random: np.random.Generator, settings: Settings) -> Floats:
+    """What one call of `random` would give, less 0.5 and over `divisor`. Two values take one of its steps.
+
+    That one call would be a fifth of the work that threads cannot share: see benchmarks/threads.py.
+    """
+    values, bits = np.empty(shape, np.float32), cast(np.random.PCG64, random.bit_generator)
+
+    def fill(rows: slice) -> None:
+        part = values.reshape(-1)[rows]
+        np.random.Generator(copy(bits).advance(rows.start // 2)).random(dtype=np.float32, out=part)
+        part -= 0.5
+        part /= divisor
+
+    with Threads(settings.workers or usable_cores()) as threads:
+        threads.each(fill, slices(values.size, _DRAWN_AT_ONCE))
+    bits.advance(values.size // 2)
     return values
 
 
@@ -39,8 +55,8 @@ class Parameters:
     @classmethod
     def initial(cls, n_words: int, settings: Settings, random: np.random.Generator) -> "Parameters":
         size, per_coordinate = settings.vector_size, settings.is_per_coordinate
-        vectors = _uniform((2, n_words, size), size if per_coordinate else _START_DIVISOR * size**0.5, random)
-        biases = _uniform((2, n_words), size, random)
+        vectors = _uniform((2, n_words, size), size if per_coordinate else _START_DIVISOR * size**0.5, random, settings)
+        biases = _uniform((2, n_words), size, random, settings)
         if settings.zero_pairs:
             biases += _START_BIAS
         vector_sums = np.zeros((2, n_words, size if per_coordinate else 1), np.float32)

@@ -126,7 +126,7 @@ def test_over_a_cycle_thinned_epochs_weigh_each_cell_as_whole_ones_do(variant, m
     assert np.mean(thinned) == pytest.approx(np.mean(whole), rel=2e-3)
 
 
-def test_the_papers_random_start_is_uniform_over_the_size():
+def test_the_random_start_is_one_stream_whoever_draws_it():
     random = np.random.default_rng(0)
     vectors, biases = (random.random(shape, np.float32) - 0.5 for shape in [(2, 3001, 101), (2, 3001)])
     settings = Settings.of(GloVe.paper(vector_size=101, workers=3))
