@@ -18,7 +18,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from statistics import mean
 
-# These would slow gensim and the rate of sgemm. OpenBLAS reads them when NumPy is imported, so import this module first.
+# These would slow gensim and sgemm. OpenBLAS reads them when NumPy is imported, so import this module first.
 for name in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":
     os.environ.pop(name, None)
 

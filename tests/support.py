@@ -34,6 +34,8 @@ def crowded_sentences():
     return np.random.default_rng(0).integers(2300, size=(150, 250)).astype(str).tolist()
 
 
+# Without a dashboard, a scheduler still listens on port 8787, which a test in another process may hold.
+ANY_PORT = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
 WIDE = {"vector_size": 12, "epochs": 3, "window": 250}
 
 

@@ -6,7 +6,7 @@ import time
 from contextlib import ExitStack, contextmanager
 
 import pytest
-from support import WIDE, assert_same_model, crowded_sentences, learns_little, write_corpus, zipf_sentences
+from support import ANY_PORT, WIDE, assert_same_model, crowded_sentences, learns_little, write_corpus, zipf_sentences
 
 from gensim_glove import GloVe
 
@@ -20,7 +20,7 @@ WITHOUT_US = "import sys; sys.modules['gensim_glove'] = None; "
 
 @contextmanager
 def cluster_of_threads(n_workers):
-    options = {"threads_per_worker": 1, "processes": False, "dashboard_address": None, "silence_logs": 50}
+    options = {"threads_per_worker": 1, "processes": False, "silence_logs": 50, **ANY_PORT}
     with distributed.LocalCluster(n_workers=n_workers, host="127.0.0.1", protocol="tcp", **options) as cluster:  # noqa: SIM117
         with distributed.Client(cluster, set_as_default=False) as client:
             yield cluster, client

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from support import (
+    ANY_PORT,
     AWKWARD,
     WIDE,
     AfterEpoch,
@@ -45,9 +46,8 @@ def start_cluster(n_workers):
         n_workers=n_workers,
         threads_per_worker=1,
         host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
         silence_logs=50,
+        **ANY_PORT,
     )
 
 
@@ -129,7 +129,7 @@ def test_documents_are_read_on_the_workers(client, tmp_path, monkeypatch, argume
 
 @pytest.mark.usefixtures("shared_epochs")
 def test_workers_of_several_threads(crowded):
-    options = {"threads_per_worker": 3, "processes": False, "dashboard_address": None, "host": "127.0.0.1"}
+    options = {"threads_per_worker": 3, "processes": False, "host": "127.0.0.1", **ANY_PORT}
     options["protocol"] = "tcp"
     with distributed.Client(n_workers=2, set_as_default=False, **options) as client:
         assert_same_model(GloVe(corpus_file=crowded, client=client, **WIDE), GloVe(CROWDED, **WIDE))

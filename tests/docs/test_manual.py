@@ -88,7 +88,7 @@ def test_code_runs(page, empty_folder, capsys):
         for sign, module in EXTRAS.items():
             if sign in code:
                 pytest.importorskip(module)
-        if number:
+        if number or page.stem == "error-bars":  # Other pages must start with code that needs no file.
             provide_for(code)
         if language == "sh":
             run_shell(code, variables)

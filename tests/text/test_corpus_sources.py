@@ -14,7 +14,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from support import LEE, assert_same_model, write_corpus, zipf_sentences
+from support import ANY_PORT, LEE, assert_same_model, write_corpus, zipf_sentences
 
 from gensim_glove import Documents, GloVe, load_vectors, save_vectors, tokenize
 from gensim_glove._cli import main
@@ -222,6 +222,6 @@ def test_pairs_of_numbers_can_be_tokens():
 
 def test_a_cluster_tokenises_files_itself(train):
     distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(n_workers=1, processes=False, protocol="inproc", dashboard_address=None) as cluster:
+    with distributed.LocalCluster(n_workers=1, processes=False, protocol="inproc", **ANY_PORT) as cluster:
         remote = train(f"raw.txt --tokenize --scheduler {cluster.scheduler_address}")
     assert_same_vectors(remote, GloVe(list(map(tokenize, RAW)), **SMALL).wv)
