@@ -21,7 +21,7 @@ from gensim_glove._training.state import State
 _MOST_ORDER_COORDINATES, _DIMENSIONS_FOR_EACH = 4, 8
 _FEW_CELLS = 4_000_000  # With fewer, an epoch makes several passes. With more, it skips some of the light cells.
 _MAX_PASSES = 64
-_RATE_EXPONENT = 0.25  # AdaGrad's sums already slow down a word that has been trained on much text.
+_RATE_EXPONENT = 0.2  # AdaGrad's sums already slow down a word that has been trained on much text.
 _ANCHORED_PASSES = 1 / 3  # Pretrained vectors need fewer than a new model.
 _THINNING, _LEAST_DRAWS = 0.6, 0.45  # With very many cells. In between, an effort moves from whole to this.
 _THINNED_EPOCHS = 5  # Whoever asks for more than the default wants quality rather than speed.
@@ -101,7 +101,7 @@ class Plan:
             None if evidence.present.max(initial=-1) < shape.n_words else evidence.present,
             order_size,
             by_size(evidence.size),
-            Effort.of(n_cells, text_share * (_ANCHORED_PASSES if is_anchored else 1), is_centred),
+            Effort.of(n_cells, math.sqrt(text_share) * (_ANCHORED_PASSES if is_anchored else 1), is_centred),
             rates,
             is_centred and state.is_random,
             is_centred,
