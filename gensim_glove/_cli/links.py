@@ -36,7 +36,7 @@ def add_graph(parser: argparse.ArgumentParser) -> None:
     weights.add_argument("--unweighted", action="store_true", help="ignore any weights")
     parser.add_argument("--directed", action="store_true", help="follow edges only from source to target")
     options.add_setting(parser, "window", "Most steps of a walk.")
-    _add_training(parser, *_SHARED)
+    _add_training(parser)
 
 
 def graph(path: str, output: str, weight: Column | None, unweighted: bool, **arguments: Any) -> None:
@@ -63,7 +63,7 @@ def add_items(parser: argparse.ArgumentParser) -> None:
     meaning = "pair a random sample of so many of a heavy user's items (default: by the other users)"
     parser.add_argument("--max-items", type=options.positive, metavar="N", help=meaning)
     options.add_setting(parser, "min_count", "Drop items that have fewer users.")
-    _add_training(parser, *_SHARED)
+    _add_training(parser)
 
 
 def items(path: str, output: str, normalize: bool, **arguments: Any) -> None:
@@ -90,8 +90,8 @@ def _add_column(parser: Any, name: str, meaning: str, **more: Any) -> None:
     parser.add_argument(f"--{name}-column", dest=name, type=options.column_named, metavar="NAME", help=meaning, **more)
 
 
-def _add_training(parser: argparse.ArgumentParser, *names: str) -> None:
-    for name in names:
+def _add_training(parser: argparse.ArgumentParser) -> None:
+    for name in _SHARED:
         options.add_setting(parser, name, SETTINGS[name].meaning)
     parser.add_argument("--progress", action=argparse.BooleanOptionalAction, help="show bars (default: in a terminal)")
     options.add_page(parser)

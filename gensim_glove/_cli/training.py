@@ -134,7 +134,7 @@ def take_page_options(arguments: dict[str, Any], output: str, encoding: str) -> 
     if names:
         table, *columns = names
         refuse_overwriting([output], [table])
-        names = read_names(table, [int(column) if column.isdecimal() else column for column in columns], encoding)
+        names = read_names(table, list(map(options.column_named, columns)), encoding)
     return {"names": names, "page_words": page_words, "progress": arguments.get("progress", False)}
 
 

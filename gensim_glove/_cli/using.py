@@ -11,7 +11,7 @@ from gensim_glove import evaluate as evaluating
 from gensim_glove._base.advice import advise
 from gensim_glove._base.outputs import staging
 from gensim_glove._base.text_table import printable
-from gensim_glove._cli.options import add_basics, add_output, add_scoring, add_table_format, add_vectors, positive
+from gensim_glove._cli import options
 from gensim_glove._formats.pickled_vectors import read_model
 from gensim_glove._formats.vector_files import check_output, load_vectors
 from gensim_glove._text.analysis import analyzer_for, lost_tokenizer
@@ -24,11 +24,13 @@ _READING = "limit", "member", "header", "encoding", "unicode_errors"
 
 
 def add_similar(parser: argparse.ArgumentParser) -> None:
-    add_basics(parser, "similar wiki.kv frog", "similar wiki.kv king woman --minus man")
-    add_vectors(parser)
+    options.add_basics(parser, "similar wiki.kv frog", "similar wiki.kv king woman --minus man")
+    options.add_vectors(parser)
     parser.add_argument("positive", nargs="+", metavar="WORD", help="words to add")
     parser.add_argument("--minus", "--negative", nargs="+", default=[], metavar="WORD", help="words to subtract")
-    parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="how many to print (default 10)")
+    parser.add_argument(
+        "-n", "--topn", type=options.positive, default=10, metavar="N", help="how many to print (default 10)"
+    )
 
 
 def similar(path: str, positive: list[str], minus: list[str], topn: int, **reading: Any) -> None:
@@ -44,20 +46,20 @@ def add_evaluate(parser: argparse.ArgumentParser) -> None:
         "evaluate wiki.kv --pairs men.txt simlex999 --conll wikigold.conll --json",
         "evaluate wiki.kv --pairs ratings.csv --columns 1 2 relatedness",
     )
-    add_basics(parser, *examples)
-    add_vectors(parser)
-    add_scoring(parser)
+    options.add_basics(parser, *examples)
+    options.add_vectors(parser)
+    options.add_scoring(parser)
     parser.add_argument("--conll", "--ner", metavar="FILE", help="tagged entities to cross-validate a CRF on")
     parser.add_argument(
         "--columns",
         nargs="+",
         action="append",
-        type=lambda column: int(column) if column.isdecimal() else column,
+        type=options.column_named,
         metavar="COLUMN",
         help="headings, or positions from 0: four for --questions, three for --pairs, two for --conll; may be repeated",
     )
     parser.add_argument("--test-encoding", default="utf-8-sig", metavar="NAME", help="of the test sets (default UTF-8)")
-    add_table_format(parser, "--test-")
+    options.add_table_format(parser, "--test-")
     parser.add_argument("--case-insensitive", action=argparse.BooleanOptionalAction, default=True, help="ignore case")
 
 
@@ -69,21 +71,23 @@ def evaluate(path: str, as_json: bool, **arguments: Any) -> None:
 
 
 def add_plot(parser: argparse.ArgumentParser) -> None:
-    add_basics(
+    options.add_basics(
         parser,
         "plot wiki.kv --neighbors frog -o frog.png",
         "plot wiki.kv --pair man woman --pair king queen --pair slow slower slowest -o pairs.svg",
         "plot wiki.model --loss -o loss.pdf",
     )
-    add_vectors(parser)
-    add_output(parser, "a .png, .svg or .pdf file")
+    options.add_vectors(parser)
+    options.add_output(parser, "a .png, .svg or .pdf file")
     kind = parser.add_mutually_exclusive_group(required=True)
     kind.add_argument("--neighbors", metavar="WORD", help="a word and the words nearest to it")
     kind.add_argument(
         "--pair", dest="pairs", nargs="+", action="append", metavar="WORD", help="words to join; repeat it"
     )
     kind.add_argument("--loss", action="store_true", help="the loss of each epoch, from a .model")
-    parser.add_argument("-n", "--topn", type=positive, default=20, metavar="N", help="neighbours to draw (default 20)")
+    parser.add_argument(
+        "-n", "--topn", type=options.positive, default=20, metavar="N", help="neighbours to draw (default 20)"
+    )
 
 
 def plot(
