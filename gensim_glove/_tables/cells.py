@@ -68,9 +68,9 @@ def split_rows(head: list[str], rest: Iterator[str], name: str, delimiter: str, 
             cells = Unreadable(cells[:1])
         elif '"' in line and len(delimiter) == 1 and not (of_words and '"' in cells):
             cells, n_lines = unquoted(line, cells)
+            for _ in range(1, n_lines):
+                line += ahead.popleft()
         if is_from_r and "NA" in cells and '"NA"' not in line:
             cells[:] = ["" if cell == "NA" else cell for cell in cells]
         yield number, [] if line.isspace() else cells
-        for _ in range(1, n_lines):
-            ahead.popleft()
         number, width = number + n_lines, width if width > 1 else len(cells)

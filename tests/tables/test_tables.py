@@ -47,6 +47,12 @@ def test_what_r_writes(mark):
         read(text, ["topic", "text"])
 
 
+def test_a_quoted_na_is_no_missing_value_on_any_line_of_its_row():
+    rows = [["One line", "NA"], ["Two\nlines", "NA"]]
+    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows([["text", "region"], *rows])
+    assert cells(text.getvalue(), ["text", "region"]) == rows
+
+
 def test_numbers_below_a_lone_heading():
     with pytest.raises(ValueError, match="line 2 has 2 cells"):
         read("x\n1\tYes, sir\n2\tNo\n", ["x"], "a.tsv")
