@@ -55,11 +55,14 @@ class Sheet:
             yield self.place, number, [cells[at].strip() if of_words else cells[at] for at in positions]
 
     def _named_header(self, filled: list[Row]) -> Row | None:
-        """The first row with the names of the columns. Right below a row that is as full, it may be data."""
+        """The first row with the names of the columns. Below a row that is as full, it may be data.
+
+        The first cell does not count, since it may be a title, or the empty heading of pandas' row numbers.
+        """
         if header := find_header(filled, self._layout):
-            above = dict(filled).get(header[0] - 1, [""])
-            is_alike = len(above) == len(header[1]) and _n_filled(above) >= _n_filled(header[1]) > 1
-            if is_alike and not self._layout.header and not above[0].startswith(("#", "%")):
+            above = (cells for number, cells in filled if number < header[0] and not cells[0].startswith(("#", "%")))
+            as_wide = (cells for cells in above if len(cells) == len(header[1]))
+            if not self._layout.header and any(_n_filled(row[1:]) >= _n_filled(header[1][1:]) > 0 for row in as_wide):
                 raise self._layout.header_in_doubt(f"{self.place} {header[0]}")
             return header
         fullest = max((cells for _, cells in filled[:5]), key=_n_filled)

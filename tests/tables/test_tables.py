@@ -145,7 +145,21 @@ def test_a_name_below_a_full_row_is_a_header_only_if_the_user_says_so():
     text = "Exported,today\nid,text\n1,a\n"
     with pytest.raises(ValueError, match="line 2 could be a header.*header=True"):
         read(text, ["text"])
-    assert cells(text, ["text"], header=True) == cells(text.replace("\n", "\n\n", 1), ["text"]) == [["a"]]
+    assert cells(text, ["text"], header=True) == [["a"]]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "id,body,kind\n1,Hello,\n",
+        'id,body,kind\n1,"Two\nlines",photo\n',
+        "id,body,kind\n\n1,Hello,photo\n\n",
+        ",body,kind\n",
+    ],
+)
+def test_a_value_that_is_the_name_of_a_missing_column_does_not_start_the_table(top):
+    with pytest.raises(ValueError, match="could be a header or a row"):
+        read(top + "2,Yes,text\n3,No,photo\n", ["text"])
 
 
 def test_a_title_may_have_any_quotation_marks():
