@@ -84,8 +84,6 @@ def convert(
     else:
         vectors = vector_files.load_vectors(path, encoding=encoding, **reading)
     if subwords or (fasttext and not has_subwords(vectors)):
-        vector_files.check_vector_keys(
-            vectors.index_to_key, vectors.vector_size, output, fasttext
-        )  # Fitting takes a while.
+        vector_files.check_vector_keys(vectors, output, fasttext)  # Fitting takes a while.
         vectors = with_subwords(vectors, **fitting)
     vector_files.save_vectors(vectors, output, fasttext=fasttext, **page)

@@ -8,8 +8,8 @@ from typing import Any
 from gensim_glove._base.streams import Pipe
 from gensim_glove._cli import options
 from gensim_glove._cli.inputs import STDIN
-from gensim_glove._cli.training import MODEL_SUFFIXES, save_model, take_page_options
-from gensim_glove._formats.vector_files import check_output, check_vector_keys, save_vectors
+from gensim_glove._cli.training import MODEL_SUFFIXES, key_checks, save_model, take_page_options
+from gensim_glove._formats.vector_files import check_output, save_vectors
 from gensim_glove._model.cooccurrence import Cooccurrence
 from gensim_glove._model.glove import GloVe
 from gensim_glove._settings import SETTINGS
@@ -67,16 +67,14 @@ def add_items(parser: argparse.ArgumentParser) -> None:
 
 
 def items(path: str, output: str, normalize: bool, **arguments: Any) -> None:
-    suffix = check_output(output, MODEL_SUFFIXES)
+    check_output(output, MODEL_SUFFIXES)
     page = take_page_options(arguments, output, arguments["encoding"])
     reading = {name: arguments.pop(name) for name in ("user", "item", "value", "max_items", "delimiter", "header")}
     reading |= {name: arguments[name] for name in ("encoding", "memory", "temp_dir") if name in arguments}
     counts = Cooccurrence.from_interactions(_table(path), normalize=normalize, **reading)
     if not counts.nnz:
         raise ValueError(f"No user in {path} has two items, so there is nothing to learn. Check --user-column.")
-    if suffix != ".model":
-        check_vector_keys(counts.index_to_key, arguments.get("vector_size", 100), output, fasttext=False)
-    save_model(GloVe(cooccurrence=counts, **arguments), output, **page)
+    save_model(GloVe(cooccurrence=counts, callbacks=key_checks(output, False, page), **arguments), output, **page)
 
 
 def _add_table(parser: argparse.ArgumentParser, name: str, meaning: str) -> None:

@@ -62,7 +62,7 @@ def train(output: str, paper: bool, fasttext: bool, **arguments: Any) -> None:
     text = inputs.NamedCorpus.take(arguments)
     make = GloVe.paper if paper else GloVe
     load_pretrained(arguments)
-    checks = [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext, page.get("names"))]
+    checks = key_checks(output, fasttext, page)
     with _connected(arguments):
         counts = _saved_counts(text, arguments, options.TEXT_ONLY)
         if old:
@@ -143,6 +143,11 @@ def require_ngrams(arguments: dict[str, Any]) -> None:
         raise ValueError("--fasttext needs subwords, but --min-n, --max-n and --bucket allow none. Leave them out.")
 
 
+def key_checks(output: str, fasttext: bool, page: dict[str, Any]) -> list[CallbackAny2Vec]:
+    """A pickle holds any key, and training without a callback takes less memory."""
+    return [] if format_suffix(output) in (".kv", ".model") else [_KeyCheck(output, fasttext, page.get("names"))]
+
+
 @dataclass
 class _KeyCheck(CallbackAny2Vec):
     """Refuses a word that the output cannot hold, or names that fit no word, before the words are trained."""
@@ -152,7 +157,7 @@ class _KeyCheck(CallbackAny2Vec):
     names: dict[str, str] | None
 
     def on_train_begin(self, model: GloVe) -> None:
-        vector_files.check_vector_keys(model.wv.index_to_key, model.vector_size, self.output, self.fasttext)
+        vector_files.check_vector_keys(model.wv, self.output, self.fasttext)
         names_by_key(self.names, model.wv.index_to_key)
 
 

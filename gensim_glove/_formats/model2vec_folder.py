@@ -42,32 +42,29 @@ def check_folder(path: PathLike) -> None:
     check_writable(*(side_files(folder) if os.path.isdir(folder) else [folder]))
 
 
+def check_words(vectors: KeyedVectors, path: PathLike) -> None:
+    if reason := _difference(vectors):
+        raise ValueError(
+            f"Cannot write {path}: a Model2Vec folder would find other words in a text than these vectors do, since "
+            f"{reason}. Save a .kv file, and encode text with GloVeVectorizer."
+        )
+
+
 def write(vectors: KeyedVectors, path: PathLike, float16: bool = False) -> None:
     keys = list(map(str, vectors.index_to_key))
     with np.errstate(over="ignore"):
         matrix = matrix_to_write(vectors, path).astype("<f2" if float16 else "<f4", copy=False)
     if float16 and not (finite := np.isfinite(matrix).all(axis=1)).all():
         raise ValueError(f"The vector of {keys[finite.argmin()]!r} is too large for float16. Leave out float16=True.")
-    trained_with, phrases = recorded(vectors).tokenizer, phrases_of(vectors)
-    is_segmented = trained_with is not tokenize_unsegmented
-    unspaced = list(filter(is_unspaced, keys)) if is_segmented else []
-    if reason := _difference(trained_with, phrases, keys, unspaced):
-        raise ValueError(
-            f"Cannot write {path}: a Model2Vec folder would find other words in a text than these vectors do, since "
-            f"{reason}. Save a .kv file, and encode text with GloVeVectorizer."
-        )
-    if unspaced:
-        advise(
-            f"{len(unspaced)} of the {len(keys)} keys, such as {unspaced[0]!r}, will be found only where they stand "
-            "alone: a Model2Vec folder cannot segment text without spaces."
-        )
-    spellings = dict(_spellings(keys, phrases))
+    is_segmented = recorded(vectors).tokenizer is not tokenize_unsegmented
+    spellings = dict(_spellings(keys, phrases_of(vectors)))
     tokenizer = _tokenizer(keys, spellings, RUN_OR_WORD if is_segmented else WORD)
     joined = set(spellings.values())
-    if unreachable := [key for row, key in enumerate(keys) if row not in joined and not _is_word(key)]:
+    unjoined = (key for row, key in enumerate(keys) if row not in joined)
+    if missed := [key for key in unjoined if not _is_word(key) or is_segmented and is_unspaced(key)]:
         advise(
-            f"{len(unreachable)} of the {len(keys)} keys, such as {unreachable[0]!r}, will never be looked up: "
-            "a Model2Vec folder splits text as tokenize does."
+            f"{len(missed)} of the {len(keys)} keys, such as {missed[0]!r}, will be missed in a text: a Model2Vec "
+            "folder finds only lower-case words, and only between spaces or punctuation."
         )
     config = {"model_type": "model2vec", "architectures": ["StaticModel"], "hidden_dim": matrix.shape[1]}
     config |= {"embedding_dtype": matrix.dtype.name, "normalize": False, "max_length": None}
@@ -84,10 +81,12 @@ def key_fault(key: str, width: int) -> None:
     """JSON holds any string."""
 
 
-def _difference(tokenizer: Any, phrases: Any, keys: list[str], unspaced: list[str]) -> str | None:
+def _difference(vectors: KeyedVectors) -> str | None:
     """Why the folder would split or join text in another way, if it would."""
+    tokenizer, phrases, keys = recorded(vectors).tokenizer, phrases_of(vectors), list(map(str, vectors.index_to_key))
     if tokenizer not in (None, tokenize, tokenize_unsegmented):
         return "it cannot run the tokenizer that they were trained with"
+    unspaced = [] if tokenizer is tokenize_unsegmented else list(filter(is_unspaced, keys))
     if len(unspaced) > _MAX_SHARE_UNSPACED * len(keys):
         return f"it cannot segment text without spaces into words such as {unspaced[0]!r}"
     if phrases and (type(phrases) is not FrozenPhrases or not phrases.delimiter):

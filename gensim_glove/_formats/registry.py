@@ -1,7 +1,8 @@
 """The vector formats, by suffix. To add one, write its module and give it a row here.
 
 A module has `read(source)`; if its format is written, also `write(vectors, path)` and `key_fault(key, vector_size)`.
-It may have `side_files(path)`, `check_folder(path)` if it writes a folder, and `require_extra()` if it needs one.
+It may have `side_files(path)`, `check_folder(path)` if it writes a folder, `require_extra()` if it needs one, and
+`check_words(vectors, path)` if it splits text itself.
 The modules are imported on use, so that the command's help can list the formats at once.
 """
 

@@ -1,6 +1,7 @@
 """Loading and saving word vectors, in the format that a file's suffix names."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -111,7 +112,7 @@ def save_vectors(
         if format_suffix(path) != (needed := _SUFFIX_OF_OPTION[name]):
             raise ValueError(f"{name}= applies only to a {needed} output, not to {path}. Leave it out.")
     suffix = check_output(path, FASTTEXT_SUFFIXES if fasttext else VECTOR_SUFFIXES)
-    check_vector_keys(vectors.index_to_key, vectors.vector_size, path, fasttext)
+    check_vector_keys(vectors, path, fasttext)
     _module_of(path, fasttext).write(vectors, path, **options)
     if has_subwords(vectors) and not fasttext and suffix != ".kv":
         advise(f"{path} has the known words only. To keep subwords, save as .kv or for fastText.")
@@ -131,10 +132,13 @@ def check_output(path: PathLike, suffixes: Sequence[str] = VECTOR_SUFFIXES) -> s
     return suffix
 
 
-def check_vector_keys(keys: Sequence[object], vector_size: int, path: PathLike, fasttext: bool) -> None:
-    """Refuse by name any key that the format of `path` would not give back."""
-    if fault := _module_of(path, fasttext).key_fault:
-        check_keys(path, keys, lambda key: fault(key, vector_size), "utf-8", "Rename it, or save as .kv.")
+def check_vector_keys(vectors: KeyedVectors, path: PathLike, fasttext: bool) -> None:
+    """Refuse keys that the format of `path` would not give back, or find. The vectors need not be trained yet."""
+    if (module := _module_of(path, fasttext)).key_fault:
+        fault = partial(module.key_fault, width=vectors.vector_size)
+        check_keys(path, vectors.index_to_key, fault, "utf-8", "Rename it, or save as .kv.")
+    if hasattr(module, "check_words"):
+        module.check_words(vectors, path)
 
 
 def files_of(path: PathLike) -> list[PathLike]:

@@ -7,6 +7,7 @@ import pytest
 from gensim.models import KeyedVectors
 from gensim.models.phrases import Phrases
 from numpy.testing import assert_allclose, assert_array_equal
+from support import LEE
 
 from gensim_glove import Documents, GloVe, load_vectors, save_vectors, tokenize
 from gensim_glove._cli import main
@@ -55,7 +56,7 @@ def test_model2vec_gives_the_mean_of_the_known_words(folder, float16):
     model2vec = pytest.importorskip("model2vec")
     vectors = vectors_of([*dict.fromkeys(tokenize(" ".join(TEXTS))), "[UNK]"])
     save_vectors(vectors_of(["older"]), "v.model2vec")
-    with pytest.warns(UserWarning, match=r"such as '\[UNK\]', will never be looked up"):
+    with pytest.warns(UserWarning, match=r"such as '\[UNK\]', will be missed"):
         save_vectors(vectors, "v.model2vec", float16=float16)
     assert sorted(os.listdir("v.model2vec")) == ["config.json", "model.safetensors", "modules.json", "tokenizer.json"]
 
@@ -74,7 +75,7 @@ def test_model2vec_takes_a_dotted_capital_for_a_plain_i(folder):
 
 def test_model2vec_finds_words_beside_a_script_without_spaces(folder):
     vectors = vectors_of(["wifi", "new_york", "北京", *(f"w{n}" for n in range(100))])
-    with pytest.warns(UserWarning, match="such as '北京', will be found only where they stand alone"):
+    with pytest.warns(UserWarning, match="such as '北京', will be missed"):
         save_vectors(vectors, "v.model2vec")
     model = pytest.importorskip("model2vec").StaticModel.from_pretrained(folder / "v.model2vec")
     texts = ["酒店WiFi很快", "在New York住", "(北京)", "new的york w1_サーバー"]
@@ -101,6 +102,19 @@ def test_a_model2vec_folder_that_would_find_other_words_is_refused(text, options
     with pytest.raises(ValueError, match=reason):
         save_vectors(vectors, "v.model2vec")
     assert not os.listdir()
+
+
+@pytest.mark.parametrize("flag", ["--tokenize", "--tokenizer=builtins:str.split"])
+def test_the_command_refuses_such_a_folder_before_it_trains(folder, flag, capsys, caplog):
+    (folder / "reviews.txt").write_text("房间 隔音 不好\n" * 9, encoding="utf-8")
+    assert main(["train", "reviews.txt", flag, "--epochs=1", "-o", "v.model2vec"]) == 1
+    assert "would find other words" in capsys.readouterr().err
+    assert "collected" in caplog.text and "epoch 1/1" not in caplog.text
+
+
+def test_the_command_trains_phrases_for_a_model2vec_folder(folder):
+    assert main(["train", LEE, "--tokenize", "--phrases", "--epochs=1", "--vector-size=4", "-o", "v.model2vec"]) == 0
+    assert "new_york" in (folder / "v.model2vec/tokenizer.json").read_text()
 
 
 def test_the_command_writes_a_model2vec_folder():
