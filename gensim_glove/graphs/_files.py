@@ -50,6 +50,8 @@ def edges_in_files(path: Any, layout: EdgeLayout, nodes: Numbering, directed: bo
 
 
 def networkx_edges(graph: Any, layout: EdgeLayout, nodes: Numbering, directed: bool, place: str) -> Iterator[Entry]:
+    if layout.weight not in (None, USUAL_WEIGHT) and not any(layout.weight in each for *_, each in graph.edges.data()):
+        raise ValueError(f"No edge has the attribute {layout.weight!r}. Name that of the weights, or pass weight=None.")
     nodes.add(graph.nodes)
     edges = (graph.to_directed(as_view=True) if directed else graph).edges.data(layout.weight, default=1)
     return ((place, number, list(edge)) for number, edge in enumerate(edges))
@@ -80,7 +82,7 @@ def _networkx_graph(file: IO[bytes], name: str, kind: str, layout: EdgeLayout) -
         cure = "Mend it, or save its edges as a table in a .csv file."
         raise ValueError(f"{name} cannot be read as {kind} ({error}). {cure}") from error
     is_number = {key: isinstance(value, Real) for *_, each in graph.edges.data() for key, value in each.items()}
-    if layout.weight not in (None, *is_number) and (layout.weight != USUAL_WEIGHT or any(is_number.values())):
+    if layout.weight == USUAL_WEIGHT and USUAL_WEIGHT not in is_number and any(is_number.values()):
         raise ValueError(
             f"The edges in {name} have no attribute {layout.weight!r}, only {list(is_number)}. "
             "Name one with weight= or --weight-column, or pass weight=None or --unweighted."

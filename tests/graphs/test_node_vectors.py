@@ -145,7 +145,9 @@ def test_networkx(weighted):
     for kind in networkx.Graph, networkx.DiGraph, networkx.MultiGraph:
         (graph := kind()).add_weighted_edges_from(TRIPLES)
         assert_same(node_vectors(graph, **SMALL), weighted)
-    assert_same(node_vectors(graph, weight="length", **SMALL), node_vectors(PAIRS, **SMALL))
+    with pytest.raises(ValueError, match="No edge has the attribute 'length'"):
+        node_vectors(graph, weight="length")
+    assert_same(node_vectors(graph, weight=None, **SMALL), node_vectors(PAIRS, **SMALL))
     assert_same(node_vectors(graph.edges, **SMALL), node_vectors(list(graph.edges(data="weight")), **SMALL))
     graph.add_node("alone")
     assert node_vectors(graph, **SMALL)["alone"].any()
