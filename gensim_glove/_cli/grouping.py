@@ -1,15 +1,15 @@
 """The command that compares groups."""
 
 import argparse
+import codecs
 import csv
-import io
 import logging
 from itertools import compress
 from typing import Any
 
 from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, writing
-from gensim_glove._base.text_table import printable
+from gensim_glove._base.text_table import as_cell, printable
 from gensim_glove._cli import inputs
 from gensim_glove._cli.options import add_basics, add_table_format, add_tokenizer, positive
 from gensim_glove._formats.vector_files import load_vectors
@@ -18,8 +18,6 @@ from gensim_glove.groups import GroupComparison, compare_groups
 from gensim_glove.groups._labels import refuse_blanks
 
 logger = logging.getLogger(__name__)
-
-_FORMULA_STARTS = tuple("=+-@")
 
 
 def add_groups(parser: argparse.ArgumentParser) -> None:
@@ -101,12 +99,8 @@ def _filled(values: list[Any], is_kept: list[bool], column: str | None) -> list[
 
 
 def _write_csv(result: GroupComparison, path: str) -> None:
-    records, table = result.to_records(), io.StringIO()
-    writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(map(printable, records[0]))
-    for record in records:
-        word = printable(record.pop("word"))
-        # A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first.
-        writer.writerow(["'" * word.startswith(_FORMULA_STARTS) + word, *record.values()])
+    records = result.to_records()
     with writing(path) as file:
-        file.write(table.getvalue().encode())
+        writer = csv.writer(codecs.getwriter("utf-8")(file), quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(map(printable, records[0]))
+        writer.writerows([as_cell(record.pop("word")), *record.values()] for record in records)
