@@ -11,7 +11,7 @@ from gensim_glove._base.files import format_suffix
 from gensim_glove._base.outputs import check_writable, writing
 from gensim_glove._base.text_table import as_cell, printable
 from gensim_glove._cli import inputs
-from gensim_glove._cli.options import add_basics, add_table_format, add_tokenizer, positive
+from gensim_glove._cli.options import add_basics, add_text_column, add_tokenizer, add_topn
 from gensim_glove._formats.vector_files import load_vectors
 from gensim_glove._text.words import tokenize
 from gensim_glove.groups import GroupComparison, compare_groups
@@ -27,11 +27,10 @@ def add_groups(parser: argparse.ArgumentParser) -> None:
         "groups speeches.csv --text-column body --by party --only Labour Green -o differences.csv",
         "groups newspapers/ --by folder --words freedom 'civil rights'",
     )
-    parser.set_defaults(progress=None, tokenize=False, phrases=False)
+    parser.set_defaults(progress=None)
     add = parser.add_argument
     add("corpus", nargs="+", metavar="FILE", help="CSV, TSV, JSONL or Parquet, or folders with a document a file")
-    add("--text-column", action="append", metavar="NAME", help="by default 'text'; without a header, its number from 0")
-    add_table_format(parser)
+    add_text_column(parser)
     add_tokenizer(parser)
     add("--by", required=True, metavar="NAME", help="the column of the groups; for documents in files, 'folder'")
     add("--clusters", metavar="NAME", help="the column that tells which rows belong together, as a speaker's do")
@@ -39,7 +38,7 @@ def add_groups(parser: argparse.ArgumentParser) -> None:
     add("--words", nargs="+", metavar="WORD", help="the words or phrases to test, in place of all frequent ones")
     add("--pool", nargs="+", action="append", metavar="WORD", help="test these as one word; may be repeated")
     add("--vectors", metavar="FILE", help="use these, and do not train")
-    add("--topn", type=positive, default=20, metavar="N", help="words to print (default 20)")
+    add_topn(parser, 20, "words to print")
     add("-o", "--output", metavar="OUT", help="write all words to this .csv file, and print nothing")
     for name, meaning in {
         "min-count": "test the words that occur so often (default 50)",

@@ -26,11 +26,11 @@ class NamedCorpus:
     """The corpus that a command names, and how it is to be split into words."""
 
     names: list[str]
-    tokenize: bool
-    text_column: list[str] | None
-    phrases: Any  # Whether to learn some, or those of a model.
     encoding: str
     temp_dir: PathLike | None
+    tokenize: bool = False
+    text_column: list[str] | None = None
+    phrases: Any = False  # Whether to learn some, or those of a model.
     delimiter: str | None = None
     header: bool | None = None
     tokenizer: Tokenizer | None = None
@@ -44,9 +44,9 @@ class NamedCorpus:
     @classmethod
     def take(cls, arguments: dict[str, Any]) -> "NamedCorpus":
         """Remove from a command's arguments those that only the reading needs."""
-        own = (arguments.pop(name) for name in ("corpus", "tokenize", "text_column", "phrases"))
-        optional = {name: arguments.pop(name, None) for name in ("delimiter", "header", "tokenizer")}
-        return cls(*own, arguments["encoding"], arguments.get("temp_dir"), **optional)  # type: ignore[call-arg]
+        names = "tokenize", "text_column", "phrases", "delimiter", "header", "tokenizer"
+        given = {name: arguments.pop(name) for name in names if name in arguments}
+        return cls(arguments.pop("corpus"), arguments["encoding"], arguments.get("temp_dir"), **given)
 
     @property
     def flags(self) -> list[str]:

@@ -45,14 +45,18 @@ def add_corpus(parser: argparse.ArgumentParser, meaning: str) -> None:
     parser.add_argument("corpus", nargs="+", metavar="CORPUS", help=meaning)
     parser.add_argument("--tokenize", action="store_true", help="for raw prose: split it into lower-case words")
     add_tokenizer(parser)
-    parser.add_argument(
-        "--text-column",
-        action="append",
-        metavar="NAME",
-        help="tokenise this column of a table (without a header, its number from 0); repeat it to join several",
-    )
-    add_table_format(parser)
+    add_text_column(parser, "none, for plain text")
     parser.add_argument("--phrases", action="store_true", help="join frequent pairs of words, as in new_york")
+
+
+def add_text_column(parser: argparse.ArgumentParser, default: str = "text") -> None:
+    meaning = "tokenise this column of a table (without a header, its number from 0); repeat it to join several"
+    parser.add_argument("--text-column", action="append", metavar="NAME", help=f"{meaning} (default: {default})")
+    add_table_format(parser)
+
+
+def add_topn(parser: argparse.ArgumentParser, topn: int, meaning: str = "how many to print") -> None:
+    parser.add_argument("-n", "--topn", type=positive, default=topn, metavar="N", help=f"{meaning} (default {topn})")
 
 
 def add_tokenizer(parser: argparse.ArgumentParser) -> None:

@@ -15,7 +15,7 @@ from gensim_glove._base.locks import holding
 from gensim_glove._base.pickles import load_saved
 from gensim_glove._base.text_table import as_cell
 from gensim_glove._cli import inputs
-from gensim_glove._cli.options import add_basics, add_output, add_settings, add_table_format, add_tokenizer, positive
+from gensim_glove._cli.options import add_basics, add_output, add_settings, add_text_column, add_tokenizer, add_topn
 from gensim_glove._cli.training import load_pretrained
 from gensim_glove._documents.model import DocGloVe
 from gensim_glove._formats.vector_files import check_output
@@ -102,7 +102,7 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--queries", metavar="FILE", help="a file with a query a line, which results start with")
     parser.add_argument("--like", metavar="ID", help="find the documents nearest to this one, by their cosine")
     parser.add_argument("--among", metavar="FILE", help="a file with an id a line; only those are results")
-    parser.add_argument("-n", "--topn", type=positive, default=10, metavar="N", help="how many to print (default 10)")
+    add_topn(parser, 10)
 
 
 def search(
@@ -156,12 +156,9 @@ def _add_words(parser: argparse.ArgumentParser, name: str, metavar: str, meaning
 def _add_documents(parser: argparse.ArgumentParser) -> None:
     meaning = "tables, a text file with a document a line, folders with a document a file, or - for standard input"
     parser.add_argument("corpus", nargs="+", metavar="DOCUMENTS", help=meaning)
-    meaning = "the column of text (without a header, its number from 0); repeat it to join several (default: text)"
-    parser.add_argument("--text-column", action="append", metavar="NAME", help=meaning)
+    add_text_column(parser)
     meaning = "the column that names the rows, or 'file' for files (default: number them from 0)"
     parser.add_argument("--id-column", metavar="NAME", help=meaning)
-    add_table_format(parser)
-    parser.set_defaults(tokenize=True, phrases=False)
 
 
 def _read(arguments: dict[str, Any], id_column: str | None) -> Documents:

@@ -118,10 +118,7 @@ def save_model(model: GloVe, output: str, fasttext: bool = False, **page: Any) -
         model.save(output)
     else:
         vector_files.save_vectors(model.wv, output, fasttext=fasttext, **page)
-    if page:  # It has said how many of the words it holds.
-        logger.info("wrote %s", output)
-    else:
-        logger.info("wrote %i vectors of size %i to %s", len(model.wv), model.vector_size, output)
+    logger.info("trained %i vectors of size %i, and wrote %s", len(model.wv), model.vector_size, output)
 
 
 def take_page_options(arguments: dict[str, Any], output: str, encoding: str) -> dict[str, Any]:

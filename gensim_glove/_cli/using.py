@@ -28,9 +28,7 @@ def add_similar(parser: argparse.ArgumentParser) -> None:
     options.add_vectors(parser)
     parser.add_argument("positive", nargs="+", metavar="WORD", help="words to add")
     parser.add_argument("--minus", "--negative", nargs="+", default=[], metavar="WORD", help="words to subtract")
-    parser.add_argument(
-        "-n", "--topn", type=options.positive, default=10, metavar="N", help="how many to print (default 10)"
-    )
+    options.add_topn(parser, 10)
 
 
 def similar(path: str, positive: list[str], minus: list[str], topn: int, **reading: Any) -> None:
@@ -85,9 +83,7 @@ def add_plot(parser: argparse.ArgumentParser) -> None:
         "--pair", dest="pairs", nargs="+", action="append", metavar="WORD", help="words to join; repeat it"
     )
     kind.add_argument("--loss", action="store_true", help="the loss of each epoch, from a .model")
-    parser.add_argument(
-        "-n", "--topn", type=options.positive, default=20, metavar="N", help="neighbours to draw (default 20)"
-    )
+    options.add_topn(parser, 20, "neighbours to draw")
 
 
 def plot(
