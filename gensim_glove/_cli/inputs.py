@@ -8,9 +8,8 @@ from typing import Any
 
 from gensim_glove._base.files import PathLike
 from gensim_glove._base.listing import Listed, is_saved_counts, list_files, require_existing
-from gensim_glove._base.streams import Pipe, streams_in
+from gensim_glove._base.streams import Pipe
 from gensim_glove._cli.options import column_named
-from gensim_glove._tables.kinds import plain_text
 from gensim_glove._text.corpus import FileCorpus
 from gensim_glove._text.documents import Documents, Tokenizer
 from gensim_glove._text.phrases import Phrased
@@ -81,6 +80,4 @@ class _Lines:
 
     def __iter__(self) -> Iterator[str]:
         for part in self.corpus.parts:
-            for stream in streams_in(part.pipe or part.path):
-                with plain_text(stream, part.encoding) as lines:
-                    yield from filter(None, map(str.strip, lines))
+            yield from filter(None, map(str.strip, part.lines()))

@@ -58,15 +58,17 @@ class FilePart:
         for read, n_bytes in self._plain_readers(size) if self.is_plain else self._stream_readers(size):
             yield partial(self._tokenized, read, self.find_words) if self.find_words else read, n_bytes
 
-    def sentences(self) -> Iterator[list[str]]:
-        """Lines without words are left out."""
+    def lines(self) -> Iterator[str]:
         for stream in streams_in(self.pipe or self.path):
             with plain_text(stream, self.encoding) as lines:
                 place = f"{stream.name}: line"
                 for number, line in enumerate(lines, 1):
                     refuse_long_words(line, place, number)
-                    if words := tokenize_by(self.find_words, line) if self.find_words else line.split():
-                        yield words
+                    yield line
+
+    def sentences(self) -> Iterator[list[str]]:
+        """Lines without words are left out."""
+        return filter(None, map(partial(tokenize_by, self.find_words) if self.find_words else str.split, self.lines()))
 
     def _plain_readers(self, size: int) -> Iterator[tuple[Reader, int]]:
         start, stop = 0, self.start + self.n_bytes
