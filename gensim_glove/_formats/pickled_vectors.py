@@ -63,7 +63,7 @@ def write(vectors: KeyedVectors, path: PathLike) -> None:
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        """NumPy would copy each array under protocol 4, and under 5 name a function that NumPy 1 lacks."""
+        """Pickle an array without a copy, as protocol 5 can. NumPy 2's own way names a function that NumPy 1 lacks."""
         if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
             return NotImplemented
         content = np.require(value, None, ["C", "W"]).reshape(-1).view(np.uint8)  # Read-only would load read-only.

@@ -39,7 +39,7 @@ def split_rows(head: list[str], rest: Iterator[str], name: str, delimiter: str, 
     dialects = [_csv.Dialect(escapechar=escape, **options) for escape in (None, "\\") if escape != delimiter]
 
     def later_lines(size: int) -> Iterator[str]:
-        """Those that are read from `rest` wait in `ahead`, since the quotation mark may turn out to open no cell."""
+        """The lines that a quoted cell may go on in. Those from `rest` wait in `ahead`, in case it does not."""
         for at, later in enumerate(islice(chain(ahead, rest), _MAX_LINES_IN_ROW)):
             if at == len(ahead):
                 ahead.append(later)
@@ -48,6 +48,7 @@ def split_rows(head: list[str], rest: Iterator[str], name: str, delimiter: str, 
             yield later
 
     def unquoted(line: str, plain: list[str]) -> tuple[list[str], int]:
+        """The cells of the row that starts with `line`, and its number of lines. `plain` is split without quotes."""
         for dialect in dialects:
             lines = [line.strip(" \r\n")] if of_words and delimiter.isspace() else chain([line], later_lines(len(line)))
             try:

@@ -13,7 +13,7 @@ from gensim_glove._tables.sheets import FIRST_ROWS, NUMBER, Sheet, find_header, 
 Sample = Callable[[str], Iterator[Row]]  # The first rows, as a delimiter splits them.
 
 _DELIMITERS = "\t", "::", ",", ";", "|"
-_ONE_COLUMN = "\x1f"  # As a delimiter: such a table does not say which marks it would have quoted.
+_ONE_COLUMN = "\x1f"  # A delimiter that no text has, so that a lone column's cells may hold commas without quotes.
 _FIRST_CHARACTERS = 1 << 24
 _SEP_LINE = re.compile(r'"?sep=(.)"?[\t;, ]*\s*')  # Excel's way to name the delimiter.
 

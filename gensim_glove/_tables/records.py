@@ -58,7 +58,7 @@ def read_records(records: Iterable[tuple[int, Any]], name: str, unit: str, layou
             lacking = number
         yield place, number, [record.get(column) for column in columns]
     if lacking is not None:
-        advise(f"{place} {lacking} has no {columns[0]!r}. Such records are empty documents.")
+        advise(f"{place} {lacking} has no {columns[0]!r}. A missing field counts as empty.")
 
 
 def _checked(number: int, record: Any, place: str) -> tuple[int, Mapping[Any, Any]]:

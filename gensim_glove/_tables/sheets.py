@@ -10,7 +10,7 @@ from gensim_glove._tables.columns import Entry, Layout, Row, counts_up, position
 
 FIRST_ROWS = 100  # They show the delimiter and the header.
 NUMBER = re.compile(r"\s*[-+]?(\d+(?:[.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?\s*")
-_BAD_NUMBER = re.compile(r"\W*(\d.*|nan|inf|infinity|n/?a|null|none)?\s*", re.IGNORECASE)  # It is no heading.
+_BAD_NUMBER = re.compile(r"\W*(\d.*|nan|inf|infinity|n/?a|null|none)?\s*", re.IGNORECASE)  # A value, not a heading.
 
 
 class Sheet:

@@ -83,7 +83,7 @@ def _segment_into(keys: Keys, parts: Container[str], text: str) -> list[str]:
 
 
 def _split_into(keys: Keys, parts: Container[str], text: str) -> list[str]:
-    """Keep a word's punctuation and case as far as the keys have them."""
+    """Keep a word's punctuation and case as far as the keys have them. Stored vectorizers name this function."""
     tokens: list[str] = []
     for piece in text.split():
         for word in [piece] if piece in keys or piece in parts else compiled(WORD).findall(piece):
