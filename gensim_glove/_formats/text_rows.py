@@ -54,7 +54,7 @@ def read_text(
 
 
 def count_values(line: str) -> int:
-    return parse_row(f"{line}", _NO_VALUES)[1]
+    return parse_row(line, _NO_VALUES)[1]
 
 
 def swallows_values(key: str, width: int) -> bool:
