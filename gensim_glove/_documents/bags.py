@@ -1,6 +1,8 @@
 """Documents as counts of their words, a batch at a time."""
 
+import zlib
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +24,11 @@ _LEAST_BLOCK, _MOST_BLOCKS = 8192, 32
 class Bags(NamedTuple):
     keys: list[Hashable]
     counts: sparse.csr_matrix  # Of shape (n_documents, n_keys). A word may have several entries, which add up.
+
+    def checksums(self) -> list[int]:
+        """Of each document's words in their order. `bags_of` gives an entry for each use, in that order."""
+        words = np.array([zlib.crc32(ascii(key).encode()) for key in self.keys], "<u4")[self.counts.indices]
+        return [zlib.crc32(words[start:stop].data) for start, stop in pairwise(self.counts.indptr.tolist())]
 
     def among(self, columns: dict[Hashable, int]) -> sparse.csr_matrix:
         """The counts with each key in its column, and one entry for each word. Keys without a column are left out."""

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress, count, starmap
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from gensim_glove._documents import sources
-from gensim_glove._documents.bags import bags_of, counts_by_word
+from gensim_glove._documents.bags import Bags, bags_of, counts_by_word
 from gensim_glove._tables.values import Content
 from gensim_glove._text.analysis import analyzer_for
 from gensim_glove._text.phrases import pruned, united
@@ -40,6 +40,7 @@ class Collection:
     documents: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
     rows: Integers = field(default_factory=lambda: np.zeros(0, np.int32))
     previews: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))  # A line for each document.
+    checksums: Integers = field(default_factory=lambda: np.zeros(0, np.uint32))  # Of the word order; 0 if unknown.
     n_numbered: int = 0
     has_ids: bool = False  # Whether some tags are labels of `Documents`, so that no number may be taken for a row.
     phrases: Any = None  # Those that its words were joined by. The vectors remember only those that they have.
@@ -63,7 +64,7 @@ class Collection:
         """
         tagged, are_ids = (pair for pair in sources.tagged(source) if is_wanted(pair[1])), sources.have_ids(source)
         tags: list[Hashable] = []
-        documents, previews = array("i"), bytearray()
+        documents, previews, checksums = array("i"), bytearray(), array("I")
 
         def contents() -> Iterator[Content]:
             free = max([self.n_numbered, *(tag + 1 for tag in self.row_of_key if isinstance(tag, int))])
@@ -76,7 +77,12 @@ class Collection:
                 previews.extend(_preview(content, n_words) if n_words else b"\n")
                 yield content
 
-        counts = counts_by_word(bags_of(contents(), analyzer), key_to_index := dict(self.key_to_index))
+        def batches() -> Iterator[Bags]:
+            for bags in bags_of(contents(), analyzer):
+                checksums.extend(bags.checksums())
+                yield bags
+
+        counts = counts_by_word(batches(), key_to_index := dict(self.key_to_index))
         if len(self):
             (old := self.counts.copy()).resize(len(self), len(key_to_index))
             counts = sparse.vstack([old, counts], "csc")
@@ -84,10 +90,10 @@ class Collection:
             self.refuse_other_types(tags)
         n_numbered, keys, rows = self._laid_out(tags, are_ids)
         del tags[:]  # So that the new integers reuse the memory of these.
-        uses = np.append(self.documents, np.array(documents, np.int32)), np.append(self.rows, rows)
-        all_tags, all_previews = [*range(n_numbered), *keys], np.append(self.previews, np.frombuffer(previews, "u1"))
-        has_ids = self.has_ids or are_ids
-        return Collection(key_to_index, counts, all_tags, *uses, all_previews, n_numbered, has_ids, self.phrases)
+        earlier = self.documents, self.rows, self.previews, self.checksums
+        arrays: Iterator[Any] = starmap(np.append, zip(earlier, (documents, rows, previews, checksums)))
+        added = Collection(key_to_index, counts, [*range(n_numbered), *keys], *arrays)
+        return replace(added, n_numbered=n_numbered, has_ids=self.has_ids or are_ids, phrases=self.phrases)
 
     def untagged(self, rows: Integers, n_uses: int) -> "Collection":
         """These tags come off their documents, within the first `n_uses`. What then belongs to no tag is forgotten."""
@@ -105,6 +111,7 @@ class Collection:
             documents=_renumbered(self.documents[is_used], is_kept),
             rows=_renumbered(self.rows[is_used], has_row),
             previews=self.previews[is_kept.repeat(np.diff(self._preview_starts))],
+            checksums=self.checksums[is_kept],
         )
         return rest.with_words(np.diff(rest.counts.indptr) > 0)
 
@@ -186,6 +193,7 @@ class Collection:
 
     @classmethod
     def restored(cls, counts: Any, postings: Any, starts: Any, n_documents: int, **plain: Any) -> "Collection":
+        plain.setdefault("checksums", np.zeros(n_documents, np.uint32))  # Earlier releases kept none.
         return cls(counts=sparse.csc_matrix((counts, postings, starts), (n_documents, len(starts) - 1)), **plain)
 
 

@@ -2,8 +2,9 @@
 
 The similarity is Jaccard's, weighted: the weight of the words that both documents have, over that of the words that
 either has. A word counts as often as it is used, and weighs the square of its inverse document frequency.
-However long two documents are, another name or number in place of one must not pass for a small change, so a pair in
-which each has something that the other lacks has a highest similarity.
+However long two documents are, another name or number in place of one must not pass for a small change, and nor must
+"from A to B" in place of "from B to A". So the similarity is capped where each has a word that the other lacks, and
+where they have the same words in another order.
 """
 
 from collections.abc import Hashable, Iterator
@@ -19,7 +20,7 @@ from gensim_glove._documents.pooling import idf_of
 
 Others = list[tuple[Hashable, float]]  # Tags and their similarities.
 
-_HIGHEST_WITH_A_WORD_REPLACED = 0.9
+_HIGHEST_IF_REWORDED = 0.9
 _CHANCE_IN_A_BAND = 0.25  # That a pair at the threshold shares a bucket. A lower one needs more bands.
 _CHANCE_OF_A_MISS = 1e-4
 _MOST_HASHES_IN_A_BAND, _MOST_BANDS = 16, 100
@@ -32,6 +33,7 @@ def duplicates_in(collection: Collection, threshold: float, once: bool) -> Itera
     threshold, tags = checks.number("threshold", threshold, zero=False, high=1), collection.tags
     uses, weights = _as_sets(collection)
     totals, buckets = uses @ weights, _buckets(uses, weights, threshold)
+    checksums = np.bincount(collection.rows, collection.checksums[collection.documents])
     members, is_open, own = buckets.T.tocsr(), np.ones(len(totals), bool), np.zeros(len(weights))
     for row in np.flatnonzero(np.diff(buckets.indptr)).tolist():
         if not is_open[row]:
@@ -45,7 +47,9 @@ def duplicates_in(collection: Collection, threshold: float, once: bool) -> Itera
             own[columns] = 0
             similarities = shared / (totals[row] + totals[others] - shared)
             is_replaced = shared < np.minimum(totals[row], totals[others])
-            similarities = np.minimum(similarities, np.where(is_replaced, _HIGHEST_WITH_A_WORD_REPLACED, 1))
+            is_order_known = np.minimum(checksums[others], checksums[row]) > 0
+            is_reordered = (similarities == 1) & is_order_known & (checksums[others] != checksums[row])
+            similarities = np.minimum(similarities, np.where(is_replaced | is_reordered, _HIGHEST_IF_REWORDED, 1))
             if (is_close := similarities >= threshold).any():
                 is_open[others[is_close]] = not once
                 yield tags[row], [(tags[others[at]], float(similarities[at])) for at in np.flatnonzero(is_close)]

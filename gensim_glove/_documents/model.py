@@ -220,15 +220,16 @@ class DocGloVe(Doc2Vec, GloVe):
         """Yield each pair of tags whose words have a similarity of at least `threshold`, with that similarity.
 
         It is the weight of the words that both have, over that of the words that either has, and rare words weigh the
-        most. If each has a word that the other lacks, such as another name or number, it is 0.9 at most.
-        Copies are always found. A pair just at the threshold is missed once in 10,000 times.
+        most. It is 0.9 at most if each has a word that the other lacks, such as another name or number, or if they have
+        the same words in another order. Copies are always found. A pair just at the threshold is missed once in
+        10,000 times.
         """
         return ((tag, *other) for tag, others in duplicates_in(self._collection, threshold, False) for other in others)
 
     def duplicate_groups(self, threshold: float = 1.0) -> list[list[Hashable]]:
         """Lists of tags, each of which is a near-duplicate of its list's first, the earliest. No tag comes twice.
 
-        By default they have just the same words, so that all but the first can be deleted.
+        By default they have the same tokens in the same order. For raw text, case, punctuation and symbols may differ.
         """
         return [[first, *dict(others)] for first, others in duplicates_in(self._collection, threshold, True)]
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import pickle
 import random
 from collections import Counter
 from functools import partial
@@ -34,11 +35,13 @@ def drifting():
     def weight(bag):
         return sum(count * math.log((148 + 1) / (having[word] + 0.5)) ** 2 for word, count in bag.items())
 
-    def similarity(first, second):
-        return min(weight(first & second) / weight(first | second), 0.9 if first - second and second - first else 1)
+    def similarity(a, b):
+        first, second = bags[a], bags[b]
+        is_capped = first - second and second - first or first == second and documents[a] != documents[b]
+        return min(weight(first & second) / weight(first | second), 0.9 if is_capped else 1)
 
     pairs = itertools.combinations([row for row, bag in enumerate(bags) if bag], 2)
-    return small(documents), {(a, b): similarity(bags[a], bags[b]) for a, b in pairs}
+    return small(documents), {(a, b): similarity(a, b) for a, b in pairs}
 
 
 @pytest.mark.parametrize("threshold", [0.3, 0.8, 0.95, 1])
@@ -81,4 +84,23 @@ def test_a_column_of_names(n_others):
 
 def test_a_tag_has_the_words_of_all_its_documents():
     rows = ("lost card", "a"), ("new pin", "a"), ("new card lost pin", "b"), ("lost card", "c")
-    assert small([TaggedDocument(text.split(), [tag]) for text, tag in rows]).duplicate_groups() == [["a", "b"]]
+    model = small([TaggedDocument(text.split(), [tag]) for text, tag in [*rows, ("new pin", "d"), ("lost card", "d")]])
+    assert model.duplicate_groups() == [["a", "d"]] and model.duplicate_groups(0.9) == [["a", "b", "d"]]
+
+
+def test_the_same_words_in_another_order_are_no_copy():
+    there, back = "Transfer from savings to checking", "Transfer from checking to savings"
+    model = small(["Lost card", there, back, f"{there}!"])
+    assert model.duplicate_groups() == [[1, 3]] and list(model.near_duplicates()) == [(1, 3, 1)]
+    model.remove_documents([0])  # The other words get new columns.
+    model = pickle.loads(pickle.dumps(model))
+    model.add_documents([back.lower().split()])
+    assert model.duplicate_groups() == [[1, 3], [2, 4]]
+
+
+def test_a_model_that_did_not_keep_the_order_still_finds_copies():
+    stored = small(["Lost card", "New pin", "lost card"]).__getstate__()
+    del stored["_collection_checksums"]
+    (model := DocGloVe.__new__(DocGloVe)).__setstate__(stored)
+    model.add_documents(["New pin"])
+    assert model.duplicate_groups() == [[0, 2], [1, 3]]
