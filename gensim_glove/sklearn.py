@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
+from itertools import tee
 from typing import Any
 
 import numpy as np
@@ -118,7 +119,7 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
     def transform(self, X: Iterable[Any]) -> Floats:
         """The vectors of the documents `X`, of shape (n_documents, vector_size)."""
         check_is_fitted(self)
-        batches = _bags(sources.rereadable(X), self._analyzer, self.vectors_)
+        batches = _bags(sources.checked(X), self._analyzer, self.vectors_)
         if self._pooling is not None:
             return self._pooling.pool_all(batches, self.vectors_)
         parts = (_mean(bags, self.vectors_, self._weights) for bags in batches)
@@ -177,8 +178,9 @@ class GloVeVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEst
 
 
 def _bags(documents: Iterable[Any], analyzer: Analyzer, vectors: KeyedVectors) -> Iterator[Bags]:
-    sources.refuse_rows_of_text(documents, vectors.index_to_key)
-    return bags_of(sources.contents_in(documents), analyzer)
+    first, contents = tee(sources.contents_in(documents))  # The check reads only the first few.
+    sources.refuse_rows_of_text(first, vectors.index_to_key)
+    return bags_of(contents, analyzer)
 
 
 def _rows_in(vectors: KeyedVectors, keys: Iterable[Hashable]) -> NDArray[np.intp]:

@@ -1,4 +1,5 @@
 import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -124,6 +125,21 @@ def test_data_frames_in_and_out(vectors):
         assert_array_equal(make_column_transformer((clone(vectorizer), selection)).fit_transform(frame), pooled)
     with pytest.raises(ValueError, match="one column"):
         vectorizer.fit(frame)
+
+
+@pytest.mark.parametrize("pooling", ["tfidf", "mean"])
+def test_transform_does_not_hold_a_whole_generator(vectors, pooling):
+    class Text(str):
+        """Unlike a plain string, it can have a weak reference."""
+
+    def texts():
+        for number in range(6000):
+            alive[number] = text = Text("w1 w2" + " " * 2000)
+            yield text
+        assert len(alive) < 3000
+
+    alive = weakref.WeakValueDictionary()
+    assert len(GloVeVectorizer(vectors, pooling=pooling).fit(TEXTS).transform(texts())) == 6000
 
 
 @pytest.mark.parametrize("rows", [[["W1 w2"], ["w3 w4"]], np.array([["w1", "w2 w3"], ["w4", "w5 w6"]], object)])
