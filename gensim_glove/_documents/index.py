@@ -66,7 +66,7 @@ class Index:
     def search(
         self, query: Content, language: str | None, topn: int, tags: list[Any] | None
     ) -> list[tuple[Any, float]]:
-        collection, n_tags = self.collection, len(self.collection.tags)
+        collection = self.collection
         collection.refuse_other_types(tags or [])
         among = None if tags is None else np.unique(collection.rows_of([tag for tag in tags if tag in collection]))
         if (matcher := self._matchers.get(language)) is None:
@@ -76,12 +76,11 @@ class Index:
         bags = next(bags_of([query], self.analyzer))
         is_trained, matches = any(key in self.words.key_to_index for key in bags.keys), matcher.find(bags.keys)
         if not is_trained and not (matches := matches or matcher.find(matcher.respelled(bags.keys))):
-            return []  # Though any gibberish has subwords.
+            return []  # With subwords it would have a vector, but so has any gibberish.
         rare = matcher.rare(matches) if bags.counts.nnz <= _LONGEST_QUESTION else []
         rarity = {row: len(group) for group in sorted(rare, key=len)[::-1] for row in collection.rows_for(group)}
         vector, bm25 = self.pooling.pool(bags, self.words)[0], collection.best_by_tag(matcher.bm25(matches))
-        self.dv.fill_norms()
-        rows, scores = ranking.rank(self.dv.vectors[:n_tags], self.dv.norms[:n_tags], vector, bm25, rarity, topn, among)
+        rows, scores = ranking.rank(self.dv, vector, bm25, rarity, topn, among)
         return [(collection.tags[row], score) for row, score in zip(rows.tolist(), scores.tolist())]
 
 

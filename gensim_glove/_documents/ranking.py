@@ -1,11 +1,10 @@
 """The best tags for a query: the sum of the cosine and BM25, and places for the documents that have its rare words."""
 
 import numpy as np
-from numpy.typing import NDArray
+from gensim.models import KeyedVectors
 
 from gensim_glove._base.arrays import Floats
-
-Rows = NDArray[np.integer]
+from gensim_glove._documents.collection import Integers
 
 _WEIGHT_OF_BM25, _WEIGHT_OF_FEEDBACK = 0.7, 2  # Where the cosine has 1.
 _FEEDBACK = (np.arange(2, 12) ** -1.5).astype(np.float32)  # The say of each of the first results.
@@ -14,12 +13,14 @@ _PLACES_FOR_RARE_WORDS = 3
 
 
 def rank(
-    vectors: Floats, norms: Floats, query: Floats, bm25: Floats, rarity: dict[int, int], topn: int, among: Rows | None
-) -> tuple[Rows, NDArray[np.floating]]:
+    dv: KeyedVectors, query: Floats, bm25: Floats, rarity: dict[int, int], topn: int, among: Integers | None
+) -> tuple[Integers, np.ndarray]:
     """The best rows and their scores, which do not depend on `among`.
 
     For each row with a rare word of the query, `rarity` says how many documents have that word.
     """
+    dv.fill_norms()
+    vectors, norms = dv.vectors[: len(bm25)], dv.norms[: len(bm25)]  # Without any that the user has added.
     cosines = vectors @ query
     cosines /= norms
     if (is_silent := (cosines == 0) & (bm25 == 0)).all():
@@ -34,7 +35,7 @@ def rank(
     rare = np.array(list(rarity), np.intp)
     if among is not None:
         rows, rare = among[_highest(sums[among], max(topn, _CANDIDATES))], np.intersect1d(rare, among)
-    rows = np.union1d(rows, rare)
+    rows = np.sort(np.append(rows, np.setdiff1d(rare, rows, assume_unique=True)))  # Faster than np.union1d.
     scores = (sums[rows] - cosine_mean) / cosine_unit - _WEIGHT_OF_BM25 * bm25_mean / bm25_unit
     if query.any():  # Those that resemble the first results move up.
         scores += np.einsum("ij,j", vectors[rows], centre) / norms[rows] * (_WEIGHT_OF_FEEDBACK / cosine_unit)
@@ -51,7 +52,7 @@ def _chosen(ranked: list[int], rarity: dict[int, int], topn: int) -> list[int]:
     return sorted(list(dict.fromkeys([*best[:1], *promised, *best]))[:topn])
 
 
-def _highest(scores: Floats, n: int) -> Rows:
+def _highest(scores: Floats, n: int) -> Integers:
     """The places of the `n` highest finite scores, in their own order."""
     places = np.sort(np.argpartition(scores, -n)[-n:]) if n < len(scores) else np.arange(len(scores))
     return places[np.isfinite(scores[places])]
