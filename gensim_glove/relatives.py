@@ -11,8 +11,10 @@ from scipy.sparse.linalg import svds
 
 from gensim_glove import Cooccurrence
 from gensim_glove._base import checks
+from gensim_glove._documents.bags import bags_of, counts_by_word
 from gensim_glove._tables.values import values_of
 from gensim_glove._text.corpus import open_corpus
+from gensim_glove._text.reading import Analyzer
 from gensim_glove._text.vocabulary import numbered
 from gensim_glove._vectors.keyed import keyed_vectors
 
@@ -85,7 +87,7 @@ def ppmi_svd(
     checks.number("smoothing", smoothing, high=1)
     contexts = _contexts(counts, max_contexts, stopwords)
     matrix = counts.to_scipy()
-    row_sums, prior = _sums(matrix, axis=1), _sums(matrix, axis=0) ** smoothing
+    row_sums, prior = matrix.sum(axis=1).A1, matrix.sum(axis=0).A1 ** smoothing
     matrix, prior = matrix[:, contexts], prior[contexts] / prior.sum()
     matrix.data = np.log(np.maximum(matrix.data / (_per_cell(matrix, row_sums) * prior[matrix.indices]), 1))
     return _factorise(counts.index_to_key, counts.frequencies, matrix, vector_size, singular_power)
@@ -143,7 +145,7 @@ def coals(
     """
     matrix = counts.to_scipy()[:, _contexts(counts, max_contexts, stopwords)]
     total = matrix.data.sum()
-    word, context = _per_cell(matrix, _sums(matrix, axis=1)) / total, _sums(matrix, axis=0)[matrix.indices] / total
+    word, context = _per_cell(matrix, matrix.sum(axis=1).A1) / total, matrix.sum(axis=0).A1[matrix.indices] / total
     covariance = matrix.data / total - word * context
     variances = word * (1 - word) * context * (1 - context)
     keep = (covariance > 0) & (variances > 0)
@@ -182,27 +184,17 @@ def lsa(
     """
     checks.choice("weighting", weighting, ("log-entropy", "raw"))
     keys = list(dict.fromkeys(keys if isinstance(keys, Mapping) else values_of(keys, "keys")))
-    matrix = _document_term_matrix(documents, numbered(keys))
-    frequencies = _sums(matrix, axis=0)
+    counts = counts_by_word(bags_of(map(list, open_corpus(documents, None)), Analyzer()), numbered(keys))
+    matrix = counts[:, : len(keys)].tocsr().astype(np.float64)
+    if not matrix.nnz:
+        raise ValueError("No document holds any of the keys. Pass the corpus from which the keys were taken.")
+    matrix, frequencies = matrix[matrix.getnnz(axis=1) > 0], matrix.sum(axis=0).A1
     if weighting == "log-entropy":
         share = matrix.data / frequencies[matrix.indices]
         entropy = -np.bincount(matrix.indices, share * np.log(share), len(keys))
         matrix.data = np.log1p(matrix.data) * (1 - entropy / np.log(matrix.shape[0] + 1))[matrix.indices]
         matrix = _unit_rows(matrix)
     return _factorise(keys, frequencies, matrix.T, vector_size, singular_power, seed)
-
-
-def _document_term_matrix(documents: Iterable[Sequence[str]], column_of: dict[str, int]) -> sparse.csr_matrix:
-    rows = []
-    for document in open_corpus(documents, None):
-        if columns := [column_of[word] for word in document if word in column_of]:
-            rows.append(np.array(columns, dtype=np.int32))
-    if not rows:
-        raise ValueError("No document holds any of the keys. Pass the corpus from which the keys were taken.")
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int64)
-    matrix = sparse.csr_matrix((np.ones(starts[-1]), np.concatenate(rows), starts), (len(rows), len(column_of)))
-    matrix.sum_duplicates()
-    return matrix
 
 
 def _contexts(counts: Cooccurrence, max_contexts: int | None, stopwords: Iterable[str]) -> NDArray[np.intp]:
@@ -216,16 +208,12 @@ def _contexts(counts: Cooccurrence, max_contexts: int | None, stopwords: Iterabl
     return np.sort(by_frequency[~np.isin(by_frequency, dropped)][:max_contexts])
 
 
-def _sums(matrix: sparse.csr_matrix, axis: int) -> NDArray[np.float64]:
-    return np.asarray(matrix.sum(axis=axis)).ravel()
-
-
 def _per_cell(matrix: sparse.csr_matrix, per_row: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.repeat(per_row, np.diff(matrix.indptr))
 
 
 def _unit_rows(matrix: sparse.csr_matrix) -> sparse.csr_matrix:
-    matrix.data /= _per_cell(matrix, np.sqrt(_sums(matrix.power(2), axis=1)))
+    matrix.data /= _per_cell(matrix, np.sqrt(matrix.power(2).sum(axis=1).A1))
     return matrix
 
 
