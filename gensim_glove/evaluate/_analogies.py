@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
+from gensim.utils import grouper
 from numpy.typing import NDArray
 
 from gensim_glove._base import checks
-from gensim_glove._base.arrays import unit_rows
+from gensim_glove._base.arrays import slices, unit_rows
 from gensim_glove._base.files import DEFAULT_ENCODING, PathLike
 from gensim_glove.evaluate._lookup import Lookup
 from gensim_glove.evaluate._sets import WORD, Columns, SetLayout, TestSet, headed, pick
@@ -143,10 +144,8 @@ def _is_section(cells: list[str]) -> bool:
 
 def score_questions(vectors: KeyedVectors, lookup: Lookup, questions: list[Question], method: Method) -> AnalogyResult:
     rows = {n: found for n, question in enumerate(questions) if (found := lookup.first_rows(question.words))}
-    covered = list(rows)
     answers: dict[int, str] = {}
-    for start in range(0, len(covered), _QUESTIONS_PER_PASS):
-        batch = covered[start : start + _QUESTIONS_PER_PASS]
+    for batch in grouper(rows, _QUESTIONS_PER_PASS):
         best = _best_rows(vectors.vectors, lookup, np.array([rows[n][:3] for n in batch]), method)
         answers.update((n, lookup.keys[row]) for n, row in zip(batch, best) if row >= 0)
     correct = {n for n, answer in answers.items() if lookup.fold(answer) == lookup.fold(questions[n].words[3])}
@@ -183,23 +182,21 @@ def _best_rows(
 
     best = np.full(len(triples), -1, dtype=np.intp)
     best_score = np.full(len(triples), -np.inf, dtype=np.float32)
-    for first in range(0, len(lookup.keys), _CANDIDATES_PER_BLOCK):
-        end = min(first + _CANDIDATES_PER_BLOCK, len(lookup.keys))
-        candidates = unit_rows(matrix[first:end])
+    for block in slices(len(lookup.keys), _CANDIDATES_PER_BLOCK):
+        candidates = unit_rows(matrix[: len(lookup.keys)][block])
         attract, repel = _score_terms(queries @ candidates.T, method)
-        here = (first <= own_row) & (own_row < end)
+        here = (block.start <= own_row) & (own_row < block.stop)
         for term in (attract, repel):
-            term[own_slot[here], own_row[here] - first] = -np.inf  # A question's own words cannot answer it.
+            term[own_slot[here], own_row[here] - block.start] = -np.inf  # A question's own words cannot answer it.
         repel[:, ~candidates.any(axis=1)] = -np.inf  # Nor can a vector without a direction.
-        for start in range(0, len(triples), _QUESTIONS_IN_CACHE):
-            part = slice(start, start + _QUESTIONS_IN_CACHE)
+        for part in slices(len(triples), _QUESTIONS_IN_CACHE):
             a, b, c = slots[part].T
             scores = attract[b]
             scores += attract[c]
             scores += repel[a]
             top = scores.argmax(axis=1)
             top_score = scores[np.arange(len(top)), top]
-            best[part] = np.where(top_score > best_score[part], first + top, best[part])
+            best[part] = np.where(top_score > best_score[part], block.start + top, best[part])
             best_score[part] = np.maximum(top_score, best_score[part])
 
     # gensim looks at five candidates only. If all are other spellings of the question's words, it gives the fifth.
