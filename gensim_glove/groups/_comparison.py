@@ -161,7 +161,8 @@ def compare_groups(
     permutations : int, default=1000
         For each word. A test stops once 100 of them have matched the real difference. Words that hardly any match
         get more, as many as even a lone finding needs to reach an `fdr` of 1%. Then those that chance might move
-        into or out of the first ten, or across an `fdr` of 5%, get more still, for a time in proportion to this number.
+        into or out of the first ten get more still, as do any of the first twenty that it might move across an `fdr`
+        of 5%, for a time in proportion to this number.
     seed : int, default=1
         The same seed gives the same result, with any `workers`.
     workers : int, optional

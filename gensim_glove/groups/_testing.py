@@ -107,7 +107,7 @@ class Tester:
 
 
 def _in_doubt(found: Findings, floor: float, enough: int) -> list[Any]:
-    """Words that other deals might move into or out of the first ten; failing those, across an FDR of 5%."""
+    """Of the first twenty, those that other deals might move into or out of the first ten, or else across 5% FDR."""
     best, worst = ({word: each.rank(floor, luck) for word, each in found.items()} for luck in (-1, 1))
     ranked = sorted(found, key=best.__getitem__)[: 2 * _N_FIRST]
     first, next_ones = ranked[:_N_FIRST], ranked[_N_FIRST:]
