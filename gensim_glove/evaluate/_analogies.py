@@ -119,7 +119,7 @@ def evaluate_analogies(
     checks.choice("method", method, METHODS)
     lookup = Lookup(vectors, restrict_vocab, case_insensitive)
     layout = QuestionLayout(columns or (), encoding, delimiter, header)
-    return score_questions(vectors, lookup, read_questions(questions, layout), method)
+    return score_questions(lookup, read_questions(questions, layout), method)
 
 
 def read_questions(path: PathLike | None, layout: QuestionLayout) -> list[Question]:
@@ -142,11 +142,11 @@ def _is_section(cells: list[str]) -> bool:
     return cells[0] == ":" or len(cells) == 1 and cells[0].startswith(":")
 
 
-def score_questions(vectors: KeyedVectors, lookup: Lookup, questions: list[Question], method: Method) -> AnalogyResult:
+def score_questions(lookup: Lookup, questions: list[Question], method: Method) -> AnalogyResult:
     rows = {n: found for n, question in enumerate(questions) if (found := lookup.first_rows(question.words))}
     answers: dict[int, str] = {}
     for batch in grouper(rows, _QUESTIONS_PER_PASS):
-        best = _best_rows(vectors.vectors, lookup, np.array([rows[n][:3] for n in batch]), method)
+        best = _best_rows(lookup, np.array([rows[n][:3] for n in batch]), method)
         answers.update((n, lookup.keys[row]) for n, row in zip(batch, best) if row >= 0)
     correct = {n for n, answer in answers.items() if lookup.fold(answer) == lookup.fold(questions[n].words[3])}
 
@@ -167,23 +167,21 @@ def score_questions(vectors: KeyedVectors, lookup: Lookup, questions: list[Quest
     )
 
 
-def _best_rows(
-    matrix: NDArray[np.float32], lookup: Lookup, triples: NDArray[np.intp], method: Method
-) -> NDArray[np.intp]:
+def _best_rows(lookup: Lookup, triples: NDArray[np.intp], method: Method) -> NDArray[np.intp]:
     """The best candidate for each (a, b, c), or -1 if there is none.
 
     Questions share few words, so each word meets the vocabulary once and a question only adds three rows.
     """
     words, slots = np.unique(triples, return_inverse=True)
     slots = slots.reshape(triples.shape)
-    queries = unit_rows(matrix[words])
+    queries = unit_rows(lookup.matrix[words])
     spellings = [lookup.rows(lookup.keys[word]) for word in words]
     own_slot, own_row = np.array([(slot, row) for slot, rows in enumerate(spellings) for row in rows]).T
 
     best = np.full(len(triples), -1, dtype=np.intp)
     best_score = np.full(len(triples), -np.inf, dtype=np.float32)
     for block in slices(len(lookup.keys), _CANDIDATES_PER_BLOCK):
-        candidates = unit_rows(matrix[: len(lookup.keys)][block])
+        candidates = unit_rows(lookup.matrix[block])
         attract, repel = _score_terms(queries @ candidates.T, method)
         here = (block.start <= own_row) & (own_row < block.stop)
         for term in (attract, repel):
@@ -203,7 +201,7 @@ def _best_rows(
     n_others = np.array([len(rows) - 1 for rows in spellings])
     for n in np.flatnonzero(n_others[slots].sum(axis=1) >= _GENSIM_SHORTLIST):
         others = np.array([row for slot in set(slots[n]) for row in spellings[slot][1:]])
-        attract, repel = _score_terms(queries[slots[n]] @ unit_rows(matrix[others]).T, method)
+        attract, repel = _score_terms(queries[slots[n]] @ unit_rows(lookup.matrix[others]).T, method)
         scores = attract[1] + attract[2] + repel[0]
         if np.count_nonzero(scores > best_score[n]) >= _GENSIM_SHORTLIST:
             best[n] = others[np.argsort(-scores)[_GENSIM_SHORTLIST - 1]]

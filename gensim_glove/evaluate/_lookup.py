@@ -18,6 +18,7 @@ class Lookup:
         self._vectors, self._case_insensitive = vectors, case_insensitive
         self._spells = has_subwords(vectors) and restrict_vocab is None
         self.keys = vectors.index_to_key[: check_restrict_vocab(restrict_vocab)]
+        self.matrix = vectors.vectors[: len(self.keys)]
         self._rows: dict[str, list[int]] = {}
         for row, key in enumerate(self.keys):
             self._rows.setdefault(self.fold(key), []).append(row)
@@ -32,7 +33,7 @@ class Lookup:
     def vector(self, word: str) -> NDArray[np.float32] | None:
         """That of the first spelling. Subwords stand in for an unknown word, unless the vocabulary is restricted."""
         if rows := self.rows(word):
-            return self._vectors.vectors[rows[0]]
+            return self.matrix[rows[0]]
         return self._vectors.get_vector(word.lower() if self._case_insensitive else word) if self._spells else None
 
     def first_rows(self, words: Sequence[str]) -> list[int] | None:

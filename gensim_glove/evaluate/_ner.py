@@ -1,7 +1,6 @@
 """Named-entity recognition: how much do the vectors add to a CRF?"""
 
 import logging
-import os
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -143,10 +142,9 @@ def _cross_validate(sentences: list[Sentence], fold_of: list[int], describe: Cal
             if fold != held_out:
                 trainer.append(describe(sentence.words), iob2_tags(sentence))
         with tempfile.TemporaryDirectory() as folder:
-            model_path = os.path.join(folder, "model.crfsuite")
+            model_path = f"{folder}/model.crfsuite"
             trainer.train(model_path)
-            tagger = pycrfsuite.Tagger()
-            with tagger.open(model_path):
+            with pycrfsuite.Tagger().open(model_path) as tagger:
                 for sentence, fold in zip(sentences, fold_of):
                     if fold == held_out:
                         guessed = find_entities(tagger.tag(describe(sentence.words)))

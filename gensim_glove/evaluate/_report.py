@@ -91,7 +91,7 @@ class Suite:
         frequent = Lookup(vectors, restrict_vocab, case_insensitive)
         whole = Lookup(vectors, None, case_insensitive)
         return Evaluation(
-            analogies={method: score_questions(vectors, frequent, self._questions, method) for method in METHODS},
+            analogies={method: score_questions(frequent, self._questions, method) for method in METHODS},
             similarity={name: score_pairs(whole, pairs) for name, pairs in self._pairs.items()},
             ner=ner,
         )
