@@ -73,6 +73,11 @@ def in_blocks(counts: sparse.csc_matrix, first: int = 0) -> Iterator[sparse.csr_
         yield counts[start : start + size].tocsr()
 
 
+def columns_in(matrix: sparse.csr_matrix, row: int) -> np.ndarray:
+    """Those in which the row has an entry. SciPy's own indexing would make a new matrix."""
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
+
+
 def _count(batch: list[Any], analyzer: Analyzer) -> Bags:
     packer = Packer()
     if is_raw := analyzer == Analyzer(tokenize) and all(isinstance(content, str) for content in batch):

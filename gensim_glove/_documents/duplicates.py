@@ -10,11 +10,11 @@ where they have the same words in another order.
 from collections.abc import Hashable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
 from gensim_glove._base import checks
 from gensim_glove._base.arrays import Doubles
+from gensim_glove._documents.bags import columns_in
 from gensim_glove._documents.collection import Collection
 from gensim_glove._documents.pooling import idf_of
 
@@ -39,9 +39,9 @@ def duplicates_in(collection: Collection, threshold: float, once: bool) -> Itera
         if not is_open[row]:
             continue
         is_open[row] = False
-        others = np.concatenate([_columns(members, bucket) for bucket in _columns(buckets, row).tolist()])
+        others = np.concatenate([columns_in(members, bucket) for bucket in columns_in(buckets, row).tolist()])
         if len(others := np.unique(others[is_open[others]])):
-            columns = _columns(uses, row)
+            columns = columns_in(uses, row)
             own[columns] = weights[columns]
             shared = uses[others] @ own
             own[columns] = 0
@@ -84,7 +84,3 @@ def _buckets(uses: sparse.csr_matrix, weights: Doubles, threshold: float) -> spa
         band = sparse.csc_matrix((np.ones(len(rows), bool), (rows, bucket)), (uses.shape[0], len(sizes)))
         bands.append(band[:, sizes > 1])
     return sparse.hstack(bands, "csc").tocsr()
-
-
-def _columns(matrix: sparse.csr_matrix, row: int) -> NDArray[np.integer]:
-    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]

@@ -9,11 +9,11 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from Stemmer import Stemmer
 
 from gensim_glove._base.arrays import Floats
+from gensim_glove._documents.bags import columns_in
 
 _K1, _B = 1.2, 0.75  # BM25's usual values.
 _WEIGHT_OF_WHOLE_WORDS = 0.3  # Where stems have 1.
@@ -79,13 +79,11 @@ class Matcher:
         postings.data /= postings.data + self._saturation.take(postings.indices)
         return (idf * weights).astype(np.float32) @ postings
 
-    def rare(self, matches: list[Match]) -> list[NDArray[np.integer]]:
+    def rare(self, matches: list[Match]) -> list[np.ndarray]:
         """For each word that few documents have, those documents."""
-        starts, most, groups = self._postings.indptr, _MOST_DOCUMENTS_OF_A_RARE_WORD, []
+        most, groups = _MOST_DOCUMENTS_OF_A_RARE_WORD, []
         for match in matches:
-            having = [
-                self._postings.indices[starts[key] : starts[key + 1]] for key in match.as_written or match.by_stem
-            ]
+            having = [columns_in(self._postings, key) for key in match.as_written or match.by_stem]
             if max(map(len, having)) <= most and len(documents := np.unique(np.concatenate(having))) <= most:
                 groups.append(documents)
         return groups
