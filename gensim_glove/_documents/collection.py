@@ -206,7 +206,6 @@ def _renumbered(places: Integers, is_kept: NDArray[np.bool_]) -> Integers:
 
 
 def _preview(content: Content, n_words: int) -> bytes:
-    text = (
-        content if isinstance(content, str) else getattr(content, "text", "") or " ".join(map(str, content[:n_words]))
-    )
-    return as_utf8(" ".join(text.split(None, n_words)[:n_words])[: _LONGEST_PREVIEWED_WORD * n_words] + "\n")
+    if not isinstance(content, str):  # Tokens from `Documents` come with their text.
+        content = getattr(content, "text", "") or " ".join(map(str, content[:n_words]))
+    return as_utf8(" ".join(content.split(None, n_words)[:n_words])[: _LONGEST_PREVIEWED_WORD * n_words] + "\n")

@@ -74,8 +74,8 @@ class Index:
             matcher = Matcher(collection.counts.T, list(collection.key_to_index), language, delimiter)
             self._matchers[language] = matcher
         bags = next(bags_of([query], self.analyzer))
-        is_trained, matches = any(key in self.words.key_to_index for key in bags.keys), matcher.find(bags.keys)
-        if not is_trained and not (matches := matches or matcher.find(matcher.respelled(bags.keys))):
+        has_trained_word, matches = any(key in self.words.key_to_index for key in bags.keys), matcher.find(bags.keys)
+        if not has_trained_word and not (matches := matches or matcher.find(matcher.respelled(bags.keys))):
             return []  # With subwords it would have a vector, but so has any gibberish.
         rare = matcher.rare(matches) if bags.counts.nnz <= _LONGEST_QUESTION else []
         rarity = {row: len(group) for group in sorted(rare, key=len)[::-1] for row in collection.rows_for(group)}

@@ -123,9 +123,8 @@ def vectors_of(keys: list[Hashable], words: KeyedVectors) -> tuple[dict[Hashable
 
 def _whitening_of(vectors: Floats) -> tuple[Floats, Floats]:
     centre = vectors.sum(axis=0, dtype=np.float64) / (len(vectors) + 1)
-    gram = np.zeros((len(centre),) * 2) + sum(
-        _gram(vectors[rows] - centre) for rows in slices(len(vectors), _ROWS_AT_ONCE)
-    )
+    blocks = (vectors[rows] - centre for rows in slices(len(vectors), _ROWS_AT_ONCE))
+    gram = sum(map(_gram, blocks), np.zeros((len(centre),) * 2))
     return centre.astype(np.float32), _inverse_root(gram).astype(np.float32)
 
 

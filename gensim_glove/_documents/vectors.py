@@ -39,9 +39,8 @@ class IdVectors(TagVectors, ItemVectors):
 def class_for(collection: Collection) -> type[TagVectors]:
     """gensim would take an integer key for a row, and a tuple for several keys."""
     kinds = set(map(type, collection.row_of_key))
-    return (
-        IdVectors if collection.has_ids or int in kinds or tuple in kinds and not collection.n_numbered else TagVectors
-    )
+    needs_exact_keys = collection.has_ids or int in kinds or tuple in kinds and not collection.n_numbered
+    return IdVectors if needs_exact_keys else TagVectors
 
 
 def tag_vectors(collection: Collection, matrix: Floats) -> TagVectors:
