@@ -203,9 +203,7 @@ def _fit_sif(batches: Callable[[], Iterator[Bags]], vectors: KeyedVectors) -> tu
         rows = _rows_in(vectors, bags.keys)[bags.counts.indices]
         np.add.at(frequencies, rows[rows >= 0], 1.0)
     weights = (_SIF_SMOOTHING / (_SIF_SMOOTHING + frequencies / max(frequencies.sum(), 1))).astype(np.float32)
-    gram = np.zeros((vectors.vector_size, vectors.vector_size))
-    for bags in batches():
-        part = _mean(bags, vectors, weights)
-        gram += part.T.astype(np.float64) @ part
+    means = (_mean(bags, vectors, weights).astype(np.float64) for bags in batches())
+    gram = sum((rows.T @ rows for rows in means), np.zeros((vectors.vector_size,) * 2))
     strengths, directions = np.linalg.eigh(gram)
     return weights, directions[:, -1].astype(np.float32) if strengths[:-1].sum() > 1e-9 * strengths[-1] else None
