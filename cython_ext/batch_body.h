@@ -15,6 +15,8 @@ OP void NAMED(gather)(wide *fields, const glove_scalars *scalars, const uint16_t
     WIDE(transpose)(fields);
 }
 
+OP float NAMED(sum_of)(wide values) { return QUAD(first)(QUAD(total)(WIDE(fold)(values))); }
+
 /* The sums of four wides, each still split among the quads. */
 OP wide NAMED(quad_sums)(const wide *four) {
     return WIDE(add_halves)(WIDE(add_pairs)(four[0], four[1]), WIDE(add_pairs)(four[2], four[3]));
@@ -158,7 +160,8 @@ OP void NAMED(update_quad)(NAMED(steps) *steps, const glove_cell_batch *batch, c
         })
     }
     glove_prefetch(later_context);
-    FOUR(glove_prefetch(later_word[k]);)
+    FOUR(glove_prefetch(later_word[k]);
+         glove_prefetch(block->words.scalars + later->words[4 * q + k]);)
     c_keep = WIDE(fms)(mask, WIDE(all)(own_step), WIDE(all)(keep));
     NAMED(update_wide)(context, word, 0, c_keep, c_masked, w_keep, w_masked);
     c_keep = WIDE(all)(keep - own_step);
@@ -208,7 +211,7 @@ OP void NAMED(copy_side)(NAMED(tile_side) *side, const glove_settings *settings)
         total = WIDE(add)(total, WIDE(fold_each)(sums));
         FOUR(WIDE(store)(side->fields[k] + first, fields[k]);)
     }
-    side->total_norm2 = QUAD(first)(QUAD(total)(WIDE(fold)(total)));
+    side->total_norm2 = NAMED(sum_of)(total);
 }
 
 /* Fill `gradients[context][word]`, and its sums on both sides. */
@@ -345,6 +348,24 @@ TARGET APART static void NAMED(fit_tile)(glove_draw draw, glove_draw later, floa
 
 /* ---- A block ---- */
 
+OP void NAMED(add_totals)(glove_totals *totals, const glove_decoded *decoded) {
+    wide sums[4];
+    int i;
+    FOUR(sums[k] = WIDE(all)(0);)
+    for (i = 0; i < decoded->n; i += LANES) {
+        const wide counted = WIDE(load)(decoded->counted + i), target = WIDE(load)(decoded->target + i);
+        const wide weight = WIDE(mul)(counted, WIDE(load)(decoded->weight + i));
+        sums[0] = WIDE(fma)(counted, WIDE(load)(decoded->present + i), sums[0]);
+        sums[1] = WIDE(fma)(counted, WIDE(load)(decoded->loss + i), sums[1]);
+        sums[2] = WIDE(fma)(WIDE(mul)(weight, target), target, sums[2]);
+        sums[3] = WIDE(add)(weight, sums[3]);
+    }
+    totals->n_cells += NAMED(sum_of)(sums[0]);
+    totals->loss += 0.5 * NAMED(sum_of)(sums[1]);
+    totals->null_loss += 0.5 * NAMED(sum_of)(sums[2]);
+    totals->weight += 0.5 * NAMED(sum_of)(sums[3]);
+}
+
 TARGET static glove_totals NAMED(fit_batches)(const glove_block *given_block, const glove_settings *given_settings) {
     const glove_block block = *given_block;
     const glove_settings settings = *given_settings;
@@ -364,6 +385,7 @@ TARGET static glove_totals NAMED(fit_batches)(const glove_block *given_block, co
             /* Spreads the tiles evenly among the batches. */
             const int64_t n_done = place == decoded.n ? quad : start + (quad - start) * place / decoded.n;
             const glove_cell_batch *batch = decoded.batches + place / 16;
+            const glove_cell_batch *later_batch = batch + (place + 16 < decoded.n) + (place + 32 < decoded.n);
             while (tile < n_tiles && (n_done == n_quads || tile * n_quads < n_done * n_tiles)) {
                 draw = later, later = glove_next_draw(&random, &block), tile++;
                 NAMED(fit_tile)(draw, later, tile_weight, given_block, given_settings);
@@ -374,10 +396,9 @@ TARGET static glove_totals NAMED(fit_batches)(const glove_block *given_block, co
                                                         decoded.weight + place, &block, &settings);
                 WIDE(store)(decoded.loss + place + first, losses);
             }
-            for (q = 0; q < 4; q++)
-                NAMED(update_quad)(&steps, batch, batch + (place + 16 < decoded.n), q, &block, &settings);
+            for (q = 0; q < 4; q++) NAMED(update_quad)(&steps, batch, later_batch, q, &block, &settings);
         }
-        glove_add_totals(&totals, &decoded);
+        NAMED(add_totals)(&totals, &decoded);
     } while (quad < n_quads);
     return totals;
 }

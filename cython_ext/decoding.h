@@ -6,12 +6,11 @@
 typedef struct {
     int n; /* places: sixteen for each batch */
     glove_cell_batch batches[GLOVE_DECODED_BATCHES];
-    uint32_t quads[4 * GLOVE_DECODED_BATCHES];    /* their numbers in the block */
-    float stands_for[4 * GLOVE_DECODED_BATCHES]; /* so many quads, each */
+    uint32_t quads[4 * GLOVE_DECODED_BATCHES]; /* their numbers in the block */
     float target[16 * GLOVE_DECODED_BATCHES], weight[16 * GLOVE_DECODED_BATCHES], loss[16 * GLOVE_DECODED_BATCHES];
     float count[16 * GLOVE_DECODED_BATCHES];
     float present[16 * GLOVE_DECODED_BATCHES]; /* the cells that a place stands for; 0 if it is unused */
-    float counted[16 * GLOVE_DECODED_BATCHES]; /* 1, but 0 if unused or a neighbour: the reported loss leaves it out */
+    float counted[16 * GLOVE_DECODED_BATCHES]; /* 1, but 0 for a neighbour, which the reported loss leaves out */
 } glove_decoded;
 
 /* Copy the next quads that this epoch visits, and return the number of the first that it has not looked at.
@@ -21,7 +20,7 @@ GLOVE_INLINE int64_t glove_pick_quads(glove_decoded *decoded, int64_t first, con
     const glove_cell_batch *batches = (const glove_cell_batch *)block->cells;
     const uint32_t epoch = settings->epoch, end = (uint32_t)(4 * block->n_cells);
     uint32_t quad = (uint32_t)first, visits[4 * GLOVE_DECODED_BATCHES];
-    size_t n = 0, i;
+    size_t n = 0, i, lane;
     for (; quad < end && n < 4 * GLOVE_DECODED_BATCHES; quad++) {
         const uint16_t *counts = batches[quad >> 2].counts + 4 * (quad & 3);
         const uint32_t left = counts[0] > counts[1] ? counts[0] : counts[1];
@@ -40,7 +39,9 @@ GLOVE_INLINE int64_t glove_pick_quads(glove_decoded *decoded, int64_t first, con
         memcpy(decoded->batches[i >> 2].counts + 4 * (i & 3), from->counts + 4 * q, 8);
     }
     for (; n % 4; n++) decoded->quads[n] = 0, visits[n] = GLOVE_CYCLE;
-    for (i = 0; i < n; i++) decoded->stands_for[i] = GLOVE_CYCLE / (float)(int)visits[i];
+    for (i = 0; i < n; i++) {
+        for (lane = 0; lane < 4; lane++) decoded->present[4 * i + lane] = GLOVE_CYCLE / (float)(int)visits[i];
+    }
     return quad;
 }
 
@@ -57,39 +58,12 @@ GLOVE_INLINE int64_t glove_decode_batches(glove_decoded *decoded, int64_t first,
         for (lane = 0; lane < 16; lane++) decoded->count[i + lane] = glove_lengthen(batches->counts[lane]);
         for (lane = 0; lane < 16; lane++) decoded->counted[i + lane] = batches->contexts[lane / 4];
     }
-    for (i = 0; i < n; i++) decoded->present[i] = (target[i] = decoded->count[i]) > 0 ? 1.f : 0.f;
+    for (i = 0; i < n; i++) decoded->present[i] *= (target[i] = decoded->count[i]) > 0 ? 1.f : 0.f;
     for (i = 0; i < n; i++) decoded->counted[i] = decoded->counted[i] < (float)settings->first_neighbour ? 1.f : 0.f;
     glove_targets_and_weights(target, weight, n, settings);
     for (i = 0; block->weights && i < n; i += 4) memcpy(weight + i, block->weights + 4 * (size_t)decoded->quads[i / 4], 16);
-    for (i = 0; i < n; i++) {
-        weight[i] *= decoded->present[i] * (decoded->counted[i] > 0 ? 1.f : neighbour_weight);
-        decoded->counted[i] *= decoded->present[i];
-    }
-    for (i = 0; i < n; i += 4) {
-        for (lane = 0; lane < 4; lane++) weight[i + lane] *= decoded->stands_for[i / 4];
-        for (lane = 0; lane < 4; lane++) decoded->present[i + lane] *= decoded->stands_for[i / 4];
-    }
+    for (i = 0; i < n; i++) weight[i] = weight[i] * (decoded->counted[i] > 0 ? 1.f : neighbour_weight) * decoded->present[i];
     return next;
-}
-
-GLOVE_INLINE void glove_add_totals(glove_totals *totals, const glove_decoded *decoded) {
-    float sums[4][16] = {{0}}, total[4] = {0};
-    int i, lane;
-    for (i = 0; i < decoded->n; i += 16) {
-        for (lane = 0; lane < 16; lane++) {
-            const float counted = decoded->counted[i + lane], weight = counted * decoded->weight[i + lane];
-            sums[0][lane] += counted * decoded->present[i + lane];
-            sums[1][lane] += counted * decoded->loss[i + lane];
-            sums[2][lane] += weight * decoded->target[i + lane] * decoded->target[i + lane];
-            sums[3][lane] += weight;
-        }
-    }
-    for (lane = 0; lane < 16; lane++)
-        for (i = 0; i < 4; i++) total[i] += sums[i][lane];
-    totals->n_cells += total[0];
-    totals->loss += 0.5 * total[1];
-    totals->null_loss += 0.5 * total[2];
-    totals->weight += 0.5 * total[3];
 }
 
 /* Factors for the first sixteen coordinates of a pair: 0 for those that its context leaves out, and otherwise 1. */
@@ -107,5 +81,7 @@ GLOVE_INLINE glove_draw glove_next_draw(uint64_t *random, const glove_block *blo
     glove_draw draw;
     draw.contexts = block->context_draws + 16 * ((bits >> 32) * block->n_draws >> 32);
     draw.words = block->word_draws + 16 * ((bits & 0xFFFFFFFF) * block->n_draws >> 32);
+    glove_prefetch(draw.contexts);
+    glove_prefetch(draw.words);
     return draw;
 }

@@ -27,18 +27,20 @@ TARGET static void NAMED(tally_batches)(const glove_block *block, const glove_se
 
 /* For four words and their context: word's row += value x context's factors, and the other way round if `both`. */
 OP void NAMED(multiply_quad)(const uint16_t *words, int context, const float *values, const float *mirrored,
-                             const glove_block *block, size_t width, const int both) {
+                             const uint16_t *later, const glove_block *block, size_t width, const int both) {
     const float *factors = block->contexts.anchors + context * width, *word_factors[4];
-    float *sums = block->contexts.rows + context * width, *word_sums[4];
+    float *sums = block->contexts.rows + context * width, *word_sums[4], *later_sums[4];
     wide value[4], mirror[4];
     size_t d;
     FOUR(value[k] = WIDE(all)(values[k]); mirror[k] = WIDE(all)(mirrored[k]);
          word_sums[k] = block->words.rows + words[k] * width;
+         later_sums[k] = block->words.rows + later[k] * width;
          word_factors[k] = block->words.anchors + (mirrored[k] != 0) * words[k] * width;)
     for (d = 0; d < width; d += LANES) {
         const wide factor = WIDE(load)(factors + d);
         wide sum;
         FOUR(WIDE(store)(word_sums[k] + d, WIDE(fma)(value[k], factor, WIDE(load)(word_sums[k] + d)));)
+        if (!both && d % 16 == 0) { FOUR(glove_prefetch(later_sums[k] + d);) } /* The leading rows stay in the cache. */
         if (!both) continue;
         sum = WIDE(load)(sums + d);
         FOUR(sum = WIDE(fma)(mirror[k], WIDE(load)(word_factors[k] + d), sum);)
@@ -50,9 +52,9 @@ OP void NAMED(multiply_quad)(const uint16_t *words, int context, const float *va
  *
  * X has `first_neighbour` rows, and the slabs may be lower than the grid: cells beyond either are passed over. */
 TARGET static void NAMED(multiply_batches)(const glove_block *block, const glove_settings *settings) {
-    enum { QUADS_AT_ONCE = 64 };
+    enum { QUADS_AT_ONCE = 256, QUADS_AHEAD = 6, BATCHES_AHEAD = 16 };
     const glove_cell_batch *batches = (const glove_cell_batch *)block->cells;
-    const int reach = settings->first_neighbour, height = settings->height;
+    const int reach = settings->first_neighbour, height = settings->height, width = settings->width;
     const int is_diagonal = block->words.rows == block->contexts.rows;
     uint16_t contexts[QUADS_AT_ONCE], words[4 * QUADS_AT_ONCE];
     float values[4 * QUADS_AT_ONCE], mirrored[4];
@@ -62,6 +64,7 @@ TARGET static void NAMED(multiply_batches)(const glove_block *block, const glove
         for (n = 0; n < QUADS_AT_ONCE && next < end; next++) {
             const uint16_t *own = batches[next >> 2].words + 4 * (next & 3);
             const uint16_t *counts = batches[next >> 2].counts + 4 * (next & 3);
+            glove_prefetch(batches + (next >> 2) + BATCHES_AHEAD);
             if ((contexts[n] = batches[next >> 2].contexts[next & 3]) >= reach) end = next; /* They are in order. */
             else if (own[0] < height) {
                 FOUR(words[4 * n + k] = own[k] < height ? own[k] : 0;
@@ -73,10 +76,10 @@ TARGET static void NAMED(multiply_batches)(const glove_block *block, const glove
         }
         for (i = 0; i < 4 * n; i++) values[i] = glove_log(values[i]);
         for (i = 0; i < n; i++) {
-            const uint16_t *own = words + 4 * i;
+            const uint16_t *own = words + 4 * i, *later = own + 4 * QUADS_AHEAD * (i + QUADS_AHEAD < n);
             FOUR(mirrored[k] = own[k] < reach && !(is_diagonal && own[k] == contexts[i]) ? values[4 * i + k] : 0;)
-            if (own[0] < reach) NAMED(multiply_quad)(own, contexts[i], values + 4 * i, mirrored, block, settings->width, 1);
-            else NAMED(multiply_quad)(own, contexts[i], values + 4 * i, mirrored, block, settings->width, 0);
+            if (own[0] < reach) NAMED(multiply_quad)(own, contexts[i], values + 4 * i, mirrored, later, block, width, 1);
+            else NAMED(multiply_quad)(own, contexts[i], values + 4 * i, mirrored, later, block, width, 0);
         }
     }
 }
