@@ -83,13 +83,17 @@ cdef class Segment:
         cdef uint32_t[::1] positions = np.empty(tokens.shape[0] + LOOK_AHEAD, dtype=np.uint32)
         positions[tokens.shape[0]:] = 0
         cdef uint32_t *end
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, soon, n_tokens = tokens.shape[0]
         with nogil:
-            for i in range(tokens.shape[0]):
+            for i in range(n_tokens):
                 starts[rank_of(tokens[i], stripe_bits, n_words) + 2] += 1
             for i in range(starts.shape[0] - 1):
                 starts[i + 1] += starts[i]
-            for i in range(tokens.shape[0]):
+            for i in range(n_tokens):
+                prefetch(&starts[rank_of(tokens[min(i + 3 * LOOK_AHEAD, n_tokens - 1)], stripe_bits, n_words) + 1])
+                soon = starts[rank_of(tokens[min(i + 2 * LOOK_AHEAD, n_tokens - 1)], stripe_bits, n_words) + 1]
+                prefetch(&positions[soon])
+                prefetch(&sorted_neighbours[0] + soon)
                 end = &starts[rank_of(tokens[i], stripe_bits, n_words) + 1]
                 positions[end[0]] = i
                 if has_neighbours:

@@ -1,7 +1,7 @@
-# cython: language_level=3, boundscheck=False, wraparound=False
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 """Cuts text into passages at places that its words choose, so that all copies of a text are cut alike."""
 
-from bits cimport mix
+from bits cimport mix, prefetch
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 import numpy as np
@@ -12,9 +12,11 @@ cdef enum:
     LONGEST = 200
     FEWEST_DISTINCT = 8  # Or it may well recur by chance, as a walk among a few nodes does.
     CUT_BITS = 5  # One place in 32 is a cut.
+    FETCHED_AHEAD = 64
 
 LOOK_AHEAD, FEWEST_WORDS = LONGEST + SHORTEST, SHORTEST
 PASSAGE = np.dtype([("hash", "u8"), ("start", "i8"), ("length", "i4")])
+OPAQUE = np.dtype((np.void, PASSAGE.itemsize))  # NumPy joins such arrays far faster than ones with fields.
 
 
 cdef packed struct Passage:
@@ -40,17 +42,24 @@ cdef inline uint64_t hash_if_varied(const int32_t *words, Py_ssize_t n) noexcept
     return mix(hash) if distinct else 0
 
 
-def list_passages(const int32_t[::1] ids not None, const int32_t[::1] index_of not None, Py_ssize_t n_own):
-    """Those that start among `n_own` ids. One id comes before these, and LOOK_AHEAD after, or all that there are."""
+def list_passages(
+    const int32_t[::1] ids not None, const int32_t[::1] index_of not None, Py_ssize_t n_own, int64_t first,
+    uint32_t n_buckets,
+):
+    """Those that start among `n_own` ids, whose places count from `first`, by bucket; and where each bucket's begin.
+
+    One id comes before these, and LOOK_AHEAD after, or all that there are.
+    """
     cdef int32_t[::1] words = np.empty(len(ids), np.int32)
     passages = np.empty(n_own // 16 + 64, PASSAGE)
     cdef Passage[::1] found = passages
     cdef Py_ssize_t n = 0, start = 1, stop = 0, end, i, n_ids = ids.shape[0]
     cdef uint64_t hash
-    if not 0 <= n_own < n_ids or np.max(ids) >= len(index_of):
+    if not 0 <= n_own < n_ids or np.max(ids) >= len(index_of) or not n_buckets:
         raise ValueError("The ids and their indices do not fit each other.")
     with nogil:
         for i in range(n_ids):
+            prefetch(&index_of[0] + ids[min(i + FETCHED_AHEAD, n_ids - 1)])
             words[i] = END if ids[i] < 0 else index_of[ids[i]] + 1
         while start <= n_own:
             stop, end = max(stop, start), start + 1
@@ -63,7 +72,43 @@ def list_passages(const int32_t[::1] ids not None, const int32_t[::1] index_of n
                     with gil:
                         found = passages = np.resize(passages, 2 * n)
                 hash = hash_if_varied(&words[start], max(end - start, SHORTEST))
-                found[n] = Passage(hash, start - 1, end - start)
+                found[n] = Passage(hash, first + start - 1, end - start)
                 n += hash != 0
             start = end
-    return passages[:n]
+    return dealt(found[:n], n_buckets)
+
+
+cdef dealt(const Passage[::1] passages, uint32_t n_buckets):
+    result = np.empty(len(passages), PASSAGE)
+    cdef Passage[::1] out = result
+    cdef int64_t[::1] ends = np.zeros(n_buckets + 2, np.int64)
+    cdef Py_ssize_t i, bucket
+    with nogil:
+        for i in range(passages.shape[0]):
+            ends[<uint32_t>(passages[i].hash >> 32) % n_buckets + 2] += 1
+        for bucket in range(n_buckets):
+            ends[bucket + 2] += ends[bucket + 1]
+        for i in range(passages.shape[0]):
+            bucket = <uint32_t>(passages[i].hash >> 32) % n_buckets
+            out[ends[bucket + 1]] = passages[i]
+            ends[bucket + 1] += 1
+    return result.view(OPAQUE), np.asarray(ends[:n_buckets + 1])
+
+
+def count_copies(const Passage[::1] passages not None):
+    """For each passage, how many of its copies come before it, and how many there are."""
+    cdef Py_ssize_t n = passages.shape[0], mask = (2 << len(passages).bit_length()) - 1, i, slot
+    cdef int64_t[::1] firsts = np.empty(n, np.int64), ranks = np.empty(n, np.int64), totals = np.zeros(n, np.int64)
+    cdef int64_t[::1] table = np.full(mask + 1, -1, np.int64)  # Of the first copies.
+    with nogil:
+        for i in range(n):
+            prefetch(&table[passages[min(i + FETCHED_AHEAD, n - 1)].hash & mask])
+            slot = passages[i].hash & mask
+            while table[slot] >= 0 and passages[table[slot]].hash != passages[i].hash:
+                slot = (slot + 1) & mask
+            if table[slot] < 0:
+                table[slot] = i
+            firsts[i] = table[slot]
+            ranks[i] = totals[firsts[i]]
+            totals[firsts[i]] += 1
+    return np.asarray(ranks), np.take(totals, firsts)

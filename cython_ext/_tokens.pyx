@@ -2,7 +2,7 @@
 """Bytes to token ids. In every array of ids, -1 ends a sentence and never follows another -1."""
 
 cimport cython
-from bits cimport mix, prefetch
+from bits cimport lowest_bit, mix, prefetch
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.list cimport PyList_GET_ITEM
 from cpython.unicode cimport PyUnicode_AsEncodedString, PyUnicode_AsUTF8AndSize, PyUnicode_Check, PyUnicode_DecodeUTF8
@@ -25,7 +25,7 @@ cdef enum:
     PACKED_LINE_END = 0xFF
     KEY_BYTES = 11  # So much of a word is in its slot; most words are compared without a second cache miss.
     AT_ONCE = 256  # Words whose slots are fetched together.
-    LOOK_AHEAD = 16  # Items of an array whose memory is being fetched.
+    LOOK_AHEAD = 32  # Items of an array whose memory is being fetched.
     MAX_WORDS = 0x7FFFFFFE
 
 cdef uint8_t[256] TEXT_KINDS, PACKED_KINDS
@@ -38,6 +38,7 @@ for byte in bytearray(b"\xc2\xe1\xe2\xe3"):
 PACKED_KINDS[<int>PACKED_SPACE] = SPACE
 PACKED_KINDS[<int>PACKED_LINE_END] = LINE_END
 
+cdef uint8_t[64] PLACE_BITS = [1 << place % 8 for place in range(64)]
 cdef uint8_t[24] MASKS
 for place in range(KEY_BYTES):
     MASKS[place] = 0xFF
@@ -104,6 +105,23 @@ cdef inline int unicode_space(const uint8_t *text, const uint8_t *end) noexcept 
     if 0xE28080 <= code <= 0xE2808A or code in (0xE19A80, 0xE280A8, 0xE280A9, 0xE280AF, 0xE2819F, 0xE38080):
         return 3
     return 0
+
+
+cdef inline uint64_t may_be_spaces(const uint8_t *text, Py_ssize_t n_bytes) noexcept nogil:
+    """A bit for each of up to 64 bytes, set at least for all but letters. Compilers vectorise the comparisons."""
+    cdef uint8_t[64] flags
+    cdef uint64_t eight, bits = 0
+    cdef Py_ssize_t k
+    cdef uint8_t byte
+    if n_bytes < 64:
+        return (<uint64_t>1 << n_bytes) - 1
+    for k in range(64):
+        byte = text[k]
+        flags[k] = PLACE_BITS[k] & -((<uint8_t>(byte + 2) <= 0x22) | (byte == 0xC2) | (<uint8_t>(byte - 0xE1) < 3))
+    for k in range(8):
+        memcpy(&eight, flags + 8 * k, 8)
+        bits |= eight * 0x0101010101010101ULL >> 56 << 8 * k
+    return bits
 
 
 cdef inline void describe(Found *found, const uint8_t *word, size_t length, const uint8_t *end) noexcept nogil:
@@ -233,39 +251,43 @@ cdef class WordTable:
         cdef const uint8_t *end = at + text.shape[0]
         cdef const uint8_t *word = at
         cdef const uint8_t *cut
-        cdef int32_t[2 * AT_ONCE + 1] cuts
-        cdef Found[4 * AT_ONCE + 2] found
-        cdef Py_ssize_t n = 0, n_bytes, n_cuts, n_found, k, width
+        cdef Found[AT_ONCE + 2 * 64] found
+        cdef Py_ssize_t n = 0, n_found, k, width
+        cdef uint64_t cuts
         cdef uint8_t kind
         with nogil:
             while at < end:
-                n_bytes, n_cuts, n_found = min(<Py_ssize_t>(2 * AT_ONCE), <Py_ssize_t>(end - at)), 0, 0
-                for k in range(n_bytes):
-                    cuts[n_cuts] = k
-                    n_cuts += kinds[at[k]] != LETTER
-                cuts[n_cuts] = n_bytes
-                for k in range(n_cuts + (at + n_bytes == end)):
-                    cut = at + cuts[k]
-                    kind = kinds[cut[0]] if cut < end else SPACE
-                    width = unicode_space(cut, end) if kind == MAYBE_SPACE else 1
-                    if not width:
-                        continue
-                    if cut > word:
-                        self.expect(&found[n_found], word, cut - word, end)
-                        n_found += 1
-                    if kind == LINE_END:
-                        found[n_found].length = 0
-                        n_found += 1
-                    word = cut + width
+                n_found = 0
+                while at < end and n_found < AT_ONCE:
+                    cuts = may_be_spaces(at, end - at)
+                    while cuts:
+                        cut = at + lowest_bit(cuts)
+                        cuts &= cuts - 1
+                        kind = kinds[cut[0]]
+                        width = unicode_space(cut, end) if kind == MAYBE_SPACE else kind != LETTER
+                        if not width:
+                            continue
+                        if cut > word:
+                            self.expect(&found[n_found], word, cut - word, end)
+                            n_found += 1
+                        if kind == LINE_END:
+                            found[n_found].length = 0
+                            n_found += 1
+                        word = cut + width
+                    at += min(end - at, 64)
+                if at == end and word < end:
+                    self.expect(&found[n_found], word, end - word, end)
+                    n_found += 1
                 for k in range(n_found):
                     if found[k].length:
                         out[n] = self.add(&found[k])
-                        self.word(out[n]).count += 1
                         n += 1
                     elif n == 0 or out[n - 1] != END:
                         out[n] = END
                         n += 1
-                at += n_bytes
+            for k in range(n):  # Apart from the rest, so that the slots and the counts take turns in the cache.
+                if out[k] != END:
+                    self.word(out[k]).count += 1
         return ids[:n]
 
     def check_utf8(self):
@@ -368,11 +390,13 @@ def select(
     if min(indices.shape[0], neighbours.shape[0]) < n_ids or not n_ids:
         raise ValueError("There is no room for the result, or nothing to select from.")
     with nogil:
-        index, right = look_up(&index_of[0], before), look_up(&index_of[0], ids[0])
+        for i in range(n_ids):  # On its own, this loop can wait for many entries at once.
+            prefetch(&index_of[0] + ids[min(i + 2 * LOOK_AHEAD, n_ids - 1)])
+            indices[i] = look_up(&index_of[0], ids[i])
+        index, right = look_up(&index_of[0], before), indices[0]
         for i in range(n_ids):
-            if i + LOOK_AHEAD < n_ids:
-                prefetch(&index_of[0] + ids[i + LOOK_AHEAD])
-            left, index, right = index, right, look_up(&index_of[0], ids[i + 1] if i + 1 < n_ids else after)
+            prefetch(&keep[0] + indices[min(i + LOOK_AHEAD, n_ids - 1)])
+            left, index, right = index, right, indices[i + 1] if i + 1 < n_ids else look_up(&index_of[0], after)
             noise, indices[n] = mix(position), index
             neighbours[n] = min(<uint32_t>left, 0xFFFFU) | min(<uint32_t>right, 0xFFFFU) << 16
             if ids[i] == END:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from gensim_glove._base.scratch import Stored
 from gensim_glove._counts.segments import IndexedPieces
-from gensim_glove._passages import FEWEST_WORDS, LOOK_AHEAD, PASSAGE, list_passages
+from gensim_glove._passages import FEWEST_WORDS, LOOK_AHEAD, OPAQUE, PASSAGE, count_copies, list_passages
 from gensim_glove._text.tokens import END, Ids
 
 Passages = NDArray[np.void]
@@ -60,27 +60,22 @@ def deal_passages(text: IndexedPieces, number: int, first: int, n_buckets: int) 
         if sum(map(len, parts[2:])) >= LOOK_AHEAD:
             break
         parts.append(pieces[later].ids[:LOOK_AHEAD])
-    passages = list_passages(np.concatenate(parts), text.index_of, len(parts[1]))
-    passages["start"] += first
-    buckets = (passages["hash"] % n_buckets).astype(np.uint16)
-    return passages[np.argsort(buckets, kind="stable")], np.cumsum([0, *np.bincount(buckets, minlength=n_buckets)])
+    return list_passages(np.concatenate(parts), text.index_of, len(parts[1]), first, n_buckets)
 
 
 def bucket_of(dealt: Iterable[tuple[Stored, NDArray[np.intp]]], bucket: int) -> Passages:
     parts = [passages[starts[bucket] : starts[bucket + 1]] for passages, starts in dealt]
-    return np.concatenate(parts) if parts else np.empty(0, PASSAGE)
+    return np.concatenate(parts) if parts else np.empty(0, OPAQUE)
 
 
 def find_copies(max_copies: int, *parts: Passages) -> Copies:
     """The parts of a bucket are in the order of the text."""
-    passages = np.concatenate(parts)
-    hashes, n_copies = np.unique(passages["hash"], return_counts=True)
-    passages = passages[np.isin(passages["hash"], hashes[n_copies > max_copies])]
-    passages = passages[np.argsort(passages["hash"], kind="stable")]
-    first, stop = (np.searchsorted(passages["hash"], passages["hash"], side) for side in ("left", "right"))
-    spans = np.stack([passages["start"], passages["start"] + passages["length"]])
-    n_passages = Counter(dict(zip(*np.unique(n_copies, return_counts=True))))
-    return Copies(n_passages, spans, np.arange(len(passages)) - first, stop - first)
+    passages = np.concatenate(parts).view(PASSAGE)
+    ranks, n_copies = count_copies(passages)
+    n_passages = Counter(dict(zip(*np.unique(n_copies[ranks == 0], return_counts=True))))
+    many = np.flatnonzero(n_copies > max_copies)
+    starts = passages["start"][many]
+    return Copies(n_passages, np.stack([starts, starts + passages["length"][many]]), ranks[many], n_copies[many])
 
 
 def repeated_in(buckets: Sequence[Copies], max_copies: int) -> Repeated:
