@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS
+
 from gensim_glove._migrations import _runs_of_letters, _words_with_dots
 from gensim_glove._text.corpus import Corpus, FileCorpus
 from gensim_glove._text.documents import Documents, with_other_defaults
 from gensim_glove._text.phrases import Phrased
-from gensim_glove._text.words import tokenize_by
+from gensim_glove._text.words import tokenize_by, tokenize_unsegmented, unsegmented_words_in
 
 Stored = dict[str, Any]
 
@@ -42,19 +44,21 @@ def epoch_of(header: Stored, names: Collection[str]) -> tuple[Stored, list[str]]
 def corpus_for(header: Stored, corpus: Corpus) -> Corpus:
     """Raw text in the words of the checkpoint's day, since only a checksum tells which those were.
 
-    Phrases had no connector words.
+    Version 3 left a clause without spaces whole. Before it, phrases had no connector words either.
     """
-    if header["version"] > 2:
+    if is_current(header):
         return corpus
-    if isinstance(corpus, FileCorpus):
+    find_words, tokenizer, connector_words = unsegmented_words_in, tokenize_unsegmented, ENGLISH_CONNECTOR_WORDS
+    if header["version"] <= 2:
         find_words = _runs_of_letters if _is_first_method(header) else _words_with_dots
+        tokenizer, connector_words = partial(tokenize_by, _words_with_dots), ()
+    if isinstance(corpus, FileCorpus):
         return FileCorpus([replace(part, find_words=part.find_words and find_words) for part in corpus.parts])
-    if isinstance(corpus.sentences, Phrased) and isinstance(files := corpus.sentences.sentences, FileCorpus):
-        sentences: Any = corpus_for(header, files)
-        return replace(corpus, sentences=Phrased(sentences, connector_words=()))
+    if isinstance(phrased := corpus.sentences, Phrased) and isinstance(phrased.sentences, FileCorpus):
+        sentences: Any = corpus_for(header, phrased.sentences)
+        return replace(corpus, sentences=Phrased(sentences, phrased.given, connector_words))
     if isinstance(corpus.sentences, Documents):
-        tokenizer = partial(tokenize_by, _words_with_dots)
-        return replace(corpus, sentences=with_other_defaults(corpus.sentences, tokenizer, connector_words=()))
+        return replace(corpus, sentences=with_other_defaults(corpus.sentences, tokenizer, connector_words))
     return corpus
 
 

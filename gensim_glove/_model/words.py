@@ -29,7 +29,7 @@ from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.reading import analyzer_of
 from gensim_glove._text.vocabulary import Census, TrimRule, Vocabulary
-from gensim_glove._training.checkpoint import split_as_before
+from gensim_glove._training.checkpoint import split_as_in_checkpoint
 
 
 class ModelWithWords(Word2Vec):
@@ -160,8 +160,8 @@ class ModelWithWords(Word2Vec):
             yield
 
     def _open(self, sentences: Sentences | None, corpus_file: CorpusFiles | None, **options: bool) -> Corpus:
-        sentences = analysis.split_as_recorded(sentences, self.wv)
-        return split_as_before(self.checkpoint, open_corpus(sentences, corpus_file, self.encoding, **options))
+        sentences = analysis.split_as_in_vectors(sentences, self.wv)
+        return split_as_in_checkpoint(self.checkpoint, open_corpus(sentences, corpus_file, self.encoding, **options))
 
     def _take_census(self, corpus: Corpus, trim_rule: TrimRule | None, floor: float) -> Census:
         with open_counter(settings := Settings.of(self)) as counter:

@@ -46,7 +46,7 @@ def recorded(vectors: KeyedVectors) -> Analyzer:
     return Analyzer(held.tokenizer, held.phrases)
 
 
-def split_as_recorded(sentences: Any, vectors: KeyedVectors) -> Any:
+def split_as_in_vectors(sentences: Any, vectors: KeyedVectors) -> Any:
     """Where the keys are whole clauses, `Documents` are not segmented either, or no query would find their words."""
     has_clauses = isinstance(sentences, Documents) and recorded(vectors).tokenizer is tokenize_unsegmented
     return with_other_defaults(sentences, tokenize_unsegmented, ENGLISH_CONNECTOR_WORDS) if has_clauses else sentences

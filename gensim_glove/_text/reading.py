@@ -12,7 +12,7 @@ from gensim_glove._text.documents import Documents, Tokenizer, tokens_of
 from gensim_glove._text.line_sentences import read_as_bytes
 from gensim_glove._text.phrases import Phrased, join_phrases
 from gensim_glove._text.tokens import TokenizedText
-from gensim_glove._text.words import tokenize, tokenize_by, tokenize_unsegmented, words_in
+from gensim_glove._text.words import tokenize, tokenize_by, tokenize_unsegmented, unsegmented_words_in, words_in
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,8 @@ def analyzer_of(corpus: Corpus) -> Analyzer:
         return Analyzer(None, phrases)
     if (find_words := source.parts[0].find_words if source.parts else None) is None:
         return Analyzer(None, phrases)
-    return Analyzer(tokenize if find_words is words_in else partial(tokenize_by, find_words), phrases)
+    by_name: dict[Any, Tokenizer] = {words_in: tokenize, unsegmented_words_in: tokenize_unsegmented}
+    return Analyzer(by_name.get(find_words, partial(tokenize_by, find_words)), phrases)
 
 
 def read_text(corpus: Corpus, resources: Resources, threads: Threads, keep_ids: bool) -> TokenizedText:

@@ -61,7 +61,11 @@ def tokenize(text: str) -> list[str]:
 
 def tokenize_unsegmented(text: str) -> list[str]:
     """As `tokenize`, but a clause without spaces stays whole. Some stored vectors have such keys."""
-    return words_in(as_utf8(text), _folded).decode().split()
+    return tokenize_by(unsegmented_words_in, text)
+
+
+def unsegmented_words_in(text: bytes) -> bytes:
+    return words_in(text, _folded)
 
 
 def tokenize_by(find_words: Rewrite, text: str) -> list[str]:

@@ -67,7 +67,7 @@ def alone_in(folder: PathLike | None) -> AbstractContextManager[None]:
     return holding(prepare_folder(folder) / CHECKPOINT_LOCK, refusal)
 
 
-def split_as_before(folder: PathLike | None, corpus: Corpus) -> Corpus:
+def split_as_in_checkpoint(folder: PathLike | None, corpus: Corpus) -> Corpus:
     """The corpus, split into words as the folder's earliest run split it."""
     paths = [] if folder is None else sorted(Path(expand_home(folder)).glob("train-*.counts"))
     return stored_checkpoints.corpus_for(_open(paths[0]).header, corpus) if paths else corpus

@@ -327,6 +327,27 @@ def test_phrases_resume_without_connector_words(is_command, tmp_path, monkeypatc
     assert list(GloVe(min_count=25).count(Documents("raw", phrases=True))) != stored.wv.index_to_key
 
 
+@pytest.mark.parametrize("is_command", [False, True])
+def test_text_without_spaces_resumes_in_whole_clauses(is_command, tmp_path, monkeypatch):
+    monkeypatch.chdir(copied("v3/clauses", tmp_path).parent)
+    clauses = ["今天天气很好", "我们去北京大学", "他喜欢看电影", "明天可能下雨"]
+    lines = [f"{clauses[n % 4]}，{clauses[n // 4 % 4]}。Bank of England {n % 7}" for n in range(60)]
+    Path("raw").write_text("\n".join(lines), encoding="utf-8")
+
+    def resumed(epochs):
+        if not is_command:
+            return GloVe(Documents("raw", phrases=True), epochs=epochs, checkpoint="run", **SMALL)
+        flags = f"--vector-size 8 --window 2 --epochs {epochs} --checkpoint run"
+        assert main(f"train raw --tokenize --phrases -q {flags} -o m.model".split()) == 0
+        return GloVe.load("m.model")
+
+    stored, expected = resumed(2), np.load(FORMATS / "v3/clauses.npz")
+    assert stored.wv.index_to_key == expected["keys"].tolist()
+    assert_array_equal(stored.wv.vectors, expected["vectors"])
+    assert resumed(3).loss_history[:-1] == stored.loss_history
+    assert pickle.loads(pickle.dumps(stored.wv)).preparation["tokenizer"] == "tokenize"
+
+
 def test_an_update_whose_words_added_up_resumes_with_a_trim_rule_that_keeps_them(tmp_path):
     """In version 3, "seldom" entered on its sixth use, of which three were in the update before."""
     rare = [["seldom", FIRST[0][0], FIRST[0][1]]] * 3
