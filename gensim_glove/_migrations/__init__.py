@@ -4,11 +4,16 @@ Version 1 of models and checkpoints, and version 2 with "recipe": 1, were traine
 word, no neighbours, and another loss. Its arrays are today's, and the plan leaves such a model untied.
 """
 
+import sys
 import unicodedata
 
 from gensim.utils import tokenize
 
 from gensim_glove._text.words import words_in
+from gensim_glove._vectors import context_map
+
+# Modules that have moved, under the names that stored pickles have for them.
+sys.modules["gensim_glove._base.context_map"] = context_map
 
 # The ways in which versions 1 and 2 found words. Models that went on from such a checkpoint store these names.
 

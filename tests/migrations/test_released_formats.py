@@ -20,6 +20,7 @@ from support import DATA, GOLDEN, LEE, AfterEpoch, assert_same_model, cells_of, 
 
 from gensim_glove import Cooccurrence, Documents, GloVe, load_vectors
 from gensim_glove._cli import main
+from gensim_glove.contexts import ALaCarte
 
 FORMATS = DATA / "formats"
 PARTS = "word_vectors", "context_vectors", "word_biases", "context_biases", "loss_history"
@@ -387,6 +388,14 @@ def test_pickled_counts_of_version_3_open_whole():
     counts, expected = pickle.loads((FORMATS / "v3/topics.pickle").read_bytes()), held("v3/topics.pickle")
     assert counts.index_to_key == expected["keys"].tolist()
     assert_array_equal(counts.to_scipy().toarray(), expected["matrix"])
+
+
+def test_a_pickled_map_of_contexts_gives_the_same_vector():
+    expected = [0.7568079, 0.3526400, 0.0463963, -1.9377269]
+    assert_allclose(
+        pickle.loads((FORMATS / "v3/contexts.pickle").read_bytes()).embed("skyu", FIRST), expected, atol=1e-5
+    )
+    assert b"context_map" not in pickle.dumps(ALaCarte.fit(GloVe(FIRST, epochs=1, **SMALL).wv, FIRST))
 
 
 def test_vectors_with_integer_keys_open_with_exact_keys():
