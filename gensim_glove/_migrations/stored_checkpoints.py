@@ -16,7 +16,7 @@ from gensim_glove._text.words import tokenize_by, tokenize_unsegmented, unsegmen
 Stored = dict[str, Any]
 
 
-def is_current(header: Stored) -> bool:
+def _is_current(header: Stored) -> bool:
     return header["version"] > 3
 
 
@@ -25,13 +25,18 @@ def identity_of(header: Stored, current: Stored, left_alone: Collection[str]) ->
 
     Its other checksums came from earlier ways of counting and training.
     """
-    if is_current(header):
+    if _is_current(header):
         return header["identity"]
     stored = header["identity"]
     ignored = {"starting vectors", "size of text", "word order", *left_alone}
     if "window" not in stored:
         ignored.add("text or counts")
     return current | {name: value for name, value in stored.items() if name not in ignored}
+
+
+def stripe_sizes(header: Stored) -> list[int]:
+    """An earlier version's counts are of no use, so it is taken to have none."""
+    return header["n_cells"] if _is_current(header) else []
 
 
 def epoch_of(header: Stored, names: Collection[str]) -> tuple[Stored, list[str]]:
@@ -46,7 +51,7 @@ def corpus_for(header: Stored, corpus: Corpus) -> Corpus:
 
     Version 3 left a clause without spaces whole. Before it, phrases had no connector words either.
     """
-    if is_current(header):
+    if _is_current(header):
         return corpus
     find_words, tokenizer, connector_words = unsegmented_words_in, tokenize_unsegmented, ENGLISH_CONNECTOR_WORDS
     if header["version"] <= 2:

@@ -1,11 +1,14 @@
 """Models."""
 
+import os
 import zlib
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
 
-from gensim_glove._base.pickles import DamageError
+from gensim_glove._base.files import reading_seekable
+from gensim_glove._base.pickles import DamageError, OpenPath
 from gensim_glove._migrations.stored_checkpoints import upgraded_progress
 from gensim_glove._settings import INPUTS, SETTINGS, Group, names_in
 from gensim_glove._vectors.keyed import keyed_vectors
@@ -40,6 +43,11 @@ def awaits_side_files(attributes: Stored) -> bool:
     """gensim's `save` listed the arrays that it put beside the file. Later pickles of that model kept the list."""
     parts = [attributes, getattr(attributes.get("_pretrained"), "__dict__", {})]
     return any(name not in part for part in parts for name in part.get("__numpys", ()))
+
+
+def file_with(path: OpenPath, suffix: str, first: int) -> tuple[AbstractContextManager[Any], int]:
+    """The file that has an array, and where its arrays begin. Version 3 could name one beside the model, by a suffix."""
+    return (reading_seekable(os.path.realpath(path) + suffix), 0) if suffix else (nullcontext(path.file), first)
 
 
 def complete(attributes: Stored) -> None:

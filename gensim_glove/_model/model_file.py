@@ -14,9 +14,10 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import NDArray
 
-from gensim_glove._base.files import expand_home, is_pipe, is_remote, reading_seekable
+from gensim_glove._base.files import expand_home, is_pipe, is_remote
 from gensim_glove._base.outputs import staging, writing
 from gensim_glove._base.pickles import DamageError, OpenPath, Reduced, check_mmap, load_saved
+from gensim_glove._migrations.stored_models import file_with
 from gensim_glove._vectors.keyed import copy_to_store
 
 Attributes = dict[str, Any]
@@ -80,9 +81,9 @@ def read_arrays(attributes: Attributes, path: str, mmap: Any) -> None:
         attributes.update(vars(load_saved(path, mmap)))
         return
     for name, (suffix, start, dtype, shape, checksums) in places.items():
-        # A suffix names a file beside the model that holds the array.
-        with reading_seekable(os.path.realpath(path) + suffix) if suffix else nullcontext(path.file) as file:
-            array = _read_array(file, start if suffix else first + start, dtype, shape, mmap)
+        opening, offset = file_with(path, suffix, first)
+        with opening as file:
+            array = _read_array(file, offset + start, dtype, shape, mmap)
         if _checksums(array, is_whole=not mmap) != checksums[: 1 if mmap else 2]:
             raise DamageError(f"the checksum of {name} is wrong")
         prefix, _, attribute = name.rpartition(".")

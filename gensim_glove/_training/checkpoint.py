@@ -106,10 +106,10 @@ class Checkpoint:
         for abandoned in self._folder.glob(f"{STAGING_PREFIX}*"):
             shutil.rmtree(abandoned)
 
-    def read_counts(self) -> list[Stripe] | None:
-        if not self._counts.exists() or not stored_checkpoints.is_current((archive := _open(self._counts)).header):
-            return None
-        sizes = archive.header["n_cells"]
+    def read_counts(self) -> list[Stripe]:
+        if not self._counts.exists():
+            return []
+        sizes = stored_checkpoints.stripe_sizes((archive := _open(self._counts)).header)
         return [Blocks(archive[f"cells/{n}"], archive[f"starts/{n}"][:], size) for n, size in enumerate(sizes)]
 
     def keep_counts(self, stripes: Sequence[Stripe]) -> None:
@@ -136,7 +136,7 @@ class Checkpoint:
                 progress = Progress(**stored)
             if len(stored["losses"]) > n_held:
                 arrays |= {name: archive[name][:].reshape(arrays[name].shape) for name in names}
-                if not stored_checkpoints.is_current(archive.header):  # Its earlier calls whitened nothing.
+                if not archive.header.get("is_whitened"):  # Repeating an earlier call may have whitened the model.
                     arrays["whitening"] = arrays["whitening"][:0]
                 state = State.of(arrays.__getitem__, state.n_epochs + len(stored["losses"]) - n_held, state.scale)
             archive.close()
@@ -151,7 +151,8 @@ class Checkpoint:
         return Resumption(state, progress, progress.losses[n_held:])
 
     def write_epoch(self, progress: Progress, state: State) -> None:
-        self._write(self._epoch, {"progress": progress._asdict()}, _trained_arrays(state).items())
+        header = {"progress": progress._asdict(), "is_whitened": bool(state.whitening.size)}
+        self._write(self._epoch, header, _trained_arrays(state).items())
 
     def clear_if_unused(self) -> None:
         """Counts without an epoch would only make the folder refuse a second try with other settings."""

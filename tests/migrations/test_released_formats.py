@@ -255,6 +255,13 @@ def test_a_checkpoint_goes_on_from_its_stored_epoch(name, tmp_path):
         assert share_in_topic(keys, model.wv.vectors) >= share_in_topic(keys, expected["next"]) - 0.02
 
 
+def test_resuming_twice_equals_resuming_once_where_the_first_call_is_now_whitened(tmp_path, monkeypatch):
+    monkeypatch.setattr("gensim_glove._training.plan.whitening_for", lambda n_tokens: 0.2)
+    once, twice = (partial(updated, GloVe, copied("v3/update", tmp_path / name)) for name in ("once", "twice"))
+    twice(epochs=3)
+    assert_same_model(twice(epochs=4), once(epochs=4))
+
+
 def test_an_update_of_the_papers_model_trains_the_words_of_its_text(tmp_path):
     model = CALLS["v1/paper_update"](checkpoint=copied("v1/paper_update", tmp_path), epochs=3)
     has_moved = (model.wv.vectors != held("v1/paper_update.checkpoint")["vectors"]).any(axis=1)
