@@ -101,7 +101,8 @@ class Checkpoint:
         if differences := self._differences(headers):
             raise ValueError(
                 f"The checkpoint in {self._folder} is from another run, with {'; '.join(differences)}. "
-                "Repeat the call that made it, or name another folder."
+                "Repeat the call that made it, or name another folder. To do just this call and the later ones anew, "
+                f"delete train-{origin.call}.* and the files with higher numbers."
             )
         for abandoned in self._folder.glob(f"{STAGING_PREFIX}*"):
             shutil.rmtree(abandoned)

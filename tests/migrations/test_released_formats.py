@@ -366,6 +366,19 @@ def test_an_update_whose_words_added_up_resumes_with_a_trim_rule_that_keeps_them
     assert_whole(model, "v3/rare_update.checkpoint")
 
 
+def test_an_update_whose_words_added_up_is_repeated_as_its_error_says(tmp_path):
+    folder, rare = copied("v3/rare_update", tmp_path), [["seldom", FIRST[0][0], FIRST[0][1]]] * 3
+    model = GloVe(FIRST, checkpoint=folder, epochs=3, **SMALL)
+    model.build_vocab(batch := LATER[:50] + rare, update=True)
+    model.train(batch, total_examples=len(batch), epochs=3)
+    model.build_vocab(batch := LATER[50:] + rare, update=True)
+    with pytest.raises(ValueError, match=r"other words.*delete train-2\.\* and the files with higher numbers"):
+        model.train(batch, total_examples=len(batch), epochs=2)
+    for file in folder.glob("train-2.*"):
+        file.unlink()
+    model.train(batch, total_examples=len(batch), epochs=2)
+
+
 # ---- Rare words of version 3 ----
 
 
