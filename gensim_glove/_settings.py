@@ -122,7 +122,7 @@ class Settings:
         None,
         None,
         "A Cooccurrence to train on in place of a corpus. The model takes over the settings that it was counted "
-        "with, and refuses others. All the words are kept unless min_count, max_final_vocab or trim_rule is given.",
+        "with, and refuses others. The default of min_count applies only to partial counts.",
     )
     x_max: float = _objective(
         10.0, float, f"Count at which a pair reaches full weight in the loss. {_BY_SIZE}", _positive

@@ -17,7 +17,7 @@ from gensim_glove._counts.stripes import Rows, Stripe
 from gensim_glove._migrations import stored_counts
 
 _PARTS = "starts", "columns", "counts"
-_HEADER = "settings", "n_tokens", "n_sentences", "n_neighbours", "factor"
+_HEADER = "settings", "n_tokens", "n_sentences", "n_neighbours", "factor", "is_partial"
 _KIND, _VERSION = "counts", 4
 
 

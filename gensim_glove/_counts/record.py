@@ -29,6 +29,7 @@ class Counts:
     n_sentences: int = 0
     n_neighbours: int = 0  # So many first words were also counted as left and right neighbours.
     factor: float = 1.0  # By which they were multiplied; of a sum, the largest.
+    is_partial: bool = False  # Whether they keep their rare words only for the sake of a sum.
 
     @property
     def is_text(self) -> bool:
@@ -85,6 +86,7 @@ class Counts:
             n_sentences=self.n_sentences + other.n_sentences,
             n_neighbours=n_neighbours,
             factor=max(self.factor, other.factor),
+            is_partial=self.is_partial or other.is_partial,
         )
 
     def times(self, factor: float) -> "Counts":

@@ -99,7 +99,7 @@ def count_text(
     kept, keep = thinned(text, counting, all_uses, is_part)
     stripes = kept.count(Summing(counting, shape, for_training=False), keep)
     described, totals = {"source": "text", **vars(counting)}, (text.n_tokens, text.n_sentences, n_neighbours)
-    return Counts(keys, text.frequencies, stripes, counter.resources, described, *totals)
+    return Counts(keys, text.frequencies, stripes, counter.resources, described, *totals, is_partial=is_part)
 
 
 def thinned(

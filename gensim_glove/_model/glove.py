@@ -210,7 +210,7 @@ class GloVe(ModelWithWords):
         ``GloVe(cooccurrence=GloVe().count(text))`` has the vectors of ``GloVe(text)``.
 
         With `partial`, the corpus is one part of a larger text, and its counts are to be added to those of the other
-        parts. They then keep every word, however rare, so give `min_count` to the model that is trained on the sum.
+        parts. They then keep every word, however rare, and `min_count` applies when a model is trained on the sum.
         """
         self._require_known("window")
         corpus = self._open(sentences, corpus_file, one_pass=partial or bool(len(self.wv)) or not self.max_vocab_size)

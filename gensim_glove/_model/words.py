@@ -202,9 +202,10 @@ class ModelWithWords(Word2Vec):
         return text.indexed(self.wv.key_to_index, floor)
 
     def _take_words_of(self, counts: Counts, trim_rule: TrimRule | None) -> None:
-        """All of them, unless the user has set a limit."""
+        """All of them, unless the user has set a limit, or they are partial and so have not met one yet."""
         census = Census.of(counts.uses())
-        chosen = vocabulary.choose_vocabulary(census, vars(self).get("min_count", 0), self.max_final_vocab, trim_rule)
+        min_count = self.min_count if counts.is_partial or "min_count" in vars(self) else 0
+        chosen = vocabulary.choose_vocabulary(census, min_count, self.max_final_vocab, trim_rule)
         self.effective_min_count = chosen.min_count
         self.corpus_count, self.corpus_total_words = counts.n_sentences, math.ceil(counts.n_tokens)
         self._set_words(chosen, census)

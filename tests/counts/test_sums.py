@@ -41,6 +41,16 @@ def test_partial_counts_add_up_to_those_of_the_whole_text():
     assert set(trained.wv.key_to_index) == {word for word, count in uses.items() if count >= 5}
 
 
+def test_the_default_min_count_applies_to_a_sum_with_a_partial_part(tmp_path):
+    total = GloVe().count(TEXTS[0]) + 2 * GloVe().count(TEXTS[1], partial=True)
+    total.save(tmp_path / "counts")
+    for counts in total, Cooccurrence.load(tmp_path / "counts"), pickle.loads(pickle.dumps(total)):
+        assert (
+            len(GloVe(cooccurrence=counts, vector_size=8, epochs=1).wv) == (total.frequencies >= 5).sum() < len(total)
+        )
+    assert len(GloVe(cooccurrence=total, min_count=1, vector_size=8, epochs=1).wv) == len(total)
+
+
 def test_small_parts_are_thinned_as_the_whole_text_is():
     chances = 1 / np.arange(1, 2001)
     text = np.random.default_rng(0).choice(2000, (6000, 40), p=chances / chances.sum()).astype(str).tolist()

@@ -389,6 +389,7 @@ def test_stored_rare_words_are_listed_on_request():
     rare_cells = {pair: 3 for one in [("rare", "a"), (7, "b")] for pair in (one, one[::-1])}
     assert cells_of(everything) == cells_of(listed) | rare_cells
     assert everything.frequencies[everything.key_to_index["rare"]] == 3
+    assert "rare" not in GloVe(cooccurrence=everything, vector_size=4, epochs=1).wv
 
 
 def test_an_updated_model_trains_on_and_is_saved_without_its_hashes():
