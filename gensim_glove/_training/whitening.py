@@ -12,7 +12,7 @@ from scipy.linalg import block_diag
 
 from gensim_glove._base.arrays import Floats, slices
 from gensim_glove._base.threads import Threads, one_blas_thread
-from gensim_glove._training.state import CONTEXT, WORD, State
+from gensim_glove._training.state import State
 
 _ROWS_A_DIMENSION = 200
 _LEAST_VARIANCE = 1e-3  # Of the largest. A direction that the words hardly use must not be blown up.
@@ -37,11 +37,16 @@ def fit_whitening(
 
 
 def whiten(state: State, plain: Floats, is_free: NDArray[np.bool_], threads: Threads) -> None:
-    """Overwrite the arrays of a state that has its `whitening`, from the visible vectors that it had without."""
+    """Overwrite the arrays of a state that has its `whitening`, from the visible vectors that it had without.
+
+    Untrained words keep their random sides, or they would pass for edited and not start from their contexts.
+    """
+    is_trained = state.parameters.is_trained[:, None]
 
     def whiten_rows(rows: slice) -> None:
-        sides = state.parameters.vectors[:, rows]
-        sides[WORD], sides[CONTEXT] = state.sides_of(plain[rows] * np.float32(0.5))
+        sides = state.sides_of(plain[rows] * np.float32(0.5))
+        for whole, side in zip(state.parameters.vectors, sides):
+            np.copyto(whole[rows], side, where=is_trained[rows])
         state.visible[rows] = np.where(is_free[rows, None], state.shown(*sides), plain[rows])
 
     with one_blas_thread():

@@ -75,3 +75,13 @@ def test_the_vectors_depend_on_no_thread_callback_or_interruption(plain_and_whit
     GloVe(cooccurrence=LARGE, checkpoint=tmp_path, **SMALL | {"epochs": 1})
     for options in {"workers": 1}, {"workers": 3, "checkpoint": tmp_path}:
         assert_same_model(GloVe(cooccurrence=LARGE, **SMALL | options), plain_and_whitened[1])
+
+
+def test_an_untrained_word_still_starts_from_its_contexts():
+    model = GloVe(**SMALL)
+    model.build_vocab_from_freq(dict(zip(LARGE, LARGE.frequencies.tolist())) | {"later": 5})
+    model.train(cooccurrence=LARGE)
+    before, model.alpha = model.wv["later"].copy(), 1e-7
+    assert_array_equal(before, model.word_vectors[-1] + model.context_vectors[-1])
+    model.train([*SENTENCES, *[["w50", "later", "w60"]] * 5], total_examples=1, epochs=1)
+    assert np.linalg.norm(model.wv["later"]) > 2 * np.linalg.norm(before)
