@@ -54,6 +54,7 @@ def complete(attributes: Stored) -> None:
     """With the model's own arrays at hand. Version 1 kept just those pretrained vectors that its words had."""
     if "_pretrained" in (nested := attributes.get("__recursive_saveloads", ())):
         nested.remove("_pretrained")  # It moves into the weights, where gensim would not find it.
+    attributes.setdefault("_fingerprints", attributes.pop("_marks", None))
     anchors = attributes.get("_anchors")
     if attributes.get("_pretrained") is None and anchors is not None and anchors.size:
         rows = np.flatnonzero(anchors.any(axis=1))

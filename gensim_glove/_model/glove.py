@@ -26,7 +26,7 @@ from gensim_glove._model.cooccurrence import Cooccurrence, unwrap, wrap
 from gensim_glove._model.counting import count_corpus, count_part
 from gensim_glove._model.defaults import Default
 from gensim_glove._model.prediction import predict
-from gensim_glove._model.preparation import CountsEvidence, Evidence, Prepared, TextEvidence, prepare
+from gensim_glove._model.preparation import CountsEvidence, Prepared, TextEvidence, prepare
 from gensim_glove._model.run import Run
 from gensim_glove._model.weights import Weights, uses_of
 from gensim_glove._model.words import ModelWithWords
@@ -376,7 +376,7 @@ class GloVe(ModelWithWords):
             self._take_words_of(counts, trim_rule)
         return self._prepare(CountsEvidence(counts, self.wv, counter), counter)
 
-    def _prepare(self, evidence: Evidence, counter: Counter) -> Prepared:
+    def _prepare(self, evidence: TextEvidence | CountsEvidence, counter: Counter) -> Prepared:
         """The first training settles the defaults that follow the size. Every call brings them to its own unit."""
         weights, left_alone = self._weights, defaults.left_alone(self)
         if not weights.state.n_epochs:
@@ -386,7 +386,7 @@ class GloVe(ModelWithWords):
             weights.defaults = defaults.rescaled(weights.defaults, factor)
             if weights.state.n_epochs:
                 weights.state = weights.state.with_predictions_times(factor)
-        origin = Origin(self.train_count, weights.state, weights.bookmark, left_alone)
+        origin = Origin(self.train_count, weights.state, weights.bookmark, weights.is_unfinished, left_alone)
         return prepare(evidence, self.wv, Settings.of(self), origin, counter)
 
     def _train(

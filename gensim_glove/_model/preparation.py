@@ -90,10 +90,10 @@ class CountsEvidence:
         return _blocks_of(self._counts, self._keys, self.present, shape, self._counter)
 
 
-Evidence = TextEvidence | CountsEvidence
+_Either = TextEvidence | CountsEvidence
 
 
-def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Origin, counter: Counter) -> Prepared:
+def prepare(evidence: _Either, wv: KeyedVectors, settings: Settings, origin: Origin, counter: Counter) -> Prepared:
     """Open any checkpoint, count, and make the plan."""
     state, checkpoint, resumption = origin.state, None, None
     if settings.checkpoint is not None:
@@ -115,7 +115,7 @@ def prepare(evidence: Evidence, wv: KeyedVectors, settings: Settings, origin: Or
     if checkpoint is not None and n_cells:
         checkpoint.keep_counts(stripes)
 
-    plan = Plan.of(evidence, shape, n_cells, settings, state, all_uses)
+    plan = Plan.of(evidence, shape, n_cells, settings, state, all_uses, origin.is_unfinished)
     return Prepared(Grid(plan, stripes), checkpoint, resumption, *evidence.totals)
 
 

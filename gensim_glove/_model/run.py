@@ -79,6 +79,7 @@ class Run:
         require_pairs(grid.stripes)
         weights.take_over(start_from_contexts(weights.state, grid, locks_of(model.wv)), model.wv)
         self._keys, is_first, counted = weights.keys, not weights.state.n_epochs, time.perf_counter()
+        weights.is_unfinished |= is_first
         with open_trainer(Settings.of(model)) as trainer:
             statistics = RowStatistics.of(grid, Settings.of(model), trainer) if grid.plan.shape.is_batched else None
             n_epochs = len(self._run_epochs(statistics, trainer).losses)
@@ -88,7 +89,7 @@ class Run:
         totals = model.train_count + 1, model.total_train_time + seconds
 
         def count_the_call() -> None:
-            (model.train_count, model.total_train_time), weights.bookmark = totals, None
+            (model.train_count, model.total_train_time), weights.bookmark, weights.is_unfinished = totals, None, False
 
         self._transaction.commit(count_the_call)
         model.add_lifecycle_event(

@@ -21,17 +21,14 @@ Attributes = dict[str, Any]
 _VERSION = 4
 # They belong to the machine and the run, not to the model.
 _NOT_STORED = {"client": None, "checkpoint": None, "temp_dir": None, "progress": False, "_run": None, "_lock": None}
-# Stored names, and the attributes of `Weights` that they stand for.
-_OF_THE_WEIGHTS = {name: name for name in ("keys", "pretrained", "defaults", "unit", "bookmark")} | {
-    "marks": "fingerprints"
-}
+_OF_THE_WEIGHTS = "keys", "pretrained", "fingerprints", "defaults", "unit", "bookmark", "is_unfinished"
 
 
 def to_stored(attributes: Attributes) -> Attributes:
     # Word2Vec's random generator is never used, and NumPy 1 cannot read one that NumPy 2 has pickled.
     stored: Attributes = attributes | _NOT_STORED | {"random": None, "weighting": _freeze(attributes["weighting"])}
     weights: Weights = stored.pop("_weights")
-    parts: Attributes = weights.state.arrays() | {name: getattr(weights, own) for name, own in _OF_THE_WEIGHTS.items()}
+    parts: Attributes = weights.state.arrays() | {name: getattr(weights, name) for name in _OF_THE_WEIGHTS}
     visible = parts.pop("visible")  # Without subwords, `wv` has them.
     parts |= {"plain": None if weights.fingerprints is None else visible, "n_epochs": weights.state.n_epochs}
     parts |= {"scale": weights.state.scale}
@@ -60,7 +57,7 @@ def complete(attributes: Attributes) -> None:
         attributes["_visible"] = attributes.pop("_plain", None)
         numbers = attributes.pop("_n_epochs"), attributes.pop("_scale")
         state = State.of(lambda name: attributes.pop(f"_{name}", None), *numbers)
-        others = {own: attributes.pop(f"_{name}") for name, own in _OF_THE_WEIGHTS.items() if f"_{name}" in attributes}
+        others = {name: attributes.pop(f"_{name}") for name in _OF_THE_WEIGHTS if f"_{name}" in attributes}
         attributes["_weights"] = Weights(state, **others)
 
 

@@ -29,6 +29,7 @@ class Weights:
     defaults: dict[str, Any] = field(default_factory=dict)  # Of settings, as the first training has settled them.
     unit: float = 1.0  # Of the counts that those suit.
     bookmark: dict[str, Any] | None = None  # The start and progress of an unfinished call with a checkpoint.
+    is_unfinished: bool = False  # Whether the first training has begun, and no call has come to its end since.
 
     def finish(self, wv: KeyedVectors, settings: Settings) -> KeyedVectors:
         """Return `wv` as users get it: the sum of each word's sides, blended with its subwords if the model has them.

@@ -43,6 +43,7 @@ class Origin(NamedTuple):
     call: int
     state: State
     bookmark: dict[str, Any] | None  # Left by a call that was interrupted.
+    is_unfinished: bool  # Whether its first training was.
     defaulted: Collection[str]  # The settings that the user has left alone.
 
 

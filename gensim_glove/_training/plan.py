@@ -1,6 +1,7 @@
 """How one call trains. Every choice is made here, once, and the log states it.
 
-Amounts follow the size of the data smoothly. No size and no lock switches the method.
+Amounts follow the size of the data smoothly. No size and no lock switches the method, but locked words weaken
+the whitening by their share.
 """
 
 import math
@@ -81,11 +82,18 @@ class Plan:
     rates: Floats | None = None  # Of each word of the model, before any lock; None if all are 1.
     has_computed_start: bool = False
     is_centred: bool = False  # Whether the mean vector is held in place.
-    whitening: float = 0.0  # Its strength. A model's first training fixes it, so that later ones move no other word.
+    whitening: float = 0.0  # Its strength. The first call to finish fixes it, so that later ones move no other word.
 
     @classmethod
     def of(
-        cls, evidence: Evidence, shape: Shape, n_cells: int, settings: Settings, state: State, all_uses: Uses | None
+        cls,
+        evidence: Evidence,
+        shape: Shape,
+        n_cells: int,
+        settings: Settings,
+        state: State,
+        all_uses: Uses | None,
+        is_unfinished: bool,
     ) -> "Plan":
         """`all_uses` counts each word in all the text behind a model that has been trained before; else it is None."""
         # Coordinates that have learnt word order stay out of the window's pairs, also in counts that have none.
@@ -96,6 +104,7 @@ class Plan:
         text_share, rates = _shares(evidence.frequencies, all_uses) if shape.is_batched else (0.0, None)
         is_anchored = bool(settings.anchor and state.anchors.size)
         is_centred = shape.is_tied and not is_anchored  # Anchors hold the space in place by themselves.
+        is_first = (all_uses is None or is_unfinished) and not state.whitening.size
         return cls(
             shape,
             None if evidence.present.max(initial=-1) < shape.n_words else evidence.present,
@@ -105,7 +114,7 @@ class Plan:
             rates,
             is_centred and state.is_random,
             is_centred,
-            whitening_for(evidence.size) if all_uses is None and shape.is_tied and not state.anchors.size else 0.0,
+            whitening_for(evidence.size) if is_first and shape.is_tied and not state.anchors.size else 0.0,
         )
 
     @property

@@ -85,3 +85,20 @@ def test_an_untrained_word_still_starts_from_its_contexts():
     assert_array_equal(before, model.word_vectors[-1] + model.context_vectors[-1])
     model.train([*SENTENCES, *[["w50", "later", "w60"]] * 5], total_examples=1, epochs=1)
     assert np.linalg.norm(model.wv["later"]) > 2 * np.linalg.norm(before)
+
+
+def test_the_first_call_that_finishes_whitens_and_no_later_one(tmp_path):
+    def interrupt(model):
+        raise KeyboardInterrupt
+
+    def is_whitened(model):
+        return not np.array_equal(model.word_vectors[:, N_ORDER:], model.context_vectors[:, N_ORDER:])
+
+    with pytest.raises(KeyboardInterrupt):
+        (model := GloVe(**SMALL)).train(cooccurrence=LARGE, callbacks=[AfterEpoch(interrupt)])
+    model.save(tmp_path / "model")
+    models = model, GloVe.load(tmp_path / "model"), GloVe(SENTENCES, **SMALL)
+    assert not any(map(is_whitened, models))
+    for each in models:
+        each.train(cooccurrence=LARGE)
+    assert list(map(is_whitened, models)) == [True, True, False]
