@@ -332,7 +332,7 @@ class DocGloVe(Doc2Vec, GloVe):
         return tags
 
     def _train(self, prepare_source: Any, callbacks: Iterable[CallbackAny2Vec], is_new: bool = False) -> Any:
-        with self._lock:
+        with self._change_lock:
             GloVe._train(self, prepare_source, [_Outdate(), *callbacks] if callbacks else [], is_new)
             self._swap(Index.fit(self._collection, self.wv))
 
@@ -389,3 +389,5 @@ class _Outdate(CallbackAny2Vec):
 
     def on_epoch_end(self, model: DocGloVe) -> None:
         model._pooled = None
+
+    on_train_end = on_epoch_end  # Whitening comes after the last epoch.

@@ -52,6 +52,7 @@ _SIGNATURE = inspect.signature(Settings)
 _OF_WORD2VEC = [name for name in inspect.signature(Word2Vec).parameters if name not in INPUTS]
 _SMALLEST_ALPHA = 1e-9  # Subtracting steps from alpha seldom gives exactly 0.
 _VOCABULARY_BYTES_PER_WORD = 500  # gensim's figure
+_NOT_COPIED = "client", "checkpoint", "_run", "_change_lock", "_lock"
 
 
 def _with_arguments_of(
@@ -105,7 +106,7 @@ class GloVe(ModelWithWords):
         given = _completed(_SIGNATURE.bind(*args, **kwargs).arguments)
         settings = Settings(**given)
         _check_for_training(settings)
-        self._lock = RLock()
+        self._change_lock, self._lock = RLock(), RLock()
         self._weights = Weights(State.empty(settings), [], growth.own_copy(settings.pretrained))
         # Without a corpus, or Word2Vec would train at once.
         super().__init__(**{name: getattr(settings, name) for name in _OF_WORD2VEC if name != "workers"})
@@ -330,8 +331,8 @@ class GloVe(ModelWithWords):
     def __deepcopy__(self, memo: dict[int, Any]) -> "GloVe":
         copy = memo[id(self)] = object.__new__(type(self))
         with self._lock:
-            own = deepcopy(self.__dict__ | dict(client=None, checkpoint=None, _run=None, _lock=None), memo)
-        copy.__dict__.update(own, client=self.client, _lock=RLock())
+            own = deepcopy(self.__dict__ | dict.fromkeys(_NOT_COPIED), memo)
+        copy.__dict__.update(own, client=self.client, _change_lock=RLock(), _lock=RLock())
         return copy
 
     # ---- Steps of the public methods ----
@@ -392,7 +393,7 @@ class GloVe(ModelWithWords):
     def _train(
         self, prepare_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
     ) -> tuple[int, int]:
-        with self._lock:
+        with self._change_lock:
             try:
                 self._run = run = Run(self, self._weights, callbacks, is_new)
                 return run.train(prepare_source)

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Hashable, Iterable
+from contextlib import ExitStack
 from dataclasses import replace
 
 import numpy as np
@@ -47,12 +48,18 @@ class Run:
         self._keys: list[Hashable] = []
         self._epoch_seconds: list[float] = []
         self._should_stop = False
+        self._held = ExitStack()  # The model's lock. Unlike `with`, this can let go of it in between.
 
     def stop(self) -> None:
         self._should_stop = True
 
     def train(self, prepare: Callable[[Counter], Prepared]) -> tuple[int, int]:
         """Return Word2Vec's two totals of words."""
+        with self._held:
+            self._held.enter_context(self._model._lock)
+            return self._train(prepare)
+
+    def _train(self, prepare: Callable[[Counter], Prepared]) -> tuple[int, int]:
         try:
             with alone_in(self._model.checkpoint), self._transaction:
                 n_epochs = self._count_and_fit(prepare)
@@ -213,10 +220,14 @@ class Run:
         return progress.stopped or len(progress.losses) >= settings.epochs or self._should_stop
 
     def _notify(self, hook: str) -> None:
-        for callback in self._callbacks:
-            if _has(callback, hook):
-                self._finish_vectors()
-            getattr(callback, hook)(self._model)
+        """Without the lock, since a callback may wait for another thread that saves, copies or pickles the model."""
+        for callback in [each for each in self._callbacks if _has(each, hook)]:
+            self._finish_vectors()
+            try:
+                self._held.close()
+                getattr(callback, hook)(self._model)
+            finally:
+                self._held.enter_context(self._model._lock)
 
     def _finish_vectors(self) -> None:
         with Transaction(self._model, self._weights):

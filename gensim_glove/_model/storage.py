@@ -20,7 +20,7 @@ Attributes = dict[str, Any]
 
 _VERSION = 4
 # They belong to the machine and the run, not to the model.
-_NOT_STORED = {"client": None, "checkpoint": None, "temp_dir": None, "progress": False, "_run": None, "_lock": None}
+_NOT_STORED = dict.fromkeys(["client", "checkpoint", "temp_dir", "_run", "_change_lock", "_lock"]) | {"progress": False}
 _OF_THE_WEIGHTS = "keys", "pretrained", "fingerprints", "defaults", "unit", "bookmark", "is_unfinished"
 
 
@@ -43,7 +43,7 @@ def restore(attributes: Attributes, stored: Attributes) -> None:
     with_exact_keys(keeping_edits(attributes["wv"]))
     if attributes["weighting"] is not None:
         attributes["weighting"] = unpickled_or(_lost_weighting, attributes["weighting"])
-    attributes["_lock"] = RLock()
+    attributes["_change_lock"], attributes["_lock"] = RLock(), RLock()
     attributes["random"] = np.random.RandomState(int(attributes.get("seed") or 0) % 2**32)
     if not stored_models.awaits_side_files(attributes) and not attributes.get(model_file.APART):
         complete(attributes)

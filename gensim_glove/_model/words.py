@@ -41,7 +41,8 @@ class ModelWithWords(Word2Vec):
     corpus_count: int
     corpus_total_words: int
     _weights: Weights
-    _lock: RLock  # Calls that change or save the model wait for each other.
+    _change_lock: RLock  # Calls that change the model wait for each other. They take this one first.
+    _lock: RLock  # Saving and copying wait for a change too, except while it is in a callback.
 
     def build_vocab(
         self,
@@ -156,7 +157,7 @@ class ModelWithWords(Word2Vec):
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
-        with self._lock, Transaction(self, self._weights):
+        with self._change_lock, self._lock, Transaction(self, self._weights):
             yield
 
     def _open(self, sentences: Sentences | None, corpus_file: CorpusFiles | None, **options: bool) -> Corpus:

@@ -3,8 +3,10 @@
 import copy
 import itertools
 import logging
+import pickle
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -12,7 +14,7 @@ import pytest
 from gensim.models.callbacks import CallbackAny2Vec
 from support import AfterEpoch, assert_same_model, learns_little, zipf_sentences
 
-from gensim_glove import GloVe
+from gensim_glove import DocGloVe, GloVe
 
 TEXT = zipf_sentences(150, 300)
 LATER = [[f"new{word}" if word in ("w3", "w4") else word for word in sentence] for sentence in TEXT]
@@ -237,3 +239,19 @@ def test_a_second_vocabulary_starts_from_the_pretrained_vectors_too(tmp_path):
         each.build_vocab(LATER)
     np.testing.assert_array_equal(model.wv["neww3"], OTHER.wv["neww3"])
     assert_same_model(train(model), train(fresh))
+
+
+@pytest.mark.parametrize("kind", [GloVe, DocGloVe])
+def test_during_a_callback_other_threads_can_copy_the_model_but_not_change_it(kind, tmp_path):
+    def hand_over(model):
+        changes.append(pool.submit(model.init_weights))
+        pool.submit(model.save, tmp_path / "model").result(timeout=10)
+        for make_copy in copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model)):
+            assert_same_model(pool.submit(make_copy, model).result(timeout=10), model)
+        assert_same_model(kind.load(tmp_path / "model"), model)
+        assert not changes[0].done()
+
+    model, changes = kind(TEXT, **SMALL), []
+    with ThreadPoolExecutor(2) as pool:
+        train(model, callbacks=[AfterEpoch(hand_over, epoch=3)])
+    changes[0].result()
