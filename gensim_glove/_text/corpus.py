@@ -11,10 +11,12 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from gensim_glove._base.files import DEFAULT_ENCODING, check_encoding
 from gensim_glove._base.listing import CorpusFiles, Listed, list_files
 from gensim_glove._base.streams import Pipe
-from gensim_glove._tables.values import is_frame, is_record, unwrapped
+from gensim_glove._tables.values import is_frame, is_record, refuse_texts_as_tokens, unwrapped
 from gensim_glove._text.corpus_files import FilePart, Reader, cut_between_words
 from gensim_glove._text.words import Rewrite, as_utf8, words_in
 from gensim_glove._tokens import Packer
@@ -205,6 +207,8 @@ def open_corpus(
             f"The corpus must be re-iterable, but a {type(sentences).__name__} can be read only once. Pass a list or "
             "an object with __iter__, or read it once with GloVe(cooccurrence=GloVe().count(sentences))."
         )
+    if isinstance(sentences, np.ndarray) and sentences.ndim == 2 and sentences.dtype == object:  # A frame's values.
+        refuse_texts_as_tokens(sentences[:8].tolist(), may_be_names=True)
     return IterableCorpus(sentences, allow_strings)
 
 

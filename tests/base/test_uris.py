@@ -5,6 +5,7 @@ import os
 from types import SimpleNamespace
 
 import pytest
+from gensim.models import KeyedVectors
 from numpy.testing import assert_array_equal
 from smart_open import transport
 from support import assert_same_model
@@ -58,6 +59,12 @@ def test_a_file_uri_is_a_path(model, tmp_path):
     model.save(uri := (tmp_path / "m").as_uri(), sep_limit=0)
     assert_same_model(loaded := GloVe.load(uri, mmap="r"), model)
     assert loaded.wv.vectors.filename == str(tmp_path / "m")
+
+
+def test_a_file_uri_names_the_file_that_gensim_opens(model, tmp_path):
+    """smart_open does not decode percent signs."""
+    save_vectors(model.wv, uri := f"file://{tmp_path}/my%20v.kv")
+    assert_array_equal(KeyedVectors.load(uri).vectors, model.wv.vectors)
 
 
 def test_a_folder_may_be_named_by_a_file_uri(model, tmp_path):

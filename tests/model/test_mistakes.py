@@ -126,3 +126,8 @@ except KeyboardInterrupt:
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=60)[0] == "1\n"
     assert not os.listdir(tmp_path)
+
+
+def test_the_values_of_a_frame_of_texts_are_refused():
+    with pytest.raises(ValueError, match="lists of texts"):
+        GloVe(np.array([[7, "My card was lost on the train."]] * 9, object))
