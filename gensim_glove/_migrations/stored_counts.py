@@ -19,5 +19,4 @@ def upgraded(stored: Stored) -> Stored:
 
 def rare_words_in(header: Stored) -> tuple[str, Stored] | None:
     """The folder and the header of the pairs that version 3 kept for the words below `min_count`."""
-    of_a_part = {"n_tokens": 0, "n_sentences": 0, "is_partial": True}
-    return ("below/", header["below"] | of_a_part) if "below" in header else None
+    return ("below/", dict(header["below"], n_tokens=0, n_sentences=0, is_partial=True)) if "below" in header else None

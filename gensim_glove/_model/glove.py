@@ -4,6 +4,7 @@ import inspect
 import logging
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import ExitStack
 from copy import deepcopy
 from functools import partial
 from threading import RLock
@@ -393,10 +394,11 @@ class GloVe(ModelWithWords):
     def _train(
         self, prepare_source: Callable[[Counter], Prepared], callbacks: Iterable[CallbackAny2Vec], is_new: bool = False
     ) -> tuple[int, int]:
-        with self._change_lock:
+        with self._change_lock, ExitStack() as held:
+            held.enter_context(self._lock)
             try:
                 self._run = run = Run(self, self._weights, callbacks, is_new)
-                return run.train(prepare_source)
+                return run.train(prepare_source, held)
             finally:
                 self._run = None
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,8 +29,7 @@ class Prepared(NamedTuple):
     grid: Grid
     checkpoint: Checkpoint | None
     resumption: Resumption | None
-    n_words: int  # Word2Vec's two totals: tokens in the vocabulary, and all tokens.
-    n_raw_words: int
+    totals: tuple[int, int]  # Word2Vec's: tokens in the vocabulary, and all tokens.
 
 
 class TextEvidence:
@@ -115,8 +115,10 @@ def prepare(evidence: _Either, wv: KeyedVectors, settings: Settings, origin: Ori
     if checkpoint is not None and n_cells:
         checkpoint.keep_counts(stripes)
 
-    plan = Plan.of(evidence, shape, n_cells, settings, state, all_uses, origin.is_unfinished)
-    return Prepared(Grid(plan, stripes), checkpoint, resumption, *evidence.totals)
+    plan = Plan.of(evidence, shape, n_cells, settings, state, all_uses)
+    if all_uses is not None and not origin.is_unfinished:  # An earlier call has settled the whitening, if only as none.
+        plan = replace(plan, whitening=0.0)
+    return Prepared(Grid(plan, stripes), checkpoint, resumption, evidence.totals)
 
 
 def _blocks_of(

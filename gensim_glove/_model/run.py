@@ -48,18 +48,13 @@ class Run:
         self._keys: list[Hashable] = []
         self._epoch_seconds: list[float] = []
         self._should_stop = False
-        self._held = ExitStack()  # The model's lock. Unlike `with`, this can let go of it in between.
 
     def stop(self) -> None:
         self._should_stop = True
 
-    def train(self, prepare: Callable[[Counter], Prepared]) -> tuple[int, int]:
-        """Return Word2Vec's two totals of words."""
-        with self._held:
-            self._held.enter_context(self._model._lock)
-            return self._train(prepare)
-
-    def _train(self, prepare: Callable[[Counter], Prepared]) -> tuple[int, int]:
+    def train(self, prepare: Callable[[Counter], Prepared], held: ExitStack) -> tuple[int, int]:
+        """Return Word2Vec's two totals of words. `held` has the model's lock, and can let go of it in between."""
+        self._held = held
         try:
             with alone_in(self._model.checkpoint), self._transaction:
                 n_epochs = self._count_and_fit(prepare)
@@ -67,7 +62,7 @@ class Run:
             if self._transaction.is_committed and not self._is_new:
                 self._finish_vectors()
             raise
-        n_words, n_raw_words = self._prepared.n_words, self._prepared.n_raw_words
+        n_words, n_raw_words = self._prepared.totals
         del self._prepared  # Frees the counts.
         self._finish_vectors()
         if self._transaction.is_committed:
@@ -101,7 +96,7 @@ class Run:
         self._transaction.commit(count_the_call)
         model.add_lifecycle_event(
             "train",
-            msg=f"{n_epochs} epochs on {self._prepared.n_raw_words} raw words took {seconds:.1f}s",
+            msg=f"{n_epochs} epochs on {self._prepared.totals[1]} raw words took {seconds:.1f}s",
             plan=str(grid.plan),
             n_cells=grid.n_cells,
             n_stripes=grid.plan.shape.n_stripes,

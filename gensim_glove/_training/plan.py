@@ -86,14 +86,7 @@ class Plan:
 
     @classmethod
     def of(
-        cls,
-        evidence: Evidence,
-        shape: Shape,
-        n_cells: int,
-        settings: Settings,
-        state: State,
-        all_uses: Uses | None,
-        is_unfinished: bool,
+        cls, evidence: Evidence, shape: Shape, n_cells: int, settings: Settings, state: State, all_uses: Uses | None
     ) -> "Plan":
         """`all_uses` counts each word in all the text behind a model that has been trained before; else it is None."""
         # Coordinates that have learnt word order stay out of the window's pairs, also in counts that have none.
@@ -104,7 +97,6 @@ class Plan:
         text_share, rates = _shares(evidence.frequencies, all_uses) if shape.is_batched else (0.0, None)
         is_anchored = bool(settings.anchor and state.anchors.size)
         is_centred = shape.is_tied and not is_anchored  # Anchors hold the space in place by themselves.
-        is_first = (all_uses is None or is_unfinished) and not state.whitening.size
         return cls(
             shape,
             None if evidence.present.max(initial=-1) < shape.n_words else evidence.present,
@@ -114,7 +106,7 @@ class Plan:
             rates,
             is_centred and state.is_random,
             is_centred,
-            whitening_for(evidence.size) if is_first and shape.is_tied and not state.anchors.size else 0.0,
+            whitening_for(evidence.size) if shape.is_tied and not (state.anchors.size or state.whitening.size) else 0.0,
         )
 
     @property

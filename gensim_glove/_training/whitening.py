@@ -45,8 +45,7 @@ def whiten(state: State, plain: Floats, is_free: NDArray[np.bool_], threads: Thr
 
     def whiten_rows(rows: slice) -> None:
         sides = state.sides_of(plain[rows] * np.float32(0.5))
-        for whole, side in zip(state.parameters.vectors, sides):
-            np.copyto(whole[rows], side, where=is_trained[rows])
+        np.copyto(state.parameters.vectors[:, rows], sides, where=is_trained[rows])
         state.visible[rows] = np.where(is_free[rows, None], state.shown(*sides), plain[rows])
 
     with one_blas_thread():
