@@ -33,10 +33,9 @@ def choice(name: str, value: Any, choices: Collection[str]) -> str:
     return value
 
 
-def version(subject: str, stored: int, newest: int) -> int:
+def version(subject: str, stored: int, newest: int) -> None:
     """Refuse what a later release has stored."""
     if stored > newest:
         raise ValueError(
             f"{subject} has format version {stored}, but this release reads up to {newest}. Upgrade gensim_glove."
         )
-    return stored

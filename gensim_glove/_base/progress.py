@@ -3,7 +3,7 @@
 import logging
 import sys
 import time
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 logger = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ class Messages:
         return getattr(sys.stderr, name)
 
 
-class Stage:
+class Stage(AbstractContextManager["Stage"]):
     def __init__(self, name: str, total: int | None, unit: str, show_bar: bool, done: int = 0) -> None:
         self._name, self._total, self._unit = name, total, unit
         self._done = self._done_before = done
@@ -39,9 +39,6 @@ class Stage:
             quiet_tqdm = type("Bar", (tqdm,), {"monitor_interval": 0})
             style = {"unit": f" {unit}", "unit_scale": True, "miniters": 1, "dynamic_ncols": True}
             self._bar = quiet_tqdm(desc=name, total=total, initial=done, file=Messages(), **style)
-
-    def __enter__(self) -> "Stage":
-        return self
 
     def __exit__(self, *exception: Any) -> None:
         if self._bar is not None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from functools import cache, partial
+from itertools import chain, starmap
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, TypeVar
@@ -46,7 +47,7 @@ class Threads(Executor):
         calls = list(zip(*arguments))
         size = -(-len(calls) // self.workers) or 1
         shares = (calls[first : first + size] for first in range(0, len(calls), size))
-        return [result for results in self.map(partial(_call_all, function), shares) for result in results]
+        return list(chain.from_iterable(self.map(lambda share: list(starmap(function, share)), shares)))
 
     def stream(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """Like `map`, but take only as many items as keep the threads busy."""
@@ -72,10 +73,6 @@ class Threads(Executor):
                 future.set_result(call())
             except BaseException as error:
                 future.set_exception(error)
-
-
-def _call_all(function: Callable[..., Result], calls: list[tuple[Any, ...]]) -> list[Result]:
-    return [function(*arguments) for arguments in calls]
 
 
 _blas_limits: list[Any] = []

@@ -24,7 +24,8 @@ class CountSettings:
     @classmethod
     def of(cls, settings: Settings) -> "CountSettings":
         sample = settings.sample or 0.0
-        max_copies = usual_copies(sample) if settings.max_copies is None else settings.max_copies
+        usual = _USUAL_COPIES if sample else 0  # Whoever turns subsampling off wants the text as it is.
+        max_copies = usual if settings.max_copies is None else settings.max_copies
         return cls(settings.window, settings.distance_weighting, bool(settings.symmetric), sample, max_copies)
 
     def increments(self) -> NDArray[np.uint64]:
@@ -35,8 +36,3 @@ class CountSettings:
         else:
             increments = distances[::-1] if self.distance_weighting == "linear" else np.ones(self.window)
         return increments.astype(np.uint64)
-
-
-def usual_copies(sample: float) -> int:
-    """The default of `max_copies`. Whoever turns subsampling off wants the text as it is."""
-    return _USUAL_COPIES if sample else 0

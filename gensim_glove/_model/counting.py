@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,26 +14,12 @@ from gensim_glove._counts.shape import N_NEIGHBOURS, Shape, count_stripes
 from gensim_glove._counts.windows import CountSettings
 from gensim_glove._model.backends import open_counter
 from gensim_glove._settings import Settings
+from gensim_glove._text import vocabulary
 from gensim_glove._text.corpus import Corpus
 from gensim_glove._text.reading import learn_phrases_of
-from gensim_glove._text.vocabulary import (
-    Census,
-    TrimRule,
-    Uses,
-    frequent_words,
-    keep_thresholds,
-    numbered,
-    pruned_census,
-)
+from gensim_glove._text.vocabulary import Census, TrimRule, Uses, keep_thresholds, numbered, pruned_census
 
 logger = logging.getLogger(__name__)
-
-
-class Scan(NamedTuple):
-    census: Census
-    n_sentences: int
-    text: Text | None  # None if max_vocab_size needed a pass of its own
-    floor: float  # Words that occur less often are not listed.
 
 
 def scan(
@@ -44,17 +29,21 @@ def scan(
     trim_rule: TrimRule | None,
     floor: float,
     keep_ids: bool = True,
-) -> Scan:
+) -> tuple[Census, int, Text | None, float]:
+    """The words, the number of sentences, the text, and the count below which words are not listed.
+
+    There is no text if `max_vocab_size` needed a pass of its own.
+    """
     if settings.max_vocab_size:
         learn_phrases_of(corpus, counter.resources)
-        return Scan(*pruned_census(corpus, settings.max_vocab_size, trim_rule), None, 0)
+        return *pruned_census(corpus, settings.max_vocab_size, trim_rule), None, 0
     text = counter.read(corpus, keep_ids)
     floor = 0 if trim_rule or settings.keep_pretrained else floor
     census = text.census(floor)
     logger.info(
         "collected %i word types from %i words in %i sentences", census.n_types, text.n_tokens, text.n_sentences
     )
-    return Scan(census, text.n_sentences, text, floor)
+    return census, text.n_sentences, text, floor
 
 
 def count_corpus(
@@ -65,25 +54,26 @@ def count_corpus(
     all_uses: Uses | None = None,
     is_part: bool = False,
 ) -> Counts:
-    """Count among the words given or, if there are none, among those that the settings choose."""
+    """Count among the words given or, if there are none, among those that the settings choose.
+
+    A part of a sum keeps every word, since only the whole can tell which are rare.
+    """
+    if is_part:
+        settings = replace(settings, min_count=0, max_vocab_size=None, max_final_vocab=None)
     text, floor = None, 0.0
     with open_counter(settings) as counter:
         if not key_to_index:
             census, _, text, floor = scan(counter, corpus, settings, trim_rule, settings.min_count)
-            limits = settings.min_count, settings.max_final_vocab, trim_rule
-            key_to_index = numbered(frequent_words(census, *limits, sort=bool(settings.sorted_vocab)))
-            del census
+            chosen = vocabulary.choose_vocabulary(census, settings.min_count, settings.max_final_vocab, trim_rule)
+            if not chosen.keys:
+                raise vocabulary.empty_vocabulary_error(census, chosen.min_count)
+            key_to_index = numbered((chosen.by_frequency() if settings.sorted_vocab else chosen).keys)
+            del census, chosen
         indexed = (text or counter.read(corpus)).indexed(key_to_index, floor)
         del text
         counts = count_text(indexed, list(key_to_index), CountSettings.of(settings), counter, all_uses, is_part)
     require_pairs(counts.stripes)
     return counts
-
-
-def count_part(corpus: Corpus, settings: Settings) -> Counts:
-    """For a sum of unknown size. It keeps every word, since only the whole can tell which are rare."""
-    unlimited = replace(settings, min_count=0, max_vocab_size=None, max_final_vocab=None)
-    return count_corpus(corpus, unlimited, {}, is_part=True)
 
 
 def count_text(

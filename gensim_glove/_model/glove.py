@@ -24,7 +24,7 @@ from gensim_glove._counts.record import Counts
 from gensim_glove._model import defaults, growth, model_file, spelling, storage
 from gensim_glove._model.backends import resources_of
 from gensim_glove._model.cooccurrence import Cooccurrence, unwrap, wrap
-from gensim_glove._model.counting import count_corpus, count_part
+from gensim_glove._model.counting import count_corpus
 from gensim_glove._model.defaults import Default
 from gensim_glove._model.prediction import predict
 from gensim_glove._model.preparation import CountsEvidence, Prepared, TextEvidence, prepare
@@ -217,7 +217,7 @@ class GloVe(ModelWithWords):
         self._require_known("window")
         corpus = self._open(sentences, corpus_file, one_pass=partial or bool(len(self.wv)) or not self.max_vocab_size)
         if partial:
-            return wrap(count_part(corpus, Settings.of(self)))
+            return wrap(count_corpus(corpus, Settings.of(self), {}, is_part=True))
         all_uses = uses_of(self.wv) if self._weights.state.n_epochs else None
         return wrap(count_corpus(corpus, Settings.of(self), numbered(self.wv.index_to_key), all_uses=all_uses))
 
@@ -294,10 +294,9 @@ class GloVe(ModelWithWords):
 
         The arguments are those of ``Word2Vec.save``: `separately` or `sep_limit` also copies arrays to ``.npy`` files.
         """
-        options = model_file.Options(separately, sep_limit, set(ignore), pickle_protocol)
         with self._lock:
             self.add_lifecycle_event("saving", fname_or_handle=str(getattr(fname_or_handle, "name", fname_or_handle)))
-            model_file.write(type(self), self.__getstate__(), fname_or_handle, options)
+            model_file.write(self, fname_or_handle, separately, sep_limit, set(ignore), pickle_protocol)
 
     @classmethod
     def load(cls: type[Model], fname: PathLike, mmap: str | None = None, *, rethrow: bool = True) -> Model:

@@ -5,10 +5,9 @@ import os
 import pickle
 import shutil
 import zlib
-from collections.abc import Collection
 from contextlib import nullcontext, suppress
 from pkgutil import resolve_name
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 import numpy as np
 from gensim.models import KeyedVectors
@@ -27,27 +26,21 @@ LARGE = 10 * 1024**2  # Numbers in an array; gensim's own bound.
 _PAGE = 4096
 
 
-class Options(NamedTuple):
-    """Those of gensim's `save`."""
-
-    separately: Collection[str] | None
-    sep_limit: int
-    ignore: Collection[str]
-    protocol: int
-
-
-def write(kind: type, stored: Attributes, target: Any, options: Options) -> None:
-    stored = {name: value for name, value in stored.items() if not name.startswith("__")}
+def write(model: Any, target: Any, separately: Any, sep_limit: int, ignore: set[str], protocol: int) -> None:
+    """The arguments are those of gensim's `save`."""
+    stored = {name: value for name, value in model.__getstate__().items() if not name.startswith("__")}
     stored |= {name: copy_to_store(value) for name, value in stored.items() if isinstance(value, KeyedVectors)}
     for owner in _owners(stored).values():
-        owner |= dict.fromkeys(owner.keys() & options.ignore)
+        owner |= dict.fromkeys(owner.keys() & ignore)
         if events := owner.get("lifecycle_events"):
             owner["lifecycle_events"] = list(map(_without_folders, events))
     is_path = isinstance(target, str | os.PathLike)
-    arrays = _take_large(stored, options) if is_path else {}  # `pickle.load` must get all from an open file.
+    arrays = (
+        _take_large(stored, separately, sep_limit) if is_path else {}
+    )  # `pickle.load` must get all from an open file.
     with writing(target) if is_path else nullcontext(target) as stream:
-        _write_file(kind, stored, arrays, stream, options.protocol)
-    if arrays and (options.separately is not None or options.sep_limit != LARGE) and not is_remote(target):
+        _write_file(type(model), stored, arrays, stream, protocol)
+    if arrays and (separately is not None or sep_limit != LARGE) and not is_remote(target):
         _write_copies(os.path.realpath(expand_home(target)), arrays)
 
 
@@ -126,12 +119,12 @@ def _write_copies(model: str, arrays: Attributes) -> None:
                 shutil.copymode(model, stand_in)
 
 
-def _take_large(stored: Attributes, options: Options) -> dict[str, NDArray[Any]]:
+def _take_large(stored: Attributes, separately: Any, sep_limit: int) -> dict[str, NDArray[Any]]:
     arrays = {}
     for prefix, owner in _owners(stored).items():
         for name, value in list(owner.items()):
             is_plain = isinstance(value, np.ndarray) and value.size and value.dtype.kind in "biuf"
-            if is_plain and (value.size >= options.sep_limit or name in (options.separately or ())):
+            if is_plain and (value.size >= sep_limit or name in (separately or ())):
                 arrays[f"{prefix}.{name}".lstrip(".")] = np.ascontiguousarray(owner.pop(name))
     return arrays
 

@@ -5,10 +5,11 @@ not change their values in place. Undoing it is then a matter of binding them ag
 """
 
 from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from typing import Any
 
 
-class Transaction:
+class Transaction(AbstractContextManager["Transaction"]):
     """`provisional` names attributes that a failure restores even after a commit. The caller holds the model's lock."""
 
     def __init__(self, model: Any, weights: Any, provisional: Collection[str] = ()) -> None:
@@ -16,9 +17,6 @@ class Transaction:
         self._saved.append((model.wv.expandos, dict(model.wv.expandos)))
         self._events = getattr(model, "lifecycle_events", None) or []
         self._n_events, self._provisional, self.is_committed = len(self._events), provisional, False
-
-    def __enter__(self) -> "Transaction":
-        return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: Any) -> None:
         if kind is not None:

@@ -122,10 +122,8 @@ class ModelWithWords(Word2Vec):
         """Copy another model's vocabulary, and start from new parameters."""
         with self._changing():
             theirs, self.wv = other_model.wv, KeyedVectors(self.vector_size)
-            self.wv.index_to_key, self.wv.key_to_index = (
-                list(theirs.index_to_key),
-                vocabulary.numbered(theirs.index_to_key),
-            )
+            self.wv.index_to_key = list(theirs.index_to_key)
+            self.wv.key_to_index = vocabulary.numbered(theirs.index_to_key)
             self.wv.expandos, self.wv.vectors_lockf = deepcopy(theirs.expandos), np.ones(1, np.float32)
             analysis.copy_preparation(theirs, self.wv)
             self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words

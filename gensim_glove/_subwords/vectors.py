@@ -13,7 +13,6 @@ from gensim_glove._base.threads import Threads
 from gensim_glove._ngrams import fit_own_rows, hash_ngrams
 
 _ROWS_AT_ONCE = 4096
-_OF_THE_LAST_SAVE = "__numpys", "__scipys", "__ignoreds", "__recursive_saveloads"
 
 
 class SubwordVectors(FastTextKeyedVectors):
@@ -24,9 +23,9 @@ class SubwordVectors(FastTextKeyedVectors):
 
     @classmethod
     def of(cls, vectors: FastTextKeyedVectors) -> "SubwordVectors":
-        """A copy that shares the keys and arrays."""
+        """A copy that shares the keys and arrays, without gensim's notes of an earlier save."""
         copy = cls.__new__(cls)
-        copy.__dict__ = {name: value for name, value in vars(vectors).items() if name not in _OF_THE_LAST_SAVE}
+        copy.__dict__ = {name: value for name, value in vars(vectors).items() if not name.startswith("__")}
         return copy
 
     def update_parts(self) -> None:

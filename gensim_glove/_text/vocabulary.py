@@ -86,15 +86,6 @@ def choose_vocabulary(
     return Vocabulary(keys, census.counts[is_kept], min_count)
 
 
-def frequent_words(
-    census: Census, min_count: float, max_final_vocab: int | None, trim_rule: TrimRule | None = None, sort: bool = True
-) -> list[Hashable]:
-    vocabulary = choose_vocabulary(census, min_count, max_final_vocab, trim_rule)
-    if not vocabulary.keys:
-        raise empty_vocabulary_error(census, vocabulary.min_count)
-    return (vocabulary.by_frequency() if sort else vocabulary).keys
-
-
 def numbered(keys: Iterable[Key]) -> dict[Key, int]:
     return dict(zip(keys, itertools.count()))
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from typing import Any
 
@@ -64,10 +64,6 @@ def tokenize_unsegmented(text: str) -> list[str]:
     return tokenize_by(unsegmented_words_in, text)
 
 
-def unsegmented_words_in(text: bytes) -> bytes:
-    return words_in(text, _folded)
-
-
 def tokenize_by(find_words: Rewrite, text: str) -> list[str]:
     return find_words(as_utf8(text)).decode().split()
 
@@ -125,6 +121,9 @@ def _folded(word: bytes) -> bytes:
     """`lower` turns İ into an i and a second dot."""
     composed = unicodedata.normalize("NFC", _MANY_MARKS.sub(_in_canonical_order, word.decode().lower()))
     return unicodedata.normalize("NFC", composed.replace("i\u0307", "i")).encode()
+
+
+unsegmented_words_in = partial(words_in, fold=_folded)
 
 
 def _in_canonical_order(marks: re.Match[str]) -> str:

@@ -91,8 +91,9 @@ class Plan:
         """`all_uses` counts each word in all the text behind a model that has been trained before; else it is None."""
         # Coordinates that have learnt word order stay out of the window's pairs, also in counts that have none.
         has_order = shape.n_neighbours or (shape.is_tied and state.neighbours.is_trained.any())
+        most = min(_MOST_ORDER_COORDINATES, settings.vector_size // _DIMENSIONS_FOR_EACH)
         # Pretrained vectors have a use for every coordinate.
-        order_size = count_order_coordinates(settings.vector_size) if has_order and not state.anchors.size else 0
+        order_size = most if has_order and not state.anchors.size else 0
         # A little new text must not undo what the rest has taught.
         text_share, rates = _shares(evidence.frequencies, all_uses) if shape.is_batched else (0.0, None)
         is_anchored = bool(settings.anchor and state.anchors.size)
@@ -160,7 +161,3 @@ def _shares(uses: Uses | None, all_uses: Uses | None) -> tuple[float, Floats | N
 def count_neighbours(settings: Settings, n_words: int) -> int:
     """So many first words have parameters as neighbours."""
     return 0 if settings.is_per_coordinate else min(N_NEIGHBOURS, n_words)
-
-
-def count_order_coordinates(vector_size: int) -> int:
-    return min(_MOST_ORDER_COORDINATES, vector_size // _DIMENSIONS_FOR_EACH)
