@@ -49,8 +49,8 @@ class ALaCarte:
     """
 
     def __init__(self, wv: KeyedVectors, window: int, weights: NDArray[np.float32], mapping: ContextMap) -> None:
-        """`weights` has that of each word as a context. The map is a plain tuple, so pickles name no private class."""
-        self.wv, self.window, self._weights, self._map = wv, window, weights, tuple(mapping)
+        """`weights` has that of each word as a context."""
+        self.wv, self.window, self._weights, self._map = wv, window, weights, mapping
 
     @classmethod
     def fit(
@@ -117,7 +117,7 @@ class ALaCarte:
         total, weight = np.zeros(self.wv.vector_size), 0.0
         for sums, weights in self._uses(word, documents):
             total, weight = total + sums.sum(axis=0, dtype=np.float64), weight + weights.sum(dtype=np.float64)
-        return ContextMap(*self._map).apply(total / weight).astype(np.float32)
+        return self._map.apply(total / weight).astype(np.float32)
 
     def embed_uses(self, word: Hashable | Sequence[Hashable], documents: Sentences) -> NDArray[np.float32]:
         """Like `embed`, but of shape (n_uses, vector_size): a vector for each use, in the order of the text.
@@ -126,7 +126,7 @@ class ALaCarte:
         """
         sums, weights = map(np.concatenate, zip(*self._uses(word, documents)))
         vectors, placed = np.zeros(sums.shape, np.float32), weights > 0
-        vectors[placed] = ContextMap(*self._map).apply(sums[placed] / weights[placed, None])
+        vectors[placed] = self._map.apply(sums[placed] / weights[placed, None])
         return vectors
 
     def save(self, path: PathLike) -> None:
@@ -135,7 +135,7 @@ class ALaCarte:
             "keys": spell_keys(self.wv.index_to_key),
             "vectors": np.asarray(self.wv.vectors, np.float32),
             "weights": self._weights,
-            **ContextMap(*self._map)._asdict(),
+            **self._map._asdict(),
         }
         write_archive(path, _KIND, _VERSION, {"window": self.window}, arrays.items())
 

@@ -46,7 +46,7 @@ def awaits_side_files(attributes: Stored) -> bool:
 
 
 def file_with(path: OpenPath, suffix: str, first: int) -> tuple[AbstractContextManager[Any], int]:
-    """The file that has an array, and where its arrays begin. Version 3 could name one beside the model, by a suffix."""
+    """The file that has an array, and where its arrays begin. In version 3, a suffix names one beside the model."""
     return (reading_seekable(os.path.realpath(path) + suffix), 0) if suffix else (nullcontext(path.file), first)
 
 

@@ -313,7 +313,8 @@ class GloVe(ModelWithWords):
         super()._load_specials(fname, mmap, *args)
         model_file.read_arrays(self.__dict__, fname, mmap)
         storage.complete(self.__dict__)
-        spelling.index_ngrams(self.wv)
+        if getattr(self.wv, "buckets_word", ()) is None:  # As gensim does on loading, since files leave this table out.
+            self.wv.recalc_char_ngram_buckets()
 
     def __getstate__(self) -> dict[str, Any]:
         return storage.to_stored(self.__dict__)

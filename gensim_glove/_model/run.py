@@ -142,9 +142,8 @@ class Run:
 
         def commit(fitted: Fitted, progress: Progress) -> None:
             losses = progress.losses[n_before:]
-            self._commit(
-                replace(state, n_epochs=state.n_epochs + len(losses)), progress, history + losses, fitted.writer()
-            )
+            advanced = replace(state, n_epochs=state.n_epochs + len(losses))
+            self._commit(advanced, progress, history + losses, fitted.writer())
 
         def report(share: float) -> None:
             stage.advance_to(round((len(progress.losses) + share) * grid.n_cells))

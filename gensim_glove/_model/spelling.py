@@ -43,12 +43,6 @@ def keeping_edits(wv: KeyedVectors) -> KeyedVectors:
     return wv
 
 
-def index_ngrams(wv: KeyedVectors) -> None:
-    """As gensim does on loading, since files leave this table out."""
-    if isinstance(wv, FastTextKeyedVectors) and wv.buckets_word is None:
-        wv.recalc_char_ngram_buckets()
-
-
 def show_plain(wv: KeyedVectors, plain: Floats) -> None:
     if isinstance(wv, FastTextKeyedVectors):
         conversion.drop_ngrams(wv, plain)

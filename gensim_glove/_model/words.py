@@ -22,12 +22,13 @@ from gensim_glove._model import growth, spelling
 from gensim_glove._model.backends import open_counter
 from gensim_glove._model.counting import scan
 from gensim_glove._model.transaction import Transaction
-from gensim_glove._model.weights import Weights
+from gensim_glove._model.weights import Weights, uses_of
 from gensim_glove._settings import Settings
 from gensim_glove._text import analysis, vocabulary
 from gensim_glove._text.corpus import Corpus, Sentences, open_corpus
 from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.reading import analyzer_of
+from gensim_glove._text.tokens import look_up
 from gensim_glove._text.vocabulary import Census, TrimRule, Vocabulary
 from gensim_glove._training.checkpoint import split_as_in_checkpoint
 
@@ -265,8 +266,5 @@ def _add_words(wv: KeyedVectors, chosen: Vocabulary, census: Census, sample: flo
     if new := [key for key in chosen.keys if key not in wv.key_to_index]:
         wv.key_to_index = wv.key_to_index | dict(zip(new, range(len(wv), len(wv) + len(new))))
         wv.index_to_key = wv.index_to_key + new
-    wv.allocate_vecattrs(["count"], [np.int64])
-    indices = np.array([wv.key_to_index.get(key, -1) for key in census.keys], np.intp)
-    counts = wv.expandos["count"].copy()
-    counts[indices[indices >= 0]] += census.counts[indices >= 0]
+    counts = uses_of(wv) + look_up(census.keys, census.counts, wv.key_to_index)[1]
     wv.expandos |= {"count": counts, "sample_int": vocabulary.keep_thresholds(counts, sample)}

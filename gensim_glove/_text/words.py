@@ -123,7 +123,7 @@ def _folded(word: bytes) -> bytes:
     return unicodedata.normalize("NFC", composed.replace("i\u0307", "i")).encode()
 
 
-unsegmented_words_in = partial(words_in, fold=_folded)
+unsegmented_words_in: Rewrite = partial(words_in, fold=_folded)
 
 
 def _in_canonical_order(marks: re.Match[str]) -> str:

@@ -18,7 +18,7 @@ _LOW_WEIGHT = 0.05  # Of a cell; by default about 0.2, in any unit of the counts
 def warn_if_nothing_was_learnt(
     state: State, plan: Plan, settings: Settings, statistics: RowStatistics | None, unit: float, is_first: bool
 ) -> None:
-    """Judged by the words that this call has trained. In a model's first training, the computed start has an effect untrained."""
+    """Judged by this call's words. In a model's first training, the computed start has an effect untrained."""
     if len(words := plan.indices[state.parameters.bias_sums[:, plan.indices].any(axis=0)]) < _FEWEST_WORDS:
         return
     sampled = state.parameters.vectors[:, words[:: len(words) // _N_SAMPLED + 1]]

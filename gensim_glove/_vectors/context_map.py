@@ -31,6 +31,8 @@ class MeanContexts:
 
 
 class ContextMap(NamedTuple):
+    """Pickles of `ALaCarte` name this class. If it moves, list its old module in `_migrations`."""
+
     matrix: Doubles  # (n_features, vector_size)
     offset: Doubles
 

@@ -20,7 +20,6 @@ from support import DATA, GOLDEN, LEE, AfterEpoch, assert_same_model, cells_of, 
 
 from gensim_glove import Cooccurrence, Documents, GloVe, load_vectors
 from gensim_glove._cli import main
-from gensim_glove.contexts import ALaCarte
 
 FORMATS = DATA / "formats"
 PARTS = "word_vectors", "context_vectors", "word_biases", "context_biases", "loss_history"
@@ -416,7 +415,6 @@ def test_a_pickled_map_of_contexts_gives_the_same_vector():
     assert_allclose(
         pickle.loads((FORMATS / "v3/contexts.pickle").read_bytes()).embed("skyu", FIRST), expected, atol=1e-5
     )
-    assert b"context_map" not in pickle.dumps(ALaCarte.fit(GloVe(FIRST, epochs=1, **SMALL).wv, FIRST))
 
 
 def test_vectors_with_integer_keys_open_with_exact_keys():
