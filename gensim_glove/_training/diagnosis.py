@@ -1,5 +1,7 @@
 """Telling the user when a run has learnt nothing, which its loss does not show."""
 
+import numpy as np
+
 from gensim_glove._base.advice import advise
 from gensim_glove._settings import Settings
 from gensim_glove._training.by_size import BySize
@@ -18,8 +20,9 @@ _LOW_WEIGHT = 0.05  # Of a cell; by default about 0.2, in any unit of the counts
 def warn_if_nothing_was_learnt(
     state: State, plan: Plan, settings: Settings, statistics: RowStatistics | None, unit: float, is_first: bool
 ) -> None:
-    """Judged by this call's words. In a model's first training, the computed start has an effect untrained."""
-    if len(words := plan.indices[state.parameters.bias_sums[:, plan.indices].any(axis=0)]) < _FEWEST_WORDS:
+    """In a model's first training, the computed start has an effect untrained."""
+    # Not just this call's words: those of an update on one subject are rightly alike.
+    if len(words := np.flatnonzero(state.parameters.is_trained)) < _FEWEST_WORDS:
         return
     sampled = state.parameters.vectors[:, words[:: len(words) // _N_SAMPLED + 1]]
     word_vectors, context_vectors = sampled - sampled.mean(axis=1, keepdims=True)
