@@ -46,8 +46,3 @@ def of_counts(counts: Counts, chosen: Mapping[str, Any]) -> dict[str, Any]:
 def for_size(text_size: float | None) -> dict[str, float]:
     """For counts whose unit is 1."""
     return {name: value for name, value in by_size(text_size)._asdict().items() if name in SETTINGS}
-
-
-def rescaled(defaults: Mapping[str, Any], factor: float) -> dict[str, Any]:
-    """For counts in a unit so many times as large. That saves dividing the counts, and a copy of them."""
-    return {name: value * factor if name in IN_COUNTS else value for name, value in defaults.items()}

@@ -385,7 +385,9 @@ class GloVe(ModelWithWords):
             weights.defaults, weights.unit = weights.defaults | defaults.for_size(evidence.size), 1.0
         if left_alone & defaults.IN_COUNTS and (unit := evidence.find_unit()) != weights.unit:
             factor, weights.unit = unit / weights.unit, unit
-            weights.defaults = defaults.rescaled(weights.defaults, factor)
+            # Scaling these saves dividing the counts, and a copy of them.
+            scaled = {name: value * factor for name, value in weights.defaults.items() if name in defaults.IN_COUNTS}
+            weights.defaults = weights.defaults | scaled
             if weights.state.n_epochs:
                 weights.state = weights.state.with_predictions_times(factor)
         origin = Origin(self.train_count, weights.state, weights.bookmark, weights.is_unfinished, left_alone)
