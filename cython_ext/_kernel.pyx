@@ -344,11 +344,11 @@ cdef const uint16_t *view_draws(const uint16_t[:, :, ::1] draws, Py_ssize_t heig
 
 cdef Source view_stripe(stripe, Py_ssize_t n_blocks, Py_ssize_t item_size) except *:
     cdef const int64_t[::1] starts = stripe.starts
-    if (
-        len(starts) != n_blocks + 1
-        or stripe.cells.dtype.itemsize != item_size
-        or (np.diff(starts, prepend=0, append=len(stripe.cells)) < 0).any()
-    ):
+    cdef Py_ssize_t block
+    cdef bint is_whole = len(starts) == n_blocks + 1 and 0 <= starts[0] and starts[n_blocks] <= len(stripe.cells)
+    for block in range(n_blocks):
+        is_whole = is_whole and starts[block] <= starts[block + 1]
+    if not is_whole or stripe.cells.dtype.itemsize != item_size:
         raise ValueError("The counts are damaged: their blocks do not add up. Count again.")
     if not isinstance(stripe.cells, np.ndarray):
         return Source(NULL, &starts[0], stripe.cells.descriptor, stripe.cells.offset)

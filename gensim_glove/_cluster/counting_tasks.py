@@ -1,7 +1,8 @@
 """What the tasks of reading and counting do, on the workers. None changes its arguments."""
 
+import itertools
 import sys
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -67,10 +68,10 @@ def tokenize_partition(keep_ids: bool, sentences: Any) -> list[Part]:
 
 
 def add_words(*parts: Census) -> Census:
-    counts: Counter[Hashable] = Counter()
-    for part in parts:
-        counts.update(part.as_dict())
-    return Census.of(counts)
+    numbers: dict[Hashable, int] = defaultdict(itertools.count().__next__)
+    words = np.fromiter(map(numbers.__getitem__, itertools.chain(*(part.keys for part in parts))), np.intp)
+    counts = np.bincount(words, np.concatenate([part.counts for part in parts])).astype(np.int64)
+    return Census(list(numbers), counts, len(counts), int(counts.sum()), int(counts.max(initial=0)))
 
 
 def frequent_words(floor: float, *parts: Census) -> Census:
