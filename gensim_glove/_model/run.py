@@ -189,8 +189,7 @@ class Run:
         """Locked words stay as they are, so the others may change the less, the more are locked."""
         wv, plan, plain, locks = self._model.wv, self._prepared.grid.plan, self._state(), locks_of(self._model.wv)
         is_free = plain.parameters.is_trained & (True if locks is None else locks > 0)
-        strength = plan.whitening * is_free[plan.indices].mean()
-        matrices = fit_whitening(plain.visible, plan.indices, uses_of(wv), strength, plan.order_size)
+        matrices = fit_whitening(plain.visible, plan, uses_of(wv), is_free[plan.indices].mean())
         state = replace(plain, whitening=matrices, visible=np.empty_like(plain.visible))
 
         def apply() -> None:

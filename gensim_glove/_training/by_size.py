@@ -17,17 +17,18 @@ class BySize(NamedTuple):
     neighbour_weight: float  # Multiplies the weights of the neighbours' cells.
     draw_exponent: float  # A word is drawn in proportion to this power of its number of cells.
     centre_exponent: float  # Likewise for its share in the mean vector, which training holds in place.
+    order_length: float  # Multiplies the order coordinates when the vectors are whitened.
 
 
-_MATRIX = BySize(10.0, 0.085, 0.05, 0.015, 1.0, 0.7, 1.4)
+_MATRIX = BySize(10.0, 0.085, 0.05, 0.015, 1.0, 0.7, 1.4, 1.0)
 _TEXTS = {
-    30_000: BySize(10.0, 0.085, 0.08, 0.08, 0.25, 0.6, 1.0),
-    300_000: BySize(10.0, 0.085, 0.08, 0.02, 0.25, 0.6, 1.0),
-    1_000_000: BySize(10.0, 0.085, 0.08, 0.02, 0.25, 0.6, 1.0),
-    17_000_000: BySize(15.0, 0.085, 0.06, 0.008, 1.0, 0.6, 1.2),
-    200_000_000: BySize(12.0, 0.06, 0.015, 0.002, 1.0, 0.6, 0.9),
+    30_000: BySize(10.0, 0.085, 0.08, 0.08, 0.25, 0.6, 1.0, 1.0),
+    300_000: BySize(10.0, 0.085, 0.08, 0.02, 0.25, 0.6, 1.0, 1.0),
+    1_000_000: BySize(10.0, 0.085, 0.08, 0.02, 0.25, 0.6, 1.0, 1.0),
+    17_000_000: BySize(15.0, 0.085, 0.06, 0.008, 1.0, 0.6, 1.2, 1.1),
+    200_000_000: BySize(12.0, 0.06, 0.015, 0.002, 1.0, 0.6, 0.9, 0.89),
 }
-_WHITENING = {1_000_000: 0.0, 17_000_000: 0.16, 200_000_000: 0.27}
+_WHITENING = {2_000_000: 0.0, 17_000_000: 0.16, 200_000_000: 0.27}
 
 
 def whitening_for(n_tokens: float | None) -> float:

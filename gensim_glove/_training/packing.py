@@ -40,7 +40,7 @@ class Packing:
         self, state: State, statistics: RowStatistics | None, each: Map, start: Sequence[Floats] = ()
     ) -> list[Slab]:
         """`start` is added to the vectors of each slab's words, unless they were given."""
-        width, is_anchored = padded(self.settings.vector_size), self._is_anchored(state)
+        width, is_anchored = padded(self.settings.vector_size), state.is_anchored(self.settings)
         widths = [
             width * (1 + self.settings.is_per_coordinate),
             4,
@@ -88,9 +88,6 @@ class Packing:
 
     def _is_whitened(self, state: State) -> bool:
         return bool(self.plan.shape.is_tied and state.whitening.size)
-
-    def _is_anchored(self, state: State) -> bool:
-        return bool(self.settings.anchor and state.anchors.size)
 
     def _anchor_strengths(self, words: Any) -> Any:
         if self.frequencies is None or self.settings.is_per_coordinate:

@@ -96,7 +96,7 @@ class Plan:
         order_size = most if has_order and not state.anchors.size else 0
         # A little new text must not undo what the rest has taught.
         text_share, rates = _shares(evidence.frequencies, all_uses) if shape.is_batched else (0.0, None)
-        is_anchored = bool(settings.anchor and state.anchors.size)
+        is_anchored = state.is_anchored(settings)
         is_centred = shape.is_tied and not is_anchored  # Anchors hold the space in place by themselves.
         return cls(
             shape,

@@ -19,8 +19,8 @@ from gensim_glove._training.slabs import BIAS, Slab, aligned_zeros, padded
 from gensim_glove._training.trainer import Job, Trainer
 
 _LEADING_SHARE = 0.7  # The eigenvectors are found among the first words, which have this much of all counts.
-_CELLS_FOR_ALL = 8_000_000  # Up to this many, all words lead. Beyond, their share falls by the power below.
-_FALL = 1.4
+_CELLS_FOR_ALL = 12_000_000  # Up to this many, all words lead. Beyond, their share falls by the power below.
+_FALL = 1.86
 _SPARE_DIRECTIONS = 8
 # Each step but the last works among so many of the leading words. The first few need only the broad picture.
 _STEP_SHARES = 0.25, 0.25, 0.5, 1, 1

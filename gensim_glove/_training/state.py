@@ -113,6 +113,9 @@ class State:
         first = self.visible[:1000] / np.float32(2 * self.scale)
         return not self.n_epochs and (~is_as_drawn(first)).sum() <= len(first) / 10
 
+    def is_anchored(self, settings: Settings) -> bool:
+        return bool(settings.anchor and self.anchors.size)
+
     def sides_of(self, tied: Floats) -> tuple[Floats, Floats]:
         """The word and context vectors of a whitened model, from the one vector that training gives a word."""
         contexts = tied @ self.whitening[2]

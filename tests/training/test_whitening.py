@@ -39,6 +39,15 @@ def test_each_variance_is_raised_to_a_power_and_no_prediction_changes(plain_and_
     assert_array_equal(whitened.wv.vectors, whitened.word_vectors + whitened.context_vectors)
 
 
+def test_the_order_coordinates_keep_a_set_part_of_the_length(plain_and_whitened):
+    def order_over_rest(model):
+        variances = np.diag(np.cov(model.wv.vectors.T, aweights=np.sqrt(model.wv.expandos["count"])))
+        return np.sqrt(variances[:N_ORDER].sum() / variances[N_ORDER:].sum())
+
+    plain, whitened = map(order_over_rest, plain_and_whitened)
+    assert whitened / plain == pytest.approx(0.89, rel=0.02)
+
+
 def test_a_small_text_is_not_whitened():
     model = GloVe(SENTENCES, **SMALL)
     assert_array_equal(model.word_vectors[:, N_ORDER:], model.context_vectors[:, N_ORDER:])
