@@ -16,6 +16,9 @@ LOWEST_TESTS := base migrations tables text/test_documents.py text/test_language
 demo: .venv-demo/installed
 	.venv-demo/bin/python examples/swap.py
 
+# The tests start Python dozens of times, and each would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 # The tests of the page share one browser, and so one process. Without a browser they are skipped.
 PYTEST := -m pytest -q --numprocesses 2 --dist loadgroup
 

@@ -1,6 +1,20 @@
+import gc
 import logging
+import os
 
 import pytest
+
+# Tests run in two processes, so idle threads must not spin, and nobody reads Dask's profiles.
+os.environ |= {"OPENBLAS_THREAD_TIMEOUT": "4", "OMP_WAIT_POLICY": "passive"}
+os.environ |= {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__GIL__ENABLED": "False",
+}
+
+
+def pytest_collection_finish():
+    """The libraries stay to the end, so the garbage collector need not go through them again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -36,7 +36,7 @@ def crowded_sentences():
 
 # Without a dashboard, a scheduler still listens on port 8787, which a test in another process may hold.
 ANY_PORT = {"dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-WIDE = {"vector_size": 12, "epochs": 3, "window": 250}
+WIDE = {"vector_size": 12, "epochs": 2, "window": 250}
 
 
 def write_corpus(path, sentences):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import pytest
 from support import ANY_PORT, WIDE, assert_same_model, crowded_sentences, learns_little, write_corpus, zipf_sentences
@@ -39,8 +40,8 @@ def test_a_cluster_that_will_never_have_workers_is_refused(monkeypatch):
 
 
 @learns_little
-@pytest.mark.parametrize("make", [GloVe, GloVe.paper])
-def test_each_epoch_is_shared_among_the_workers_of_its_time(make, monkeypatch, shared_epochs):
+@pytest.mark.parametrize(("make", "epochs"), [(GloVe, 1), (GloVe.paper, 3)])  # The start makes passes too.
+def test_each_epoch_is_shared_among_the_workers_of_its_time(make, epochs, monkeypatch, shared_epochs):
     from gensim_glove._cluster import remote_trainer
 
     def run(*arguments, **options):
@@ -59,7 +60,8 @@ def test_each_epoch_is_shared_among_the_workers_of_its_time(make, monkeypatch, s
     monkeypatch.setattr(remote_trainer.RemoteTrainer, "run", run)
     monkeypatch.setattr(remote_trainer, "Epoch", note_worker)
     with cluster_of_threads(1) as (cluster, client):
-        assert_same_model(make(text := crowded_sentences(), client=client, **WIDE), make(text, **WIDE))
+        train = partial(make, crowded_sentences(), **WIDE | {"epochs": epochs})
+        assert_same_model(train(client=client), train())
     assert [len(addresses) for addresses in busy[:3]] == [1, 4, 3]
 
 

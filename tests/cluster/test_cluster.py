@@ -73,6 +73,14 @@ def crowded(tmp_path):
     return write_corpus(tmp_path / "crowded.txt", CROWDED)
 
 
+def trained_further(corpus, client, epochs, callbacks=(), **arguments):
+    """The start is computed here. On a cluster, its passes would take most of a test's time."""
+    model = GloVe(corpus_file=corpus, **WIDE | {"epochs": 1}, **arguments)
+    model.client = client
+    model.train(corpus_file=corpus, total_words=model.corpus_total_words, epochs=epochs, callbacks=callbacks)
+    return model
+
+
 @pytest.mark.parametrize("make", [GloVe, GloVe.paper, partial(GloVe, symmetric=False)])
 @pytest.mark.usefixtures("shared_epochs")
 def test_vectors_equal_a_local_run(client, crowded, make):
@@ -132,7 +140,7 @@ def test_workers_of_several_threads(crowded):
     options = {"threads_per_worker": 3, "processes": False, "host": "127.0.0.1", **ANY_PORT}
     options["protocol"] = "tcp"
     with distributed.Client(n_workers=2, set_as_default=False, **options) as client:
-        assert_same_model(GloVe(corpus_file=crowded, client=client, **WIDE), GloVe(CROWDED, **WIDE))
+        assert_same_model(trained_further(crowded, client, 1), trained_further(crowded, None, 1))
 
 
 @pytest.mark.parametrize(("n_cells", "expected"), [(4e7, 1), (1e9, 4)])
@@ -174,7 +182,7 @@ def test_fine_tuning_with_a_weighting_function(client):
 @pytest.mark.usefixtures("shared_epochs")
 def test_weights_are_fetched_now_and_then(client, crowded, monkeypatch):
     monkeypatch.setattr("gensim_glove._cluster.remote_trainer._SECONDS_AT_RISK", 0)
-    assert_same_model(GloVe(corpus_file=crowded, client=client, **WIDE), GloVe(CROWDED, **WIDE))
+    assert_same_model(trained_further(crowded, client, 2), trained_further(crowded, None, 2))
 
 
 def test_callbacks_and_a_checkpoint_that_moves_between_cluster_and_machine(client, corpus, tmp_path):
@@ -264,22 +272,23 @@ def test_a_worker_killed_while_training(client, crowded, tmp_path):
                 os.kill(os.getpid(), 9)
         return np.minimum(counts / 10, 1)
 
-    remote, local = (GloVe(corpus_file=crowded, weighting=weighting, client=where, **WIDE) for where in (client, None))
+    remote, local = (trained_further(crowded, where, 2, weighting=weighting) for where in (client, None))
     assert mark.exists()
     assert_same_model(remote, local)
 
 
 @pytest.mark.usefixtures("shared_epochs")
 def test_workers_added_in_a_run_and_an_odd_number_of_them(crowded):
-    expected = GloVe(CROWDED, **WIDE)
     with start_cluster(1) as cluster, distributed.Client(cluster, set_as_default=False) as client:
 
         def grow(model):
             cluster.scale(3)
             client.wait_for_workers(3, timeout=60)
 
-        assert_same_model(GloVe(corpus_file=crowded, client=client, callbacks=[AfterEpoch(grow, 1)], **WIDE), expected)
-        assert_same_model(GloVe(corpus_file=crowded, client=client, **WIDE), expected)
+        grown = trained_further(crowded, client, 2, [AfterEpoch(grow, 2)])
+        assert len(client.nthreads()) == 3
+        assert_same_model(grown, trained_further(crowded, None, 2))
+        assert_same_model(trained_further(crowded, client, 1), trained_further(crowded, None, 1))
         counts = Cooccurrence.from_corpus(corpus_file=crowded, client=client)
     with pytest.raises(RuntimeError, match="closed"):
         counts.to_scipy()

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 import pytest
 from scipy import sparse
-from support import assert_same_model, cells_of, learns_little, write_corpus, zipf_sentences
+from support import assert_same_model, learns_little, write_corpus, zipf_sentences
 
 from gensim_glove import Cooccurrence, GloVe
 from gensim_glove._base.resources import available_memory, parse_memory
@@ -62,7 +62,8 @@ def test_counts_on_disk_can_be_saved_and_added(corpus, tmp_path):
     small, large = (Cooccurrence.from_corpus(corpus_file=corpus, window=1, memory=size) for size in ("1MB", None))
     small.save(tmp_path / "counts")
     assert (Cooccurrence.load(tmp_path / "counts").to_scipy() != large.to_scipy()).nnz == 0
-    assert cells_of(small + small) == {pair: 2 * count for pair, count in cells_of(large).items()}
+    assert (doubled := small + small).index_to_key == large.index_to_key
+    assert (doubled.to_scipy() != 2 * large.to_scipy()).nnz == 0
 
 
 @needs_limits

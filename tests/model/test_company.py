@@ -67,15 +67,19 @@ print(models[0].workers, *joblib.Parallel(2)(joblib.delayed(getattr)(model, "wor
 def test_a_save_waits_for_another_threads_training_but_not_for_its_own(tmp_path):
     model, is_training = GloVe(text := zipf_sentences(), vector_size=8, epochs=1), Event()
 
-    def save_between_epochs(model):
-        is_training.set()
-        model.save(tmp_path / "between")
+    class Corpus:
+        def __iter__(self):
+            is_training.set()
+            return iter(text)
 
     with ThreadPoolExecutor(1) as other:
-        saved = other.submit(lambda: is_training.wait() and model.save(tmp_path / "other"))
-        model.train(text, total_examples=1, epochs=4, callbacks=[AfterEpoch(save_between_epochs)])
+        saved = other.submit(lambda: is_training.wait(10) and model.save(tmp_path / "other"))
+        model.train(Corpus(), total_examples=1, epochs=4)
         saved.result()
-    assert GloVe.load(tmp_path / "other").train_count == 2
+    assert_same_model(GloVe.load(tmp_path / "other"), model)
+    model.train(
+        text, total_examples=1, epochs=2, callbacks=[AfterEpoch(lambda model: model.save(tmp_path / "between"))]
+    )
     assert_same_model(GloVe.load(tmp_path / "between"), model)
 
 

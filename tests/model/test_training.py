@@ -86,9 +86,14 @@ def test_a_stronger_anchor_holds_old_words_closer(make, pretrained):
 @both_updates
 def test_the_default_anchor_holds_old_words_closer_than_none(make, pretrained):
     shuffled = [[word.replace("cat1", "car1") for word in sentence] for sentence in NEW]
-    held, free = (make(shuffled, pretrained=pretrained, **anchor, **SMALL).wv for anchor in ({}, {"anchor": 0}))
-    words = [word for word in held.index_to_key if word in pretrained]
-    assert np.linalg.norm(held[words] - pretrained[words]) < np.linalg.norm(free[words] - pretrained[words])
+
+    def distance(**anchor):
+        """Free vectors drift by chance, so one seed may leave them near."""
+        runs = [make(shuffled, pretrained=pretrained, seed=seed, **anchor, **SMALL).wv for seed in range(1, 6)]
+        words = [word for word in runs[0].index_to_key if word in pretrained]
+        return np.mean([np.linalg.norm(tuned[words] - pretrained[words]) for tuned in runs])
+
+    assert distance() < distance(anchor=0)
 
 
 @pytest.mark.parametrize("factor", [0.01, 1000])

@@ -1,7 +1,6 @@
 import errno
+import multiprocessing
 import os
-import subprocess
-import sys
 import time
 
 import pytest
@@ -47,16 +46,21 @@ def test_a_finished_run_is_reused_or_extended(tmp_path):
 def test_real_kills(make, tmp_path):
     """Each process is killed a little later than the last, until one finishes."""
     corpus, folder = write_corpus(tmp_path / "corpus.txt", SENTENCES), tmp_path / "run"
-    call = f"{make}(corpus_file={str(corpus)!r}, vector_size=64, epochs=40"
-    code = f"from gensim_glove import GloVe; print(flush=True); {call}, checkpoint={str(folder)!r})"
+    call = f"{make}(corpus_file={str(corpus)!r}, vector_size=64, epochs=20"
+    code = f"from gensim_glove import GloVe; sender.send(0); {call}, checkpoint={str(folder)!r})"
+    # A server that has imported the package forks each process at once.
+    processes = multiprocessing.get_context("forkserver" if hasattr(os, "fork") else "spawn")
+    processes.set_forkserver_preload(["gensim_glove._model.glove"])
     n_kills = 0
     for delay in 0.005, 0.02, 0.04, 0.07, 0.11:
-        with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as process:
-            process.stdout.readline()
-            time.sleep(delay)
-            n_kills += process.poll() is None
-            assert process.poll() in (None, 0)
-            process.kill()
+        has_started, sender = processes.Pipe(duplex=False)
+        (process := processes.Process(target=exec, args=[code, {"sender": sender}])).start()
+        assert has_started.poll(60)
+        time.sleep(delay)
+        n_kills += process.exitcode is None
+        assert process.exitcode in (None, 0)
+        process.kill()
+        process.join()
     assert n_kills
     assert_same_model(eval(f"{call}, checkpoint=folder)"), eval(f"{call})"))
     assert sorted(os.listdir(folder)) == ["train-0.counts", "train-0.epoch"]
