@@ -10,6 +10,7 @@ os.environ |= {
     "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
     "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__GIL__ENABLED": "False",
 }
+gc.set_threshold(20_000)  # The default of 700 new objects spends a twentieth of the time in collections.
 
 
 def pytest_collection_finish():
