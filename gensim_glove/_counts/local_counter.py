@@ -151,9 +151,8 @@ class LocalIndexedText:
 
     def _sum_into_run(self, summing: Summing, segments: list[Segment], runs: list[SummedText], budget: int) -> None:
         """Replace the segments with a run; and the runs too, when there are many. Beyond `budget`, it goes to disk."""
-        if not budget:
-            memory, folder = self._resources.memory, self._resources.temp_dir
-            logger.info("the text outgrows memory=%i; writing counts to %s", memory, folder)
+        memory, folder = self._resources.memory, self._resources.temp_dir
+        logger.info("summing a part of the text; counts that outgrow memory=%i go to %s", memory, folder)
         merged = runs[:] if len(runs) >= _MAX_RUNS else []
         scratch = Scratch(self._resources.temp_dir, budget)
 

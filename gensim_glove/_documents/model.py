@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Integral
 from typing import Any
@@ -34,6 +35,8 @@ from gensim_glove._text.corpus_files import CorpusFiles
 from gensim_glove._text.phrases import pruned
 from gensim_glove._text.reading import Analyzer, learn_phrases_of
 from gensim_glove._text.vocabulary import TrimRule
+from gensim_glove._text.words import tokenize
+from gensim_glove._training.checkpoint import tokenize_as_in_checkpoint
 
 _VERSION = 2
 _WINDOW, _EPOCHS, _MIN_COUNT = 100, 3, 3
@@ -348,7 +351,9 @@ class DocGloVe(Doc2Vec, GloVe):
     def _start_with(self, documents: Iterable[Any], trim_rule: TrimRule | None = None) -> None:
         learn_phrases_of(IterableCorpus(documents), resources_of(Settings.of(self)))
         sources.refuse_rows_of_text(documents)
-        analysis.record(self.wv, analyzer := sources.analyzer_in(documents))
+        if (analyzer := sources.analyzer_in(documents)).tokenizer is tokenize:
+            analyzer = replace(analyzer, tokenizer=tokenize_as_in_checkpoint(self.checkpoint))
+        analysis.record(self.wv, analyzer)
         self._collection = Collection(phrases=pruned(analyzer.phrases, None))
         self._extend(documents, lambda tags: True, trim_rule)
         counts = self._collection.counts

@@ -1,6 +1,6 @@
 """Checkpoints. An earlier one gives its parameters and finished epochs, and its text is counted again."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ from gensim_glove._migrations import _runs_of_letters, _words_with_dots
 from gensim_glove._text.corpus import Corpus, FileCorpus
 from gensim_glove._text.documents import Documents, with_other_defaults
 from gensim_glove._text.phrases import Phrased
-from gensim_glove._text.words import tokenize_by, tokenize_unsegmented, unsegmented_words_in
+from gensim_glove._text.words import tokenize, tokenize_by, tokenize_unsegmented, unsegmented_words_in
 
 Stored = dict[str, Any]
 
@@ -53,18 +53,23 @@ def corpus_for(header: Stored, corpus: Corpus) -> Corpus:
     """
     if _is_current(header):
         return corpus
-    find_words, tokenizer, connector_words = unsegmented_words_in, tokenize_unsegmented, ENGLISH_CONNECTOR_WORDS
+    find_words, connector_words = unsegmented_words_in, ENGLISH_CONNECTOR_WORDS
     if header["version"] <= 2:
-        find_words = _runs_of_letters if _is_first_method(header) else _words_with_dots
-        tokenizer, connector_words = partial(tokenize_by, _words_with_dots), ()
+        find_words, connector_words = _runs_of_letters if _is_first_method(header) else _words_with_dots, ()
     if isinstance(corpus, FileCorpus):
         return FileCorpus([replace(part, find_words=part.find_words and find_words) for part in corpus.parts])
     if isinstance(phrased := corpus.sentences, Phrased) and isinstance(phrased.sentences, FileCorpus):
         sentences: Any = corpus_for(header, phrased.sentences)
         return replace(corpus, sentences=Phrased(sentences, phrased.given, connector_words))
     if isinstance(corpus.sentences, Documents):
-        return replace(corpus, sentences=with_other_defaults(corpus.sentences, tokenizer, connector_words))
+        return replace(corpus, sentences=with_other_defaults(corpus.sentences, tokenizer_for(header), connector_words))
     return corpus
+
+
+def tokenizer_for(header: Stored) -> Callable[[str], list[str]]:
+    if header["version"] <= 2:
+        return partial(tokenize_by, _words_with_dots)
+    return tokenize if _is_current(header) else tokenize_unsegmented
 
 
 def _is_first_method(header: Stored) -> bool:

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import zlib
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from gensim_glove._counts.stripes import Blocks, Stripe
 from gensim_glove._migrations import stored_checkpoints
 from gensim_glove._settings import Group, Settings, names_in
 from gensim_glove._text.corpus import Corpus
+from gensim_glove._text.words import tokenize
 from gensim_glove._training.objective import probe_weighting
 from gensim_glove._training.state import State
 
@@ -70,8 +71,19 @@ def alone_in(folder: PathLike | None) -> AbstractContextManager[None]:
 
 def split_as_in_checkpoint(folder: PathLike | None, corpus: Corpus) -> Corpus:
     """The corpus, split into words as the folder's earliest run split it."""
+    header = _earliest_header(folder)
+    return stored_checkpoints.corpus_for(header, corpus) if header else corpus
+
+
+def tokenize_as_in_checkpoint(folder: PathLike | None) -> Callable[[str], list[str]]:
+    """What `tokenize` was in the folder's earliest run."""
+    header = _earliest_header(folder)
+    return stored_checkpoints.tokenizer_for(header) if header else tokenize
+
+
+def _earliest_header(folder: PathLike | None) -> dict[str, Any] | None:
     paths = [] if folder is None else sorted(Path(expand_home(folder)).glob("train-*.counts"))
-    return stored_checkpoints.corpus_for(_open(paths[0]).header, corpus) if paths else corpus
+    return _open(paths[0]).header if paths else None
 
 
 def identify(settings: Settings, source: dict[str, Any], keys: list[Hashable], locks: Floats | None) -> dict[str, Any]:

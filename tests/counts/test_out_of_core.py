@@ -53,7 +53,7 @@ def test_vectors_do_not_depend_on_memory(make, corpus, tmp_path, caplog):
     arguments = {"corpus_file": corpus, "vector_size": 8, "epochs": 2}
     with caplog.at_level(logging.INFO, "gensim_glove"):
         small = make(**arguments, memory="1MB", temp_dir=tmp_path)
-    assert "outgrows memory" in caplog.text
+    assert "outgrow memory" in caplog.text
     assert_same_model(small, make(**arguments))
     assert not os.listdir(tmp_path)
 

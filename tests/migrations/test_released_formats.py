@@ -18,7 +18,7 @@ from gensim.utils import simple_preprocess
 from numpy.testing import assert_allclose, assert_array_equal
 from support import DATA, GOLDEN, LEE, AfterEpoch, assert_same_model, cells_of, naive_counts
 
-from gensim_glove import Cooccurrence, Documents, GloVe, load_vectors
+from gensim_glove import Cooccurrence, DocGloVe, Documents, GloVe, load_vectors
 from gensim_glove._cli import main
 
 FORMATS = DATA / "formats"
@@ -430,3 +430,11 @@ def test_a_pickled_vectorizer_gives_the_same_features(name):
     texts = [line.title() if name == "tokens" else line for line in LINES[60:65]]
     features = pickle.loads((FORMATS / file).read_bytes()).transform(texts)
     assert_allclose(features, np.load(FORMATS / "v3/expected.npz")[f"{file[3:]}.features"], atol=1e-6)
+
+
+def test_documents_without_spaces_resume_in_whole_clauses(tmp_path):
+    clauses = ["今天天气很好", "我们去北京大学", "他喜欢看电影", "明天可能下雨"]
+    texts = [f"{clauses[n % 4]}，{clauses[n // 4 % 4]}。{n % 7}" for n in range(60)]
+    model = DocGloVe(texts, vector_size=8, epochs=3, checkpoint=copied("v3/document_clauses", tmp_path))
+    assert set(clauses) <= set(model.wv.index_to_key) and len(model.loss_history) == 3
+    assert clauses[2] in texts[model.search(clauses[2])[0][0]]
