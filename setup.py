@@ -1,5 +1,6 @@
 """Build the Cython extensions. Everything else is declared in pyproject.toml."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -29,6 +30,7 @@ setup(
     ext_modules=cythonize(
         [Extension(SHARED, [], extra_compile_args=FLAGS), *extensions],
         build_dir="build/cython",
+        nthreads=os.cpu_count() if sys.platform == "linux" else 0,  # Elsewhere each process would run this file anew.
         include_path=[str(SOURCES)],
         shared_utility_qualified_name=SHARED,
     ),

@@ -288,8 +288,8 @@ def test_workers_added_in_a_run_and_an_odd_number_of_them(crowded):
         grown = trained_further(crowded, client, 2, [AfterEpoch(grow, 2)])
         assert len(client.nthreads()) == 3
         assert_same_model(grown, trained_further(crowded, None, 2))
-        assert_same_model(trained_further(crowded, client, 1), trained_further(crowded, None, 1))
-        counts = Cooccurrence.from_corpus(corpus_file=crowded, client=client)
+        counts, local = (Cooccurrence.from_corpus(corpus_file=crowded, client=where) for where in (client, None))
+        assert (counts.to_scipy() != local.to_scipy()).nnz == 0
     with pytest.raises(RuntimeError, match="closed"):
         counts.to_scipy()
 
