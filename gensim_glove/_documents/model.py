@@ -337,7 +337,8 @@ class DocGloVe(Doc2Vec, GloVe):
     def _train(self, prepare_source: Any, callbacks: Iterable[CallbackAny2Vec], is_new: bool = False) -> Any:
         with self._change_lock:
             GloVe._train(self, prepare_source, [_Outdate(), *callbacks] if callbacks else [], is_new)
-            self._swap(Index.fit(self._collection, self.wv))
+            with self._lock:
+                self._swap(Index.fit(self._collection, self.wv))
 
     def _prepare_more(self, corpus: Any, counter: Counter) -> Prepared:
         """`train` calls this within its transaction, so the documents are kept just if an epoch is."""

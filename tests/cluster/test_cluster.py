@@ -140,7 +140,9 @@ def test_workers_of_several_threads(crowded):
     options = {"threads_per_worker": 3, "processes": False, "host": "127.0.0.1", **ANY_PORT}
     options["protocol"] = "tcp"
     with distributed.Client(n_workers=2, set_as_default=False, **options) as client:
-        assert_same_model(trained_further(crowded, client, 1), trained_further(crowded, None, 1))
+        assert_same_model(
+            *(GloVe(corpus_file=crowded, client=where, **WIDE | {"epochs": 1}) for where in (client, None))
+        )
 
 
 @pytest.mark.parametrize(("n_cells", "expected"), [(4e7, 1), (1e9, 4)])
