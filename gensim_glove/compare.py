@@ -19,6 +19,7 @@ from gensim_glove._base.resources import usable_cores
 from gensim_glove._base.text_table import format_table, percent
 from gensim_glove._text.corpus import open_corpus
 from gensim_glove._vectors.keyed import keyed_vectors
+from gensim_glove.evaluate._lookup import check_restrict_vocab
 from gensim_glove.evaluate._report import GROUPS, Evaluation, Suite
 
 __all__ = ["METHODS", "Comparison", "compare"]
@@ -124,6 +125,7 @@ def compare(
     chosen = [methods] if isinstance(methods, str) else list(dict.fromkeys(methods))
     if not chosen or not set(chosen) <= set(METHODS):
         raise ValueError(f"methods must be some of {', '.join(METHODS)}; got {chosen}.")
+    check_restrict_vocab(restrict_vocab)
     suite = Suite(questions, pairs)
     corpus = open_corpus(sentences, corpus_file, encoding, one_pass=False, keep_pipes=True)
     options = {"vector_size": vector_size, "min_count": min_count, "seed": seed, "window": window, "epochs": epochs}
