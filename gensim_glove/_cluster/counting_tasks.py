@@ -71,7 +71,7 @@ def add_words(*parts: Census) -> Census:
     numbers: dict[Hashable, int] = defaultdict(itertools.count().__next__)
     words = np.fromiter(map(numbers.__getitem__, itertools.chain(*(part.keys for part in parts))), np.intp)
     counts = np.bincount(words, np.concatenate([part.counts for part in parts])).astype(np.int64)
-    return Census(list(numbers), counts, len(counts), int(counts.sum()), int(counts.max(initial=0)))
+    return Census.of_all(numbers, counts)
 
 
 def frequent_words(floor: float, *parts: Census) -> Census:

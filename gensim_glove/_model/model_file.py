@@ -35,9 +35,8 @@ def write(model: Any, target: Any, separately: Any, sep_limit: int, ignore: set[
         if events := owner.get("lifecycle_events"):
             owner["lifecycle_events"] = list(map(_without_folders, events))
     is_path = isinstance(target, str | os.PathLike)
-    arrays = (
-        _take_large(stored, separately, sep_limit) if is_path else {}
-    )  # `pickle.load` must get all from an open file.
+    # `pickle.load` must get all from an open file.
+    arrays = _take_large(stored, separately, sep_limit) if is_path else {}
     with writing(target) if is_path else nullcontext(target) as stream:
         _write_file(type(model), stored, arrays, stream, protocol)
     if arrays and (separately is not None or sep_limit != LARGE) and not is_remote(target):

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Hashable
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -115,9 +114,7 @@ def prepare(evidence: _Either, wv: KeyedVectors, settings: Settings, origin: Ori
     if checkpoint is not None and n_cells:
         checkpoint.keep_counts(stripes)
 
-    plan = Plan.of(evidence, shape, n_cells, settings, state, all_uses)
-    if all_uses is not None and not origin.is_unfinished:  # An earlier call has settled the whitening, if only as none.
-        plan = replace(plan, whitening=0.0)
+    plan = Plan.of(evidence, shape, n_cells, settings, state, all_uses, origin.is_unfinished)
     return Prepared(Grid(plan, stripes), checkpoint, resumption, evidence.totals)
 
 

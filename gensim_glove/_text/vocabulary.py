@@ -30,8 +30,12 @@ class Census(NamedTuple):
 
     @classmethod
     def of(cls, counts_by_key: Mapping[Hashable, int]) -> "Census":
-        counts = np.fromiter(counts_by_key.values(), np.int64, len(counts_by_key))
-        return cls(list(counts_by_key), counts, len(counts), int(counts.sum()), int(counts.max(initial=0)))
+        return cls.of_all(counts_by_key, np.fromiter(counts_by_key.values(), np.int64, len(counts_by_key)))
+
+    @classmethod
+    def of_all(cls, keys: Iterable[Hashable], counts: NDArray[np.int64]) -> "Census":
+        """No word is left out, so the totals follow from the counts."""
+        return cls(list(keys), counts, len(counts), int(counts.sum()), int(counts.max(initial=0)))
 
     def as_dict(self) -> dict[Hashable, int]:
         return defaultdict(int, zip(self.keys, self.counts.tolist()))

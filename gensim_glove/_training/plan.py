@@ -86,9 +86,19 @@ class Plan:
 
     @classmethod
     def of(
-        cls, evidence: Evidence, shape: Shape, n_cells: int, settings: Settings, state: State, all_uses: Uses | None
+        cls,
+        evidence: Evidence,
+        shape: Shape,
+        n_cells: int,
+        settings: Settings,
+        state: State,
+        all_uses: Uses | None,
+        is_unfinished: bool,
     ) -> "Plan":
-        """`all_uses` counts each word in all the text behind a model that has been trained before; else it is None."""
+        """`all_uses` counts each word in all the text behind a model that has been trained before; else it is None.
+
+        `is_unfinished` says that its first training was interrupted, and so has not settled the whitening.
+        """
         # Coordinates that have learnt word order stay out of the window's pairs, also in counts that have none.
         has_order = shape.n_neighbours or (shape.is_tied and state.neighbours.is_trained.any())
         most = min(_MOST_ORDER_COORDINATES, settings.vector_size // _DIMENSIONS_FOR_EACH)
@@ -98,6 +108,7 @@ class Plan:
         text_share, rates = _shares(evidence.frequencies, all_uses) if shape.is_batched else (0.0, None)
         is_anchored = state.is_anchored(settings)
         is_centred = shape.is_tied and not is_anchored  # Anchors hold the space in place by themselves.
+        may_whiten = (all_uses is None or is_unfinished) and not (state.anchors.size or state.whitening.size)
         return cls(
             shape,
             None if evidence.present.max(initial=-1) < shape.n_words else evidence.present,
@@ -107,7 +118,7 @@ class Plan:
             rates,
             is_centred and state.is_random,
             is_centred,
-            whitening_for(evidence.size) if shape.is_tied and not (state.anchors.size or state.whitening.size) else 0.0,
+            whitening_for(evidence.size) if shape.is_tied and may_whiten else 0.0,
         )
 
     @property
